@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import pandas as pd
 
@@ -19,6 +19,11 @@ class Column:
     value_labels: Mapping[float | str, str] = field(default_factory=dict)
     missing_ranges: tuple[tuple[float, float], ...] = ()
     missing_texts: tuple[str, ...] = ()
+    measure: Literal["nominal", "ordinal", "scale"] | None = None
+    """The measurement level that an SPSS file declares."""
+
+    duration: bool = False
+    """Whether the values are lengths of time. Blocks hold those as seconds."""
 
 
 class Dataset(ABC):
