@@ -1,0 +1,32 @@
+"""The words of questionnaires: which are no answer, which form a scale, and what a name says.
+
+The words are data: a file for each language in `languages/`, and `tools.toml`. Only a whole label,
+a whole set of labels or a whole name is recognised, never one word in it.
+"""
+
+from regreport.data.coding.vocabulary.headings import name_kind, tool_columns
+from regreport.data.coding.vocabulary.non_answers import (
+    is_hesitant,
+    is_neutral,
+    is_no_answer,
+    is_off_scale,
+    is_refusal,
+    is_unsure,
+)
+from regreport.data.coding.vocabulary.numbering import phrase, split_number
+from regreport.data.coding.vocabulary.scales import good_end, known_scale
+
+__all__ = [
+    "good_end",
+    "is_hesitant",
+    "is_neutral",
+    "is_no_answer",
+    "is_off_scale",
+    "is_refusal",
+    "is_unsure",
+    "known_scale",
+    "name_kind",
+    "phrase",
+    "split_number",
+    "tool_columns",
+]

@@ -1,0 +1,112 @@
+"""What a column's name says of it, alone or among the headings of a survey tool."""
+
+import tomllib
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import product
+from typing import Literal, NamedTuple
+
+from regreport.data.coding.vocabulary.lexicon import entries, listed
+from regreport.data.coding.vocabulary.spelling import unaccented
+from regreport.data.names import name_words
+
+NameKind = Literal["identifier", "person", "weight", "contact", "postcode", "category", "count"]
+
+_KINDS: tuple[NameKind, ...] = (
+    "person",
+    "contact",
+    "postcode",
+    "identifier",
+    "weight",
+    "category",
+    "count",
+)
+_BRACKETS = str.maketrans("", "", "()")
+
+
+@lru_cache(maxsize=4096)
+def name_kind(name: str) -> NameKind | None:
+    """What a column of this whole name usually holds. Its values must still bear that out."""
+    text = unaccented(name).replace("ß", "ss")
+    if any(letter.isalpha() and not letter.isascii() for letter in text):
+        return None
+    words = [word for word in name_words(text) if not word.isdigit()]
+    if not words:
+        return None if name.strip() else "identifier"  # the heading of a saved row index
+    bare = [word for word in words if word not in listed("names", "qualifiers")]
+    for candidate, table in product((words, bare), ("names", "heads")):
+        if kind := _names(table).get("".join(candidate)):
+            return kind
+    if _counts_something(words):
+        return "count"
+    return _qualified(words) or _qualified(bare)
+
+
+def _counts_something(words: list[str]) -> bool:
+    openings = (" ".join(words[:length]) for length in range(1, min(len(words), 4)))
+    return not listed("names", "count_openings").isdisjoint(openings) or (
+        len(words) > 1 and words[-1] in listed("names", "count_endings")
+    )
+
+
+def _qualified(words: list[str]) -> NameKind | None:
+    """The kind of a name that is a head and one other word: store_id, final_wgt, home_region."""
+    if len(words) < 2 or not listed("names", "measures").isdisjoint(words):
+        return None
+    if kind := _names("heads").get("".join(words[1:])):
+        return kind
+    # What follows a category is usually something about it: store_layout, brand_fit.
+    kind = _names("heads").get("".join(words[:-1]))
+    return kind if kind in ("identifier", "weight") else None
+
+
+@cache
+def _names(table: str) -> dict[str, NameKind]:
+    """Names without spaces, so that "respondentid" and "Respondent ID" are alike."""
+    return {name.replace(" ", ""): kind for kind in _KINDS[::-1] for name in listed(table, kind)}
+
+
+class _Tool(NamedTuple):
+    name: str
+    telling: frozenset[str]
+    headings: frozenset[str]
+    wildcards: list[list[str]]
+    needs: int
+
+
+def tool_columns(names: Iterable[str]) -> dict[str, str]:
+    """A survey tool's own columns, each with the tool, where enough of its headings are present."""
+    keys = {name: _heading(name) for name in names}
+    found = []
+    for tool in _tools():
+        own = {name: entry for name, key in keys.items() if (entry := _entry(key, tool))}
+        if len(set(own.values())) >= tool.needs and tool.telling.intersection(own.values()):
+            found.append(dict.fromkeys(own, tool.name))
+    # Tools share headings, and the one with the most present is the likeliest.
+    return {name: tool for own in sorted(found, key=len) for name, tool in own.items()}
+
+
+def _heading(name: str) -> str:
+    return "".join(unaccented(name).casefold().split()).translate(_BRACKETS)
+
+
+def _entry(key: str, tool: _Tool) -> str | None:
+    if key in tool.headings:
+        return key
+    for start, end in tool.wildcards:
+        if key.startswith(start) and key.endswith(end):
+            return f"{start}*{end}"
+    return None
+
+
+@cache
+def _tools() -> list[_Tool]:
+    tables = tomllib.loads((files(__package__) / "tools.toml").read_text(encoding="utf-8"))
+    tools = []
+    for name, table in tables.items():
+        telling = frozenset(map(_heading, entries(table["telling"])))
+        headings = telling.union(map(_heading, entries(table["others"])))
+        wildcards = [heading.split("*") for heading in sorted(headings) if "*" in heading]
+        tools.append(_Tool(name, telling, headings, wildcards, table["needs"]))
+    return tools

@@ -1,0 +1,112 @@
+"""Labels that are no answer, and those that are a scale's midpoint."""
+
+import re
+from functools import lru_cache
+
+from regreport.data.coding.vocabulary.grammar import readings
+from regreport.data.coding.vocabulary.lexicon import languages, listed
+from regreport.data.coding.vocabulary.numbering import phrase, split_number
+from regreport.data.coding.vocabulary.spelling import plain, without_second_ending
+
+_UNSURE = ("hesitant", "unsure")
+_NO_ANSWER = (*_UNSURE, "no_answer")
+_OFF_SCALE = ("refusal", "off_scale")
+_KINDS = ("neutral", *_NO_ANSWER, *_OFF_SCALE)
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_LONGEST_COMPOUND = 24
+
+
+def is_no_answer(label: str) -> bool:
+    """Whether it is no answer in any column: "Don't know", "Prefer not to say", "N/A"."""
+    return _kind(label) in _NO_ANSWER
+
+
+def is_unsure(label: str) -> bool:
+    """Whether it is no answer outside a scale, but an answer in the middle of one."""
+    return _kind(label) in _UNSURE
+
+
+def is_hesitant(label: str) -> bool:
+    """Whether questionnaires use it as a midpoint about as often as for "don't know"."""
+    return _kind(label) == "hesitant"
+
+
+def is_off_scale(label: str) -> bool:
+    """Whether it is a gap beside ratings or amounts, though perhaps a category elsewhere."""
+    return _kind(label) in _OFF_SCALE
+
+
+def is_refusal(label: str) -> bool:
+    """Whether it is off the scale, and no answer even among categories if it labels a code."""
+    return _kind(label) == "refusal"
+
+
+def is_neutral(label: str) -> bool:
+    """Whether it is a plain midpoint, such as "Neither agree nor disagree"."""
+    return _kind(label) == "neutral"
+
+
+@lru_cache(maxsize=4096)
+def _kind(label: str) -> str | None:
+    words = phrase(label)
+    if words and not words.strip("-–—.?"):
+        return "off_scale"
+    if kind := _whole(words) or _compound(words.split()):
+        return kind
+    asides = _BRACKETED.findall(without_second_ending(split_number(label)[1]))
+    kinds = (_whole(words) or _compound(words.split()) for words in map(plain, asides))
+    return "no_answer" if any(kind in _NO_ANSWER for kind in kinds) else None
+
+
+def _whole(words: str) -> str | None:
+    kind = next((kind for kind in _KINDS if words in listed("answers", kind)), None)
+    return kind or ("neutral" if _is_neither_nor(words) else None)
+
+
+def _is_neither_nor(words: str) -> bool:
+    for form in listed("answers", "neither_nor"):
+        neither, _, nor = form.partition(" ... ")
+        if words.startswith(f"{neither} "):
+            first, found, second = words.removeprefix(f"{neither} ").partition(f" {nor} ")
+            if found and (_are_opposites(first, second) or _are_opposites(second, first)):
+                return True
+    return False
+
+
+def _are_opposites(first: str, second: str) -> bool:
+    return any(
+        second in (prefix + first for prefix in language.prefixes)
+        or (readings(first, language) and readings(second, language, any_stem=True))
+        for language in languages()
+    )
+
+
+def _compound(words: list[str]) -> str | None:
+    """The kind of a label that is wholly made of non-answers and remarks: "Don't know/refused"."""
+    kinds = _parts(words) if 1 < len(words) <= _LONGEST_COMPOUND else None
+    if not kinds:
+        return None
+    if "neutral" in kinds:
+        return "neutral" if set(kinds) <= {"neutral", *_UNSURE} else None
+    if len(set(kinds)) == 1 and kinds[0] != "refusal":
+        return kinds[0]
+    if set(kinds) & set(_UNSURE):
+        return "unsure"
+    if "no_answer" in kinds or (len(kinds) > 1 and "refusal" in kinds):
+        return "no_answer"
+    return "refusal"
+
+
+def _parts(words: list[str]) -> list[str] | None:
+    """The kinds of the listed phrases that the words divide into, remarks aside; else None."""
+    kinds_up_to: dict[int, list[str]] = {0: []}
+    for start in range(len(words)):
+        if start not in kinds_up_to:
+            continue
+        for stop in range(start + 1, len(words) + 1):
+            part = " ".join(words[start:stop])
+            if kind := _whole(part):
+                kinds_up_to.setdefault(stop, [*kinds_up_to[start], kind])
+            elif part in listed("answers", "remarks"):
+                kinds_up_to.setdefault(stop, kinds_up_to[start])
+    return kinds_up_to.get(len(words))
