@@ -69,8 +69,12 @@ def graded(
     phrases: Collection[str], has_middle: bool, language: Language, any_stem: bool
 ) -> Iterator[list[str]]:
     """Each scale that the phrases form, from its least favourable point, with `MIDDLE` in place."""
-    read = {words: readings(words, language, any_stem) for words in phrases}
-    for pair in next(iter(read.values())):
+    read = {}
+    for words in phrases:
+        read[words] = readings(words, language, any_stem)
+        if not read[words]:
+            return
+    for pair in next(iter(read.values()), ()):
         if all(pair in found for found in read.values()):
             points = {words: found[pair] for words, found in read.items()}
             if scale := _scale(points, pair, has_middle, language):
@@ -135,9 +139,9 @@ def _opposite(words: str, point: Reading, stem: str) -> str:
 def _usual_degrees(
     points: Mapping[str, Reading], has_middle: bool, language: Language
 ) -> dict[Strength, str]:
-    """The first customary run of modifiers, "not at all" to "extremely", that has these points."""
+    """A customary run of modifiers that has these points: one with no others, or else the first."""
     _, stem, _, sign = next(iter(points.values()))
-    for degrees in language.degrees:
+    for degrees in sorted(language.degrees, key=lambda run: len(run) != len(points) + has_middle):
         run = {language.modifiers[step]: step for step in degrees if step != MIDDLE}
         if (MIDDLE in degrees) == has_middle and all(p.strength in run for p in points.values()):
             return {

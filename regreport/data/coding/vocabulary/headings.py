@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import product
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from regreport.data.coding.vocabulary.lexicon import entries, listed
@@ -35,12 +35,16 @@ def name_kind(name: str) -> NameKind | None:
     if not words:
         return None if name.strip() else "identifier"  # the heading of a saved row index
     bare = [word for word in words if word not in listed("names", "qualifiers")]
-    for candidate, table in product((words, bare), ("names", "heads")):
-        if kind := _names(table).get("".join(candidate)):
-            return kind
+    if kind := _exact(words):
+        return kind
     if _counts_something(words):
         return "count"
-    return _qualified(words) or _qualified(bare)
+    return _qualified(words) or _exact(bare) or _qualified(bare)
+
+
+def _exact(words: list[str]) -> NameKind | None:
+    name = "".join(words)
+    return _names("names").get(name) or _names("heads").get(name)
 
 
 def _counts_something(words: list[str]) -> bool:
@@ -54,11 +58,9 @@ def _qualified(words: list[str]) -> NameKind | None:
     """The kind of a name that is a head and one other word: store_id, final_wgt, home_region."""
     if len(words) < 2 or not listed("names", "measures").isdisjoint(words):
         return None
-    if kind := _names("heads").get("".join(words[1:])):
-        return kind
+    last, first = (_names("heads").get("".join(head)) for head in (words[1:], words[:-1]))
     # What follows a category is usually something about it: store_layout, brand_fit.
-    kind = _names("heads").get("".join(words[:-1]))
-    return kind if kind in ("identifier", "weight") else None
+    return first if first in ("identifier", "weight") and last in (None, "category") else last
 
 
 @cache
@@ -73,6 +75,7 @@ class _Tool(NamedTuple):
     headings: frozenset[str]
     wildcards: list[list[str]]
     needs: int
+    timings: list[str]
 
 
 def tool_columns(names: Iterable[str]) -> dict[str, str]:
@@ -82,9 +85,18 @@ def tool_columns(names: Iterable[str]) -> dict[str, str]:
     for tool in _tools():
         own = {name: entry for name, key in keys.items() if (entry := _entry(key, tool))}
         if len(set(own.values())) >= tool.needs and tool.telling.intersection(own.values()):
-            found.append(dict.fromkeys(own, tool.name))
+            found.append(dict.fromkeys([*own, *_timings(keys, tool)], tool.name))
     # Tools share headings, and the one with the most present is the likeliest.
     return {name: tool for own in sorted(found, key=len) for name, tool in own.items()}
+
+
+def _timings(keys: dict[str, str], tool: _Tool) -> list[str]:
+    """Columns that are named after their questions, but stand after the tool's total time."""
+    if not tool.timings:
+        return []
+    total, ending = tool.timings
+    later = dropwhile(lambda name: keys[name] != total, keys)
+    return [name for name in later if keys[name].endswith(ending)]
 
 
 def _heading(name: str) -> str:
@@ -108,5 +120,6 @@ def _tools() -> list[_Tool]:
         telling = frozenset(map(_heading, entries(table["telling"])))
         headings = telling.union(map(_heading, entries(table["others"])))
         wildcards = [heading.split("*") for heading in sorted(headings) if "*" in heading]
-        tools.append(_Tool(name, telling, headings, wildcards, table["needs"]))
+        timings = table.get("timings", [])
+        tools.append(_Tool(name, telling, headings, wildcards, table["needs"], timings))
     return tools

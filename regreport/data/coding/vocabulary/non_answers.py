@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from regreport.data.coding.vocabulary.grammar import readings
 from regreport.data.coding.vocabulary.lexicon import languages, listed
-from regreport.data.coding.vocabulary.numbering import phrase, split_number
+from regreport.data.coding.vocabulary.numbering import phrase, split_number, unexplained
 from regreport.data.coding.vocabulary.spelling import plain, without_second_ending
 
 _UNSURE = ("hesitant", "unsure")
@@ -51,11 +51,18 @@ def _kind(label: str) -> str | None:
     words = phrase(label)
     if words and not words.strip("-–—.?"):
         return "off_scale"
-    if kind := _whole(words) or _compound(words.split()):
+    if kind := _recognised(words):
         return kind
     asides = _BRACKETED.findall(without_second_ending(split_number(label)[1]))
-    kinds = (_whole(words) or _compound(words.split()) for words in map(plain, asides))
-    return "no_answer" if any(kind in _NO_ANSWER for kind in kinds) else None
+    if any(_recognised(plain(aside)) in _NO_ANSWER for aside in asides):
+        return "no_answer"
+    # A reason may follow: "N/A - I have no car".
+    kind = _recognised(unexplained(label))
+    return kind if kind in ("no_answer", "unsure") else None
+
+
+def _recognised(words: str) -> str | None:
+    return _whole(words) or _compound(words.split())
 
 
 def _whole(words: str) -> str | None:

@@ -1,10 +1,10 @@
-"""A label's own number, and the words that are left."""
+"""The parts of a label: its own number, its words, and an explanation after them."""
 
 import re
 from functools import lru_cache
 
 from regreport.data.coding.vocabulary.lexicon import listed
-from regreport.data.coding.vocabulary.spelling import plain
+from regreport.data.coding.vocabulary.spelling import plain, without_second_ending
 
 _NUMBER = r"(?P<number>[-+]?[0-9]{1,6})"
 _WORDS = r"(?P<words>[¿¡\"'“(\[]?[^\W\d].*?)"
@@ -16,6 +16,7 @@ _MARKED = (
 )
 _LEADING = rf"{_NUMBER} {_WORDS}"
 _TRAILING = rf"(?P<words>[^\W\d]\D*?)(?: ?[=:] ?| [-–—] |(?<! )[-–—] ?| ){_NUMBER}"
+_EXPLANATION = re.compile(r"[(\[:]| [-–—] ")
 
 
 @lru_cache(maxsize=4096)
@@ -53,3 +54,9 @@ def phrase(label: str) -> str:
     """The form in which a label is looked up: its words, plainly spelled, without its number."""
     words = split_number(label)[1]
     return plain(words) or words.strip()
+
+
+def unexplained(label: str) -> str:
+    """The phrase before an explanation: "Rarely (once a month)", "Good - no faults"."""
+    words = without_second_ending(split_number(label)[1])
+    return plain(_EXPLANATION.split(words)[0]) or phrase(label)

@@ -7,10 +7,10 @@ from types import MappingProxyType
 from typing import Literal
 
 from regreport.data.coding.vocabulary.grammar import NO_STEM, graded, readings
-from regreport.data.coding.vocabulary.lexicon import MIDDLE, Ladder, Language, languages
+from regreport.data.coding.vocabulary.lexicon import MIDDLE, Ladder, Language, languages, listed
 from regreport.data.coding.vocabulary.non_answers import is_neutral, is_unsure
-from regreport.data.coding.vocabulary.numbering import phrase, split_number
-from regreport.data.coding.vocabulary.spelling import plain, without_second_ending
+from regreport.data.coding.vocabulary.numbering import phrase, split_number, unexplained
+from regreport.data.coding.vocabulary.spelling import plain
 
 _MOST_POINTS = 11
 _FEWEST_WITH_UNKNOWN_WORDS = 3
@@ -40,33 +40,38 @@ def _known_scale(labels: frozenset[str]) -> Mapping[str, int] | None:
         phrases = dict(zip(cores, map(phrase, sides), strict=True))
         if len(phrases) < len(sides):
             continue
-        phrases |= dict.fromkeys([MIDDLE] if middles else [], "".join(middles))
+        if middles:
+            phrases[MIDDLE] = middles[0]
         if scales := _scales(phrases, any_stem):
             if len({tuple(p for p in scale if p in phrases) for scale in scales}) > 1:
                 return None
             shortest = min(scales, key=len)
-            points = [phrases.get(p, "neutral" if p == MIDDLE else p) for p in shortest]
+            points = dict.fromkeys(
+                phrases.get(p, "neutral" if p == MIDDLE else p) for p in shortest
+            )
             return MappingProxyType({words: place for place, words in enumerate(points, 1)})
     return None
 
 
 def _attempts(labels: list[str], unknown_words: bool) -> Iterator[tuple[list[str], bool]]:
-    """The labels' words: whole, without a gloss, with any stem, and then without their frame."""
-    whole, unglossed = list(map(phrase, labels)), list(map(_unglossed, labels))
+    """The labels' words, ever more trimmed, and whether any word may be taken for their stem."""
+    whole, trimmed = list(map(phrase, labels)), list(map(_trimmed, labels))
     yield whole, False
-    if unglossed != whole:
-        yield unglossed, False
-    if unknown_words and len(labels) > 1:
-        yield unglossed, True
-    for cores, frame in _unframed(unglossed):
+    if trimmed != whole:
+        yield trimmed, False
+    if unknown_words:
+        yield trimmed, True
+    for cores, frame in _unframed(trimmed):
         if _is_listed(frame) or (unknown_words and not any(map(_may_reverse, frame))):
             yield cores, False
 
 
-def _unglossed(label: str) -> str:
-    """The words before an explanation in brackets: "Rarely (once a month)"."""
-    words = without_second_ending(split_number(label)[1])
-    return plain(words.partition("(")[0]) or phrase(label)
+def _trimmed(label: str) -> str:
+    """The phrase without an explanation, a translation after a slash, or a leading "Yes,"."""
+    first, _, rest = split_number(label)[1].partition(" /")[0].partition(",")
+    if rest.strip() and plain(first) in listed("scales", "yes_or_no"):
+        return unexplained(rest)
+    return unexplained(f"{first} {rest}")
 
 
 def _unframed(phrases: list[str]) -> Iterator[tuple[list[str], list[str]]]:
@@ -103,12 +108,22 @@ def _scales(phrases: Collection[str], any_stem: bool) -> list[list[str]]:
         if all(p == MIDDLE or language.steps.intersection(language.forms(p)) for p in phrases):
             whole += _fitting(language.ladders, phrases, language)
             ranked += _fitting(language.rankings, phrases, language)
-        middles = [p for p in phrases if p == MIDDLE or language.middles & {*language.forms(p)}]
-        sides = [words for words in phrases if words not in middles]
-        if len(middles) <= 1 and sides:
-            for scale in graded(sides, bool(middles), language, any_stem):
-                whole.append([middles[0] if words == MIDDLE else words for words in scale])
+        whole += _graded(phrases, language, any_stem)
     return whole or [[words for words in scale if words in phrases] for scale in ranked]
+
+
+def _graded(phrases: Collection[str], language: Language, any_stem: bool) -> list[list[str]]:
+    """A word such as "fair" is a stem where it can be, and otherwise the midpoint."""
+    sides = [words for words in phrases if words != MIDDLE]
+    scales = list(graded(sides, MIDDLE in phrases, language, any_stem))
+    middles = [words for words in sides if language.middles.intersection(language.forms(words))]
+    if scales or MIDDLE in phrases or len(middles) != 1:
+        return scales
+    sides.remove(middles[0])
+    return [
+        [middles[0] if words == MIDDLE else words for words in scale]
+        for scale in graded(sides, True, language, any_stem)
+    ]
 
 
 def _fitting(
@@ -130,7 +145,7 @@ def good_end(low_label: str | None, high_label: str | None) -> Literal["low", "h
     For frequency, agreement and importance it is the end with more. A label decides alone only if
     it is an extreme and the other end has no words.
     """
-    low, high = (_unglossed(label or "") for label in (low_label, high_label))
+    low, high = (_trimmed(label or "") for label in (low_label, high_label))
     low, high = (words if any(map(str.isalpha, words)) else "" for words in (low, high))
     rise = _rise(low, high) if low and high else _extreme(high) - _extreme(low)
     return "high" if rise > 0 else "low" if rise < 0 else None
