@@ -113,6 +113,10 @@ def test_a_point_that_nobody_chose_keeps_its_place(labels, expected):
     assert places(labels.split("|")) == expected
 
 
+def test_a_point_that_nobody_chose_is_named_like_its_opposite():
+    assert next(iter(known_scale(["Neutral", "Agree", "Strongly agree"]))) == "strongly disagree"
+
+
 @pytest.mark.parametrize(
     "labels",
     rows("""

@@ -47,8 +47,13 @@ def entries(text: str) -> tuple[str, ...]:
         for entry in text.replace("\n", ",").split(",")
         if entry.strip()
         for spelling in _spellings(entry)
-        for parts in product(*(part.split("|") for part in _CHOICE.split(spelling)))
+        for parts in product(*map(_choices, _CHOICE.split(spelling)))
     )
+
+
+def _choices(part: str) -> list[str]:
+    """An empty choice comes first, so that a point's usual name has no optional words."""
+    return sorted(part.split("|"), key=bool)
 
 
 def _spellings(entry: str) -> Iterator[str]:
