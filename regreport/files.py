@@ -1,6 +1,7 @@
-"""Writing files so that a failure never damages what was there."""
+"""Which files a run reads, and writing files so that neither those nor any other is damaged."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,6 +18,36 @@ def expanded(path: PathLike) -> Path:
     """With `~` as the home folder. A name such as `~a.csv` is no user's home, even on Windows."""
     is_home = Path(path).parts[:1] == ("~",)
     return Path(os.path.expanduser(path) if is_home else path)  # noqa: PTH111
+
+
+def parts_of(data: Path) -> list[Path]:
+    """A data file itself, or the Parquet files in a folder, with part 2 before part 10."""
+    if not os.path.isdir(data):  # noqa: PTH112 (a name that is too long must not raise)
+        return [data]
+    parts = []
+    for folder, folders, names in os.walk(data):
+        # Writers keep their own records under such names. A partition's key may start with _.
+        folders[:] = [name for name in folders if "=" in name or not name.startswith((".", "_"))]
+        paths = (Path(folder, name) for name in names if not name.startswith((".", "_")))
+        parts += [path for path in paths if path.suffix.lower() in (".parquet", ".pq", ".parq")]
+    return sorted(parts, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.as_posix()))
+
+
+def catalogs_of(data: Path) -> list[Path]:
+    """Where a SAS file's value labels may be, in the order that they are looked for."""
+    return [data.parent / f"{stem}.sas7bcat" for stem in (data.stem, "formats")]
+
+
+def templates_in(folder: Path) -> list[Path]:
+    """A folder's templates and the files that they name. Reports may be kept there too."""
+    found = [
+        path for pattern in ("*.j2", "html/**/*.j2", "pdf/**/*.j2") for path in folder.glob(pattern)
+    ]
+    named: list[str] = []
+    for template in found:
+        with suppress(OSError):
+            named += re.findall(r"""["']([\w ./-]+)["']""", template.read_text("utf-8", "replace"))
+    return [*found, *(folder / name for name in named if "." in name.strip("./"))]
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
@@ -53,8 +84,10 @@ def make_folder(folder: Path) -> None:
 
 
 def protect(inputs: Iterable[PathLike], outputs: Iterable[PathLike]) -> None:
-    """Refuse an output that is one of the inputs, under whatever name or link."""
-    read = {_identity(path) for path in inputs} - {None}
+    """Refuse an output that is one of the inputs or a part of one, under whatever name or link."""
+    given = [expanded(path) for path in inputs]
+    files = [file for path in given for file in (*parts_of(path), *catalogs_of(path))]
+    read = set(map(_identity, files)) - {None}
     for path in outputs:
         if _identity(path) in read:
             raise OutputError(f"{path} is an input of this run. Give the output another name.")

@@ -99,7 +99,7 @@ class Outline(BaseModel):
 
 def _ends_with_newline(path: Path) -> bool | None:
     """None unless the file is text."""
-    if path.suffix.lower() not in TEXT_SUFFIXES:
+    if path.suffix.lower() not in TEXT_SUFFIXES or path.is_dir():
         return None
     with path.open("rb") as stream:
         stream.seek(-2, os.SEEK_END)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, TypeVar
 
 import pandas as pd
@@ -39,6 +40,9 @@ class Dataset(ABC):
     """The file's name without its folder, or a description such as "a DataFrame"."""
 
     columns: Mapping[str, Column]
+
+    path: Path | None = None
+    """The file or the folder that it was read from."""
 
     remote: bool = False
     """Whether the rows are on a cluster, where they are to stay."""

@@ -141,6 +141,26 @@ def test_other_encodings_are_named(opened):
         (["$1,200.50", "-$3", "($4.50)", "$ (5)", " $ -  "], [1200.5, -3, -4.5, -5, 0]),
         (["12,50 €", "€3", "−1.000,00 €"], [12.5, 3, -1000]),
         (["(3.5)", "4-", "−2", "'7"], [-3.5, -4, -2, 7]),
+        (["(3)", "12", "(40)"], [-3, 12, -40]),
+        (["(350)", "(12)"], [-350, -12]),
+        (["(2)", "(7)", "99", "(1)"],) * 2,
+        (["(0) never", *["(1)", "(2)", "3"] * 5],) * 2,
+        (["1- poor", *["2-", "3-"] * 9],) * 2,
+        (["1) poor", "2)", "3)"],) * 2,
+        (["1:02:03", "-0:00:30", "2 days, 0:00:01"], [3723, -30, 172_801]),
+        (["0:01:30", "Refused", "0:00:07"], ["90", "Refused", "7"]),
+        (["7:30", "12:15"],) * 2,
+        (["WAHR", "FALSCH", "WAHR"], [True, False, True]),
+        (
+            ["2024-01-05", "2024-02-30", "0000-00-00", "-99"],
+            pd.to_datetime(["2024-01-05", *[None] * 3]),
+        ),
+        (["25/01/2024", "99/99/9999", "0"], pd.to_datetime(["2024-01-25", None, None])),
+        (["25/01/2024", "01/26/2024"],) * 2,
+        (
+            ["2024/03/09 1:05:00 p. m. GMT-6", "2024/03/10 9:00:07 AM EST"],
+            pd.to_datetime(["2024-03-09 13:05:00", "2024-03-10 09:00:07"]),
+        ),
         (["1", "NA", "n/a", ".", "-", "#DIV/0!", "NULL", "NaN"], [1, *[nan] * 7]),
         (["1.5", "None", "2"], [1.5, nan, 2]),
         (["TRUE", "false", "True"], [True, False, True]),
@@ -235,6 +255,13 @@ def test_qualtrics_rows_become_labels(opened):
     dataset = opened(f"{HEADER}\nResponse ID,Where do you live?,Spend,Rate us\n{ids}\n{BODY}")
     same(whole(dataset), EXPECTED)
     assert dataset.columns["region"].label == "Where do you live?"
+
+
+def test_a_label_that_repeats_keeps_its_name(opened):
+    labels = "How fast were we?,How fair were we?,Would you return?" + ",Timing - Page Submit" * 5
+    columns = opened(f"a,b,c,t1,t2,t3,t4,t5\n{labels}\n" + "1,2,3,4,5,6,7,8\n" * 3).columns
+    assert columns["a"].label == "How fast were we?"
+    assert columns["t2"].label == "t2 (Timing - Page Submit)"
 
 
 def test_label_rows_are_found_beside_an_added_index(opened):

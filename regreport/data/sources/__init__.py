@@ -24,7 +24,7 @@ _FORMS = {
     ".por": "por",
     ".dta": "dta",
     ".sas7bdat": "sas7bdat",
-    ".xpt": "xport",
+    **dict.fromkeys((".xpt", ".xpt5", ".xpt8"), "xport"),
 }
 _SIGNATURES = {
     b"PK\x03\x04": "workbook",
@@ -33,6 +33,7 @@ _SIGNATURES = {
     b"$FL2": "sav",
     b"$FL3": "sav",
     b"<stata_dta>": "dta",
+    b"HEADER RECORD***": "xport",
 }
 SUFFIXES = tuple(_FORMS)
 READING_OPTIONS = {field.name for field in fields(Options)}
@@ -53,9 +54,11 @@ def open_dataset(
     if isinstance(data, Dataset):
         return data
     if isinstance(data, str | os.PathLike):
-        return _open_file(os.fsdecode(data), Options(sheet, encoding, decimal, header_row))
+        dataset = _open_file(os.fsdecode(data), Options(sheet, encoding, decimal, header_row))
+        dataset.path = expanded(data).absolute()
+        return dataset
     if isinstance(data, pd.DataFrame):
-        return KeptTable(describe("a DataFrame", data.columns, decimal), data)
+        return KeptTable(describe("a DataFrame", data, decimal), data)
     kind = type(data)
     if hasattr(kind, "__dask_graph__") and hasattr(kind, "iterrows"):
         # Dask is optional and slow to import.
@@ -66,7 +69,7 @@ def open_dataset(
         name = "a Polars DataFrame" if kind.__module__.startswith("polars") else "an Arrow table"
         with reading_as("a table", name):
             table = pa.table(data)
-        return KeptTable(describe(name, table.column_names, decimal), table)
+        return KeptTable(describe(name, table, decimal), table)
     advice = "Call its collect() first." if hasattr(kind, "collect") else "Try pd.DataFrame(data)."
     raise DataError(
         "The data must be a file's path or a pandas, Polars, Arrow or Dask table, "
@@ -79,10 +82,13 @@ def _open_file(typed: str, options: Options) -> Dataset:
         raise DataError(f"{typed} is an address, not a file. Download it, and give its path.")
     try:
         path = expanded(typed)
-        if path.exists() and not path.is_file():
-            raise DataError(f"{typed} is not a file. Give the path of one data file.")
         file = File(path)
-        with path.open("rb") as stream:
+        if not (file.parts and file.parts[0].is_file()):
+            raise DataError(
+                f"{typed} is not a file, nor a folder of Parquet files. "
+                "Give the path of one data file."
+            )
+        with file.parts[0].open("rb") as stream:
             start = stream.read(16)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
@@ -91,7 +97,7 @@ def _open_file(typed: str, options: Options) -> Dataset:
         raise DataError(f"{file.name} is empty. Check that the export finished.")
 
     signed = (form for signature, form in _SIGNATURES.items() if start.startswith(signature))
-    form = next(signed, _FORMS.get(path.suffix.lower()))
+    form = "parquet" if path.is_dir() else next(signed, _FORMS.get(path.suffix.lower()))
     if form is None:
         raise DataError(f"{file.name} is not a kind of file that can be read: {' '.join(SUFFIXES)}")
     with file.unchanged():

@@ -19,7 +19,7 @@ class ClusterTable(Table):
     remote = True
 
     def __init__(self, frame: Any, decimal: str | None) -> None:
-        description = describe("a Dask DataFrame", frame.columns, decimal)
+        description = describe("a Dask DataFrame", frame._meta, decimal)
         self._frame = frame.copy()
         self._labels = dict(zip(description.columns, frame.columns, strict=True))
         kinds = zip(description.columns, frame.dtypes, strict=True)

@@ -1,6 +1,7 @@
 """Files: how a reader's failures are reported, and how a large file is read a block at a time."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,8 +11,24 @@ import pandas as pd
 import pyarrow as pa
 
 from regreport.data.dataset import Outcome
-from regreport.data.sources.tables import Description, Table, block_rows, frame_of, from_arrow
-from regreport.errors import DataError, RegreportError
+from regreport.data.sources.cells.spelling import name_of
+from regreport.data.sources.tables import (
+    Description,
+    Table,
+    block_rows,
+    frame_of,
+    from_arrow,
+    no_rows,
+)
+from regreport.errors import (
+    AmbiguousDataError,
+    Choice,
+    DataError,
+    Question,
+    RegreportError,
+    suggestion,
+)
+from regreport.files import parts_of
 from regreport.progress import parallel_map
 
 KEPT_BYTES = 100 * 2**20
@@ -45,17 +62,18 @@ def reading_as(kind: str, name: str) -> Iterator[None]:
 
 
 class File:
-    """A file as it was when it was opened."""
+    """A file, or a folder of Parquet files, as it was when it was opened."""
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
-        self.name = path.name
+        self.name = self.path.name
         self._stamp = self._current_stamp()
-        self.size = self._stamp[0]
+        self.parts = list(self._stamp)
+        self.size = sum(size for size, _, _ in self._stamp.values())
 
-    def _current_stamp(self) -> tuple[int, int, int]:
-        status = self.path.stat()
-        return status.st_size, status.st_mtime_ns, status.st_ino
+    def _current_stamp(self) -> dict[Path, tuple[int, int, int]]:
+        statuses = {part: part.stat() for part in parts_of(self.path)}
+        return {part: (s.st_size, s.st_mtime_ns, s.st_ino) for part, s in statuses.items()}
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
@@ -80,8 +98,33 @@ class File:
             )
 
     def digest(self) -> str:
-        with self.unchanged(), self.path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        """A folder's is that of a list of its files' digests and names, as sha256sum prints it."""
+        with self.unchanged():
+            if self.parts == [self.path]:
+                return _digest_of(self.path)
+            names = {part: part.relative_to(self.path).as_posix() for part in self.parts}
+            lines = "".join(f"{_digest_of(part)}  {name}\n" for part, name in names.items())
+            return hashlib.sha256(os.fsencode(lines)).hexdigest()
+
+
+def _digest_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def choose_table(names: Sequence[str], file: str, asked: str | None, noun: str) -> str:
+    """The one of a file's sheets or data sets that the option `sheet` names, or the only one."""
+    if asked is not None:
+        for name in names:
+            if name_of(name).casefold() == name_of(asked).casefold():
+                return name
+        raise DataError(f"There is no {noun} {asked!r} in {file}. {suggestion(str(asked), names)}")
+    if not names:
+        raise no_rows(file)
+    if len(names) > 1:
+        choices = tuple(Choice(f"The {noun} {name!r}", {"sheet": name}) for name in names)
+        raise AmbiguousDataError([Question(f"Several {noun}s of {file} hold a table.", choices)])
+    return names[0]
 
 
 class StreamedTable(Table):

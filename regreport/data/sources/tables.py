@@ -13,6 +13,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 
 from regreport.data.dataset import Column, Dataset, Outcome
+from regreport.data.sources.cells.durations import are_durations
 from regreport.data.sources.cells.parsing import (
     Census,
     Convention,
@@ -27,6 +28,7 @@ from regreport.progress import parallel_map
 
 BLOCK_CELLS = 1_500_000
 BLOCK_ROWS = 131_072  # a categorical column grows into many, so narrow blocks are capped too
+_FIRST_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Description:
     """Columns whose parser the source has settled."""
 
 
+def _shortened(text: str) -> str:
+    """For a message. The end stays, because that is where long names differ."""
+    return text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}"
+
+
 def unique_names(labels: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:
     """A distinct name for each column, spelled as pandas would, and notes on the changes."""
     typed = [name_of(label) or f"Unnamed: {place}" for place, label in enumerate(labels)]
@@ -55,17 +62,32 @@ def unique_names(labels: Iterable[object]) -> tuple[list[str], tuple[str, ...]]:
         repeats[name] += 1
         taken.add(new)
         names.append(new)
-    renamed = [repr(new) for old, new in zip(typed, names, strict=True) if old != new]
+    renamed = [repr(_shortened(new)) for old, new in zip(typed, names, strict=True) if old != new]
     listed = ", ".join(renamed[:5]) + (" and so on" if len(renamed) > 5 else "")
     return names, (f"Columns with a repeated name were renamed: {listed}.",) if renamed else ()
 
 
-def describe(name: str, labels: Iterable[object], decimal: str | None) -> Description:
-    """A table whose types are declared. Where it has 1.234 as text, a program wrote that."""
+def describe(name: str, table: pd.DataFrame | pa.Table, decimal: str | None) -> Description:
+    """A table whose types are declared, from its first rows. A program wrote any 1.234 as text."""
+    labels = table.columns if isinstance(table, pd.DataFrame) else table.column_names
     names, notes = unique_names(labels)
     if not names:
         raise DataError(f"There are no columns in {name}.")
-    return Description(name, {n: Column(n) for n in names}, Convention(decimal, "."), notes)
+    columns = {n: Column(n, duration=d) for n, d in zip(names, _durations(table), strict=True)}
+    return Description(name, columns, Convention(decimal, "."), notes)
+
+
+def _durations(table: pd.DataFrame | pa.Table) -> Iterator[bool]:
+    """Whether each column holds lengths of time."""
+    if isinstance(table, pd.DataFrame):
+        for place, kind in enumerate(table.dtypes.tolist()):
+            cells = () if is_typed(kind) else table.iloc[:_FIRST_ROWS, place].tolist()
+            yield kind.kind == "m" or are_durations(cells)
+        return
+    for column in table.columns:
+        is_time = pa.types.is_duration(column.type) or pa.types.is_time(column.type)
+        is_text = "string" in str(column.type) and not pa.types.is_dictionary(column.type)
+        yield is_time or (is_text and are_durations(column[:_FIRST_ROWS].to_pylist()))
 
 
 def no_rows(name: str) -> DataError:
@@ -104,6 +126,8 @@ def _typed(series: pd.Series) -> pd.Series | pa.Array:
     kind = series.dtype
     if isinstance(kind, pd.CategoricalDtype) or kind.kind == "M":
         return series
+    if kind.kind == "m":
+        return series / pd.Timedelta(seconds=1)
     if is_numeric_dtype(kind) and not is_complex_dtype(kind):
         if isinstance(kind, np.dtype):
             return series
@@ -135,7 +159,7 @@ def _clean(series: pd.Series, parser: Parser) -> pd.Series:
 
 def is_typed(kind: object) -> bool:
     """Whether a column of this dtype is known to need no look at its cells."""
-    return isinstance(kind, pd.CategoricalDtype) or getattr(kind, "kind", "O") in "biufM"
+    return isinstance(kind, pd.CategoricalDtype) or getattr(kind, "kind", "O") in "biufmM"
 
 
 def _digest(block: pd.DataFrame) -> bytes:
@@ -238,7 +262,11 @@ class KeptTable(Table):
             self._index = table.index.copy()
             kinds = dict(zip(names, self._table.dtypes.tolist(), strict=True))
             texts = [name for name, kind in kinds.items() if not is_typed(kind)]
-            self._ready = {n for n, kind in kinds.items() if isinstance(kind, np.dtype)} - {*texts}
+            self._ready = {
+                name
+                for name, kind in kinds.items()
+                if isinstance(kind, np.dtype) and kind.kind in "biufM"
+            }
         else:
             self._table = table.rename_columns(names)
             self._index = pd.RangeIndex(len(table))

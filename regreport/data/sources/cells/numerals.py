@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, 12%, $5, (5) and 5-.
+"""Numbers as people write them: 1,234.5 and 1.234,5, 12%, $5, (5), 5- and 0:04:31.
 
 Most numerals can be read in only one way, so 14.08 is never 1408, whatever surrounds it. Only the
 likes of 1.234 and 1,234 depend on the decimal mark.
@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regreport.data.sources.cells.durations import DURATION, in_seconds
 from regreport.data.sources.cells.spelling import change_non_ascii, matches
 
 _TO_ASCII = str.maketrans(
@@ -50,6 +51,10 @@ class Numerals:
             stripped = pc.replace_substring_regex(stripped, "^-$", "0")  # accountants write $ -
             bare = pc.replace_with_mask(bare, pa.array(has_unit), stripped)
             bare = pc.replace_substring_regex(bare, r"^'(.*)$|^=\"(.*)\"$", r"\1\2")
+            if (is_duration := matches(bare, DURATION)).any():
+                units[is_duration] = "seconds"
+                seconds = map(in_seconds, bare.filter(is_duration).to_pylist())
+                bare = pc.replace_with_mask(bare, is_duration, pa.array(seconds, bare.type))
         bare = pc.replace_substring_regex(bare, r"^\((.*)\)$|^(.*\d)-$|^- (.*)$", r"-\1\2\3")
         return cls(bare, units, matches(bare, _WITH_POINT), matches(bare, _WITH_COMMA))
 

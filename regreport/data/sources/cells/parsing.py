@@ -15,22 +15,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from regreport.data.sources.cells.calendar import DATE, date_formats, to_dates
 from regreport.data.sources.cells.numerals import Numerals, plain_numbers
 from regreport.data.sources.cells.spelling import STORED_NUMBER, among, is_gap, matches, tidy
 from regreport.errors import AmbiguousDataError, Choice, Question
 
-DATE = (
-    r"^(?:\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}|[A-Za-z]{3,9} \d\d?, \d{4})"
-    r"(?:[ T]\d.*)?$"
+_DATE_NAME = re.compile(
+    r"(?i)dat(?:e|a|um)|fecha|timestamp|(?:start|end|survey|interview|recorded)[ _]?dat(?:e|um)"
 )
-_DATE_NAME = re.compile(r"(?i)date|timestamp|(?:start|end|survey|interview|recorded)[ _]?date")
+_TRUTH = (
+    ("false", "falsch", "faux", "falso", "onwaar"),
+    ("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"),
+)
+"""As spreadsheets write them in English, German, French, Spanish, Portuguese, Italian and Dutch."""
+_SCALE_POINT = r"^(?:\(-?(?:\d\d?|100|9+[6-9])\)|\d\d?-)$"
+_LABELLED_POINT = r"^(?:\(-?\d{1,3}\)|\d\d?-) *\pL|\pL *\(-?\d{1,3}\)$"
+_MISSING_CODE = r"^(?:-\d+|9+[6-9])$"
 _SERIALS = (32_874, 54_789)  # 1990 to 2049, as a spreadsheet counts days
-_DAYS = (
-    *(day + year for day in ("%d/%m/", "%m/%d/", "%d.%m.", "%d-%b-") for year in ("%Y", "%y")),
-    *("%d-%m-%Y", "%m-%d-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
-)
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_FORMATS = ("ISO8601", *(day + time for day in _DAYS for time in _TIMES))
 _PLAINLY_FRACTIONAL = {
     mark: rf"^-?(?:0?{escaped}\d+|\d+{escaped}(?:\d\d?|\d{{4,}}))$"
     for mark, escaped in ((".", r"\."), (",", ","))
@@ -57,15 +58,32 @@ class Census:
 
     @property
     def is_numerical(self) -> bool:
-        """False where the numerals are labels: bands, lists of choices, long keys, mixed units."""
+        """False where the numerals are labels: of a scale's points, bands, choices or keys."""
         cells = self.cells
         return not (
             cells["word with digit"] * 10 >= cells["number"]
             or cells["list"] > 0
             or cells["long"] == cells["number"]
             or len(self.units) > 1
-            or ("%" in self.units and cells["over 1 without unit"] > 0)
+            or (bool(self.units & {"%", "seconds"}) and cells["over 1 without unit"] > 0)
+            or self.is_numbered_scale
         )
+
+    @property
+    def is_numbered_scale(self) -> bool:
+        """Whether (3) is a scale's third point. It is -3 only beside other kinds of number."""
+        cells = self.cells
+        stands_alone = cells["point"] + cells["code"] == cells["number"]
+        return cells["point"] > 0 and (stands_alone or cells["labelled point"] > 0)
+
+    @property
+    def date_format(self) -> str | None:
+        """The one format that fits all the words. Any numbers among them are missing codes."""
+        cells = self.cells
+        formats = [form for form, count in self.date_formats.items() if count == cells["word"]]
+        # 01/02/2024 stays as typed. May is both a short and a long name, and means the same.
+        is_clear = len({form.replace("%B", "%b") for form in formats}) == 1
+        return formats[0] if is_clear and cells["no date"] == cells["number"] else None
 
     @property
     def may_be_pairs(self) -> bool:
@@ -94,7 +112,7 @@ def census(texts: pa.Array) -> Census:
     distinct, counts = tidy(distinct), counts.to_numpy()
     is_whole = matches(distinct, r"^-?\d{1,15}$")
     if is_whole.sum() + distinct.null_count == len(distinct):  # ratings and counts
-        sizes = _sizes(pc.cast(distinct, pa.float64()).to_numpy(False))
+        sizes = _sizes(pc.cast(distinct, pa.float64()).to_numpy(False)) | _codes(distinct)
         return Census(_counted({"number": is_whole, "empty": ~is_whole, **sizes}, counts))
 
     numerals = Numerals.of(distinct)
@@ -107,8 +125,10 @@ def census(texts: pa.Array) -> Census:
         "word": word,
         "empty": ~number & ~word,
         "none": among(lower, ("none",)),
-        "truth": among(lower, ("true", "false")),
+        "truth": among(lower, _TRUTH[0] + _TRUTH[1]),
         "word with digit": word & matches(distinct, r"\d"),
+        "point": number & matches(distinct, _SCALE_POINT),
+        "labelled point": word & matches(distinct, _LABELLED_POINT),
         "list": word & matches(distinct, r"^\d\d?(?:,\d\d?){2,}$"),
         "pair": _rising_pairs(distinct),
         "long": matches(distinct, r"^\d{16,}$"),
@@ -117,13 +137,14 @@ def census(texts: pa.Array) -> Census:
         ",": numerals.with_comma & ~either,
         "either .": either & matches(bare, r"\."),
         "either ,": either & matches(bare, ","),
+        **_codes(distinct),
         **_sizes(np.where(numerals.units == "", numerals.values(), np.nan)),
     }
     doubtful = distinct.filter(kinds["either ."] | kinds["either ,"] | kinds["pair"])
     return Census(
         _counted(kinds, counts),
         frozenset(numerals.units[number]) - {""},
-        _date_formats(distinct.filter(word), counts[word]),
+        date_formats(distinct.filter(word), counts[word]),
         doubtful[0].as_py() if len(doubtful) else "",
     )
 
@@ -139,6 +160,11 @@ def _sizes(without_unit: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
+def _codes(texts: pa.Array) -> dict[str, np.ndarray]:
+    is_code = matches(texts, _MISSING_CODE)
+    return {"code": is_code, "no date": is_code | matches(texts, "^0+$")}
+
+
 def _rising_pairs(texts: pa.Array) -> np.ndarray:
     pairs = matches(texts, r"^[1-9]\d?,[1-9]\d?$")
     pairs[pairs] = [
@@ -146,27 +172,6 @@ def _rising_pairs(texts: pa.Array) -> np.ndarray:
         for low, high in pc.split_pattern(texts.filter(pairs), ",").to_pylist()
     ]
     return pairs
-
-
-def _date_formats(words: pa.Array, counts: np.ndarray) -> Counter[str]:
-    """The formats that fit every one of the words, each with the number of cells."""
-    if not len(words) or not matches(words, DATE).all():
-        return Counter()
-    first = words[0].as_py()
-    candidates = [
-        form
-        for form in _FORMATS
-        if (form == "ISO8601") == bool(re.match(r"\d{4}", first))
-        and (form == "ISO8601" or form.count(":") == first.count(":"))
-        and _dates(words[:1], form).notna().all()
-        and _dates(words, form).notna().all()
-    ]
-    return Counter(dict.fromkeys(candidates, int(counts.sum())))
-
-
-def _dates(texts: pa.Array, form: str) -> pd.DatetimeIndex:
-    dates = pd.to_datetime(texts.to_pylist(), format=form, errors="coerce", utc=True)
-    return dates.tz_localize(None).as_unit("us")
 
 
 @dataclass(frozen=True)
@@ -200,13 +205,11 @@ def _parser(
     name: str, found: Census, convention: Convention, everything: Callable[[], Iterable[Census]]
 ) -> Parser | None:
     cells = found.cells
+    if found.date_format:
+        return Parser("dates", found.date_format)
     if not cells["number"]:
-        formats = [form for form, count in found.date_formats.items() if count == cells["word"]]
         if cells["word"] and cells["truth"] == cells["word"]:
             return Parser("numbers" if cells["empty"] else "truth")
-        # 01/02/2024 stays as typed. May is both a short and a long name, and means the same.
-        if formats and len({form.replace("%B", "%b") for form in formats}) == 1:
-            return Parser("dates", formats[0])
         return Parser("text" if cells["word"] else "numbers")
     if not found.is_numerical:
         return Parser("text")
@@ -256,7 +259,8 @@ def convert(texts: pa.Array, parser: Parser) -> np.ndarray | pd.api.extensions.E
     encoded = texts.dictionary_encode(null_encoding="encode")
     distinct, places = tidy(encoded.dictionary), encoded.indices.to_numpy()
     if parser.kind == "dates":
-        return _dates(distinct, parser.form).to_numpy()[places]
+        distinct = pc.if_else(matches(distinct, DATE), distinct, None)
+        return to_dates(distinct, parser.form).to_numpy()[places]
     if parser.kind == "text":
         distinct = pc.replace_substring_regex(distinct, STORED_NUMBER, r"\1")
         return distinct.take(places).to_pandas().array
@@ -272,6 +276,6 @@ def convert(texts: pa.Array, parser: Parser) -> np.ndarray | pd.api.extensions.E
             distinct, pa.array(numerals.valid), pa.array(spelled, distinct.type)
         )
         return pc.if_else(is_gap(distinct), None, distinct).take(places).to_pandas().array
-    for value, word in enumerate(("false", "true")):
-        values[among(pc.utf8_lower(distinct), (word,))] = value
+    for value, words in enumerate(_TRUTH):
+        values[among(pc.utf8_lower(distinct), words)] = value
     return values[places].astype(bool if parser.kind == "truth" else float, copy=False)

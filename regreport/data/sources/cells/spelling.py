@@ -20,7 +20,7 @@ GAPS = ("na", "n/a", "n.a.", "n.a", "null", "nan", "-", "--", "---", "–", "—
 STORED_NUMBER = r"^(-?\d+\.\d+)e0$"
 """A real number beside text is spelled 1.234e0, which no decimal convention can make 1234."""
 
-_ERROR = r"^(?:#(?:N/A|NV|[A-ZÄÖÜ¡¿/0_]{3,12}[!?])|Err:\d{3})$"
+_ERROR = r"^(?:#(?:N/[ABDV]|NV|[A-ZÄÖÜ¡¿/0_]{3,12}[!?])|Err:\d{3})$"
 _PADDING = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 

@@ -1,34 +1,43 @@
 """Excel and OpenDocument workbooks."""
 
+import datetime
 from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from regreport.data.dataset import Dataset
 from regreport.data.sources.cells.parsing import Convention
-from regreport.data.sources.cells.spelling import name_of, spell
+from regreport.data.sources.cells.spelling import spell
+from regreport.data.sources.formats.merges import Merge, fill_merged, open_document_merges
 from regreport.data.sources.layout.excerpt import EXCERPT_ROWS, TextRows
 from regreport.data.sources.layout.grids import Grid
 from regreport.data.sources.layout.headers import find_header, holds_table
-from regreport.data.sources.streams import File, Options, reading_as
+from regreport.data.sources.streams import File, Options, choose_table, reading_as
 from regreport.data.sources.tables import KeptTable, no_rows
-from regreport.errors import AmbiguousDataError, Choice, DataError, Question, suggestion
+from regreport.errors import DataError
 
 
 def read(file: File, options: Options) -> Dataset:
-    with reading_as("a workbook", file.name), file.path.open("rb") as stream:
-        try:
-            book = CalamineWorkbook.from_filelike(stream)
-        except PasswordError:
-            raise DataError(f"{file.name} has a password. Save a copy without one.") from None
+    with reading_as("a workbook", file.name), _opened(file) as book:
         sheet = _choose_sheet(book, file.name, options.sheet)
-        rows = _rows(book, sheet)
+        cells, merges = _cells(book, file, sheet)
         several = len(book.sheet_names) > 1
+    _mend_times(cells)
+    rows = [[spell(cell) for cell in row] for row in cells]
 
     header = find_header(rows[:EXCERPT_ROWS], file.name, options.header_row)
     if len(rows) <= header.end:
         raise no_rows(file.name)
+    header = replace(header, notes=(*header.notes, *fill_merged(rows, merges, header)))
     columns = [pa.array(cells, pa.string()) for cells in zip(*rows[header.end :], strict=True)]
     body = pa.table(columns, [str(place) for place in range(len(columns))])
     grid = Grid(file.name, header, lambda: [body])
@@ -38,29 +47,66 @@ def read(file: File, options: Options) -> Dataset:
     return KeptTable(description, pa.concat_tables(grid.pieces()))
 
 
-def _rows(book: CalamineWorkbook, sheet: str, limit: int | None = None) -> TextRows:
-    found = book.get_sheet_by_name(sheet, load_merged_cells=False)
-    cells = found.to_python(skip_empty_area=False, nrows=limit)
+def _opened(file: File) -> CalamineWorkbook:
+    """Given a stream, Calamine goes by the content. Only given a path does it say why it fails."""
+    try:
+        try:
+            with file.path.open("rb") as stream:
+                return CalamineWorkbook.from_filelike(stream)
+        except CalamineError:
+            return CalamineWorkbook.from_path(file.path)
+    except PasswordError:
+        raise DataError(f"{file.name} has a password. Save a copy without one.") from None
+
+
+def _cells(book: CalamineWorkbook, file: File, name: str) -> tuple[list[list[Any]], list[Merge]]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        merges = list(open_document_merges(file.path, name))
+    return sheet.to_python(skip_empty_area=False), merges
+
+
+def _mend_times(rows: list[list[Any]]) -> None:
+    """Calamine makes a number below 1 a time and any other a date, whatever its format shows.
+
+    So 25 hours shown as h:mm:ss arrive as a date in 1900, and the code 0 among dates as midnight.
+    """
+    for place, column in enumerate(zip(*rows, strict=True)):
+        if datetime.time not in set(map(type, column)):
+            continue
+        dates = {at: cell for at, cell in enumerate(column) if isinstance(cell, datetime.date)}
+        if all(date.year in (1900, 1904) for date in dates.values()):
+            for at, date in dates.items():
+                rows[at][place] = _elapsed(date)
+        else:
+            for row in rows:
+                row[place] = None if row[place] == datetime.time() else row[place]
+
+
+def _elapsed(date: datetime.date) -> datetime.timedelta:
+    """Since a workbook's day 0. The calendar that starts in 1900 has a false 29 February."""
+    moment = datetime.datetime.fromisoformat(date.isoformat())
+    if date.year == 1904:
+        return moment - datetime.datetime(1904, 1, 1)
+    return moment - datetime.datetime(1899, 12, 31 if date.month < 3 else 30)
+
+
+def _first_rows(book: CalamineWorkbook, name: str) -> TextRows:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    cells = sheet.to_python(skip_empty_area=False, nrows=EXCERPT_ROWS)
     return [[spell(cell) for cell in row] for row in cells]
 
 
 def _choose_sheet(book: CalamineWorkbook, name: str, asked: str | None) -> str:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if asked is not None:
-        for sheet in sheets:
-            if name_of(sheet.name).casefold() == name_of(asked).casefold():
-                return sheet.name
-        hint = suggestion(str(asked), book.sheet_names)
-        raise DataError(f"There is no sheet {asked!r} in {name}. {hint}")
-
+        return choose_table([sheet.name for sheet in sheets], name, asked, "sheet")
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if len(shown) > 1:
-        excerpts = {sheet: _rows(book, sheet, EXCERPT_ROWS) for sheet in shown}
+        excerpts = {sheet: _first_rows(book, sheet) for sheet in shown}
         filled = [sheet for sheet in shown if excerpts[sheet]]
         shown = [sheet for sheet in filled if holds_table(excerpts[sheet])] or filled
-    if not shown:
-        raise no_rows(name)
-    if len(shown) > 1:
-        choices = tuple(Choice(f"The sheet {sheet!r}", {"sheet": sheet}) for sheet in shown)
-        raise AmbiguousDataError([Question(f"Several sheets of {name} hold a table.", choices)])
-    return shown[0]
+    return choose_table(shown, name, None, "sheet")

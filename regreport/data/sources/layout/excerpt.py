@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from regreport.data.sources.cells.calendar import DATE
 from regreport.data.sources.cells.numerals import Numerals
-from regreport.data.sources.cells.parsing import DATE
 from regreport.data.sources.cells.spelling import is_gap, matches, name_of, tidy
 
 EXCERPT_ROWS = 200

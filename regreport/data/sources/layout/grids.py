@@ -8,11 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.data.dataset import Column
-from regreport.data.sources.cells.numerals import Numerals
+from regreport.data.sources.cells.durations import are_durations
+from regreport.data.sources.cells.numerals import Numerals, plain_numbers
 from regreport.data.sources.cells.parsing import Convention
-from regreport.data.sources.cells.spelling import matches, tidy
+from regreport.data.sources.cells.spelling import is_gap, matches, tidy
 from regreport.data.sources.layout.excerpt import EXCERPT_ROWS, Excerpt, quoted
 from regreport.data.sources.layout.headers import Header
+from regreport.data.sources.layout.subtotals import find_subtotals
 from regreport.data.sources.tables import Description, no_rows, unique_names
 from regreport.progress import track
 
@@ -25,8 +27,13 @@ _SUMMARY = re.compile(
     r"(?: (?:respondents|score|rating|sample)| ?\(.*\))?[.:]?",
     re.IGNORECASE,
 )
-_SUBTOTAL = r"(?i)^\s*sub-?total|\S (?:sub-?)?total\s*$"
+_TOTAL = r"(?i)total|totaal|summe|gesamt|ergebnis"
+"""Rows with such a word are tried as subtotals even if nothing else sets them apart."""
+_FIRST_SUBTOTAL_ROWS = 20_000
+_MOST_SUMMED_COLUMNS = 12
+_MOST_LABEL_COLUMNS = 4
 _MOST_FOOTER_ROWS = 30
+_MOST_SUMMARY_ROWS = 8
 _HUGE = 1e150  # squares and sums of smaller numbers cannot overflow
 
 
@@ -37,21 +44,13 @@ class Grid:
         """`read` yields every row under the header as text, and can be called again."""
         self._name, self._header, self._read = name, header, read
         self._notes = list(header.notes)
-        self._first, self._subtotals_in = 0, -1
-        self._end = 0
-        filled = np.zeros(len(header.names), int)
-        head: list[Sequence[str | None]] = []
-        tail: pa.Table | None = None
-        for piece in track("Reading the file", self._filled_rows()):
-            self._end += len(piece)
-            filled += [len(piece) - column.null_count for column in piece.columns]
-            head += _listed(piece[: EXCERPT_ROWS - len(head)])
-            tail = piece if tail is None else pa.concat_tables([tail, piece])
-            tail = tail[max(len(tail) - EXCERPT_ROWS, 0) :]
-        if tail is None or not self._end:
-            raise no_rows(name)
-        rows = head[: self._end - len(tail)] + _listed(tail)
+        self._first = self._end = 0
+        self._subtotals = np.zeros(0, int)
+        rows, filled = self._scan()
         excerpt = Excerpt(rows)
+        if self._set_subtotals_aside(excerpt):
+            rows, filled = self._scan()
+            excerpt = Excerpt(rows)
         footer = self._cut_ends(excerpt, rows)
         if self._first >= self._end:
             raise no_rows(name)
@@ -59,36 +58,87 @@ class Grid:
         if len(rows) == self._end + len(footer):  # cells of spaces are empty too
             filled = excerpt.filled[: self._end].sum(axis=0)
         self._places = [p for p, name in enumerate(header.names) if name or filled[p]]
+        first_rows = excerpt.text[self._first : min(self._end, EXCERPT_ROWS)]
+        self._durations = [are_durations(cells) for cells in first_rows.T]
+
+    def _scan(self) -> tuple[list[Sequence[str | None]], np.ndarray]:
+        """Count the rows. Return the first and the last of them, and each column's filled cells."""
+        self._end = 0
+        filled = np.zeros(len(self._header.names), int)
+        head: list[Sequence[str | None]] = []
+        tail: pa.Table | None = None
+        for piece in track("Reading the file", self._rows()):
+            self._end += len(piece)
+            filled += [len(piece) - column.null_count for column in piece.columns]
+            head += _listed(piece[: EXCERPT_ROWS - len(head)])
+            tail = piece if tail is None else pa.concat_tables([tail, piece])
+            tail = tail[max(len(tail) - EXCERPT_ROWS, 0) :]
+        if tail is None or not self._end:
+            raise no_rows(self._name)
+        return head[: self._end - len(tail)] + _listed(tail), filled
 
     def describe(self, convention: Convention) -> Description:
         names, renamed = unique_names(self._header.names[place] for place in self._places)
-        labels = (self._header.labels[place] or None for place in self._places)
-        columns = {name: Column(name, label) for name, label in zip(names, labels, strict=True)}
+        columns = {
+            name: Column(name, self._header.labels[at] or None, duration=self._durations[at])
+            for name, at in zip(names, self._places, strict=True)
+        }
         return Description(self._name, columns, convention, (*self._notes, *renamed))
 
     def pieces(self, places: Sequence[int] | None = None) -> Iterator[pa.Table]:
         """The rows of data, with all the described columns or with those at these places."""
         wanted = self._places if places is None else [self._places[place] for place in places]
         for piece in self._between(self._first, self._end):
-            if self._subtotals_in >= 0:
-                piece = piece.filter(
-                    ~matches(piece[self._subtotals_in].combine_chunks(), _SUBTOTAL)
-                )
             yield piece.select(wanted)
 
-    def _filled_rows(self) -> Iterator[pa.Table]:
-        """Joined exports repeat their header, which is no more a row of data than a blank is."""
+    def _rows(self) -> Iterator[pa.Table]:
+        """The rows less blanks, subtotals and the repeated header of joined exports."""
         names = self._header.names
         blank, could_be_answers = [""] * len(names), not any(map(str.isalpha, "".join(names)))
+        start = 0
         for piece in self._read():
-            filled = _without(piece, blank)
-            yield filled if could_be_answers else _without(filled, names)
+            piece = _without(piece, blank)
+            piece = piece if could_be_answers else _without(piece, names)
+            places, start = np.arange(start, start + len(piece)), start + len(piece)
+            yield piece.filter(~np.isin(places, self._subtotals)) if len(self._subtotals) else piece
 
     def _between(self, first: int, end: int) -> Iterator[pa.Table]:
         start = 0
-        for piece in self._filled_rows():
+        for piece in self._rows():
             yield piece[max(first - start, 0) : max(end - start, 0)]
             start += len(piece)
+            if start >= end:
+                return
+
+    def _set_subtotals_aside(self, excerpt: Excerpt) -> bool:
+        """The whole of a long table is searched only if its first rows have some."""
+        is_figure = excerpt.figure_columns(slice(None))
+        summed = np.flatnonzero(is_figure & np.isfinite(excerpt.values).any(axis=0))
+        summed = summed[:_MOST_SUMMED_COLUMNS].tolist()
+        labels = np.flatnonzero(excerpt.filled.any(axis=0))[:_MOST_LABEL_COLUMNS].tolist()
+        if not summed:
+            return False
+        for end in sorted({min(_FIRST_SUBTOTAL_ROWS, self._end), self._end}):
+            numbers, texts = [], []
+            for piece in self._between(0, end):
+                numbers.append([_numbers(piece[at], excerpt.decimal) for at in summed])
+                texts.append(piece.select(labels))
+            values, table = np.hstack(numbers).T, pa.concat_tables(texts)
+            columns = zip(table.columns, is_figure[labels], strict=True)
+            found = find_subtotals(values, (m for each in columns for m in _marks(*each)))
+            if not found.any():
+                return False
+        rows = np.flatnonzero(found)
+        if 2 * rows[0] > self._end and self._end - rows[0] <= _MOST_SUMMARY_ROWS:
+            return False  # a total at the foot, which goes with the rows under it
+        first = quoted(_listed(pa.concat_tables(self._between(rows[0], rows[0] + 1)))[0])
+        self._notes.append(
+            f"A summary row ({first}) was set aside."
+            if len(rows) == 1
+            else f"{len(rows):,} rows that summarise others were set aside. The first is {first}."
+        )
+        self._subtotals = rows
+        return True
 
     def _cut_ends(
         self, excerpt: Excerpt, rows: list[Sequence[str | None]]
@@ -98,11 +148,12 @@ class Grid:
         while last >= max(len(rows) - _MOST_FOOTER_ROWS, 2):
             # Summaries come in runs, so the data's habits are judged from well above.
             body = slice(0, max(last - _MOST_FOOTER_ROWS, (last + 1) // 2))
-            if _is_summary(excerpt, last, slice(0, last), body) or self._adds_up(excerpt, last):
+            if _is_summary(excerpt, last, slice(0, last), body) or self._adds_up(excerpt, last, 0):
                 self._notes.append(f"A summary row ({quoted(rows[last])}) was set aside.")
-                self._look_for_subtotals(excerpt, last)
             elif _is_footnote(excerpt, last, body):
                 self._notes.append(f"A note under the data ({quoted(rows[last])}) was set aside.")
+            elif self._follows_summary(excerpt, last, body):
+                self._notes.append(f"A summary row ({quoted(rows[last])}) was set aside.")
             else:
                 break
             last -= 1
@@ -112,17 +163,25 @@ class Grid:
             self._first = 1
         return rows[last + 1 :]
 
-    def _look_for_subtotals(self, excerpt: Excerpt, row: int) -> None:
-        place = int(excerpt.filled[row].argmax())
-        if self._subtotals_in < 0 and matches(pa.array(excerpt.text[:row, place]), _SUBTOTAL).any():
-            self._subtotals_in = place
-            self._notes.append("Rows of subtotals were set aside.")
+    def _follows_summary(self, excerpt: Excerpt, last: int, body: slice) -> bool:
+        """Whether it ends a run of labelled rows, such as SD and N, that has a sum or a mean."""
+        is_typed = excerpt.figure_columns(body) | excerpt.level_columns(body)
+        is_typed |= ~excerpt.filled[body].any(axis=0)
+        for row in range(last, max(last - _MOST_SUMMARY_ROWS, body.stop - 1), -1):
+            lead = excerpt.filled[row].argmax()
+            is_labelled = excerpt.word[row, lead] and excerpt.word[row].sum() == 1
+            if not (is_labelled and is_typed[lead]) or excerpt.recurs(row, slice(0, row))[lead]:
+                break
+            if row < last and self._adds_up(excerpt, row, last - row):
+                return True
+        return False
 
-    def _adds_up(self, excerpt: Excerpt, row: int) -> bool:
-        """Whether a row, labelled or not, holds the sums or the means of the rows above it."""
+    def _adds_up(self, excerpt: Excerpt, row: int, rows_under: int) -> bool:
+        """Whether a row, under any label or none, holds the sums or the means of the rows above."""
         places = np.flatnonzero(np.isfinite(excerpt.values[row]))
         is_labelled = _has_summary_label(excerpt, row, slice(0, row))
-        if row < 4 or not len(places) or (excerpt.word[row].any() and not is_labelled):
+        has_answers = (excerpt.word[row] & excerpt.recurs(row, slice(0, row))).any()
+        if row < 4 or not len(places) or has_answers:
             return False
         stated, above = excerpt.values[row, places], np.nan_to_num(excerpt.values[:row, places])
         beyond = np.abs(stated) > np.abs(above).max(axis=0)
@@ -132,10 +191,10 @@ class Grid:
             return False  # an ordinary last row, which is not worth another pass over the file
 
         sums, counts = np.zeros(len(places)), np.zeros(len(places))
-        for piece in self._between(0, self._end - 1):
+        for piece in self._between(0, self._end - 1 - rows_under):
             for at, column in enumerate(piece.select(places.tolist()).columns):
-                values = Numerals.of(tidy(column.combine_chunks())).values(excerpt.decimal)
-                values = values[np.abs(values) < _HUGE]
+                values = _numbers(column, excerpt.decimal)
+                values = values[~np.isnan(values)]
                 sums[at] += values.sum()
                 counts[at] += len(values)
         is_amount = (above != above.round()).mean(axis=0) > 0.5
@@ -149,12 +208,38 @@ class Grid:
         return 2 * agreed > len(places) or agreed >= 3
 
 
+def _numbers(column: pa.ChunkedArray, decimal: str) -> np.ndarray:
+    texts = column.combine_chunks()
+    values = plain_numbers(texts, decimal)
+    if values is None:
+        encoded = texts.dictionary_encode(null_encoding="encode")
+        values = Numerals.of(tidy(encoded.dictionary)).values(decimal)[encoded.indices.to_numpy()]
+    return np.where(np.abs(values) < _HUGE, values, np.nan)
+
+
+def _marks(column: pa.ChunkedArray, is_figure: bool) -> Iterator[np.ndarray]:
+    """The ways in which a column may set rows apart: a blank, or a label that is out of place."""
+    encoded = column.combine_chunks().fill_null("").dictionary_encode()
+    texts, places = encoded.dictionary, encoded.indices.to_numpy()
+    yield matches(texts, r"^\s*$")[places]
+    if is_figure:
+        yield (matches(texts, r"\pL\pL") & ~is_gap(texts))[places]
+    else:
+        yield matches(texts, _TOTAL)[places]
+        yield (np.bincount(places) == 1)[places]
+        for rest in (" .*", ".* "):  # subtotals' labels share their first word, or their last
+            words = pc.replace_substring_regex(texts, rest, "").dictionary_encode()
+            codes = words.indices.to_numpy()
+            counts = np.bincount(codes)
+            for common in np.argsort(-counts, kind="stable")[:2]:
+                if counts[common] > 1:
+                    yield (codes == common)[places]
+
+
 def _has_summary_label(excerpt: Excerpt, row: int, others: slice) -> bool:
     """Whether the row's only words are the likes of Total, and no level of their column."""
     words = excerpt.word[row]
     labels = excerpt.text[row][words]
-    if any(re.search(_SUBTOTAL, label) for label in labels):
-        return len(labels) == 1
     is_new = words.any() and not excerpt.recurs(row, others)[words].any()
     leads = excerpt.filled[row, : words.argmax()].sum() <= 1
     return bool(is_new and leads) and all(_SUMMARY.fullmatch(label) for label in labels)

@@ -1,11 +1,14 @@
 """Finding the column names at the top of a sheet or a text file, among titles, labels and units."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile, zip_longest
 
 import numpy as np
 
+from regreport.data.coding.vocabulary import is_no_answer, is_off_scale
 from regreport.data.sources.cells.spelling import name_of
 from regreport.data.sources.layout.excerpt import Excerpt, TextRows, quoted
 from regreport.data.sources.tables import no_rows
@@ -14,7 +17,13 @@ from regreport.errors import AmbiguousDataError, Choice, DataError, Question
 _MOST_TITLE_ROWS = 60
 _MOST_LABEL_ROWS = 3
 _LONGEST_UNIT = 12
-_NO_LABEL = ("Response", "Open-Ended Response", "-", "–", "—")
+_MOST_KINDS_OF_NON_ANSWER = 4
+_DASHES = ("-", "–", "—")
+_SURVEYMONKEY = ("Response", "Open-Ended Response")
+"""What it writes under a question that has no items."""
+_QUALTRICS = '"ImportId"'
+_UNIT = re.compile(r"^\w{1,3}$|[\d%°/(\[$€£¥]")
+_UNNAMED = re.compile(r"Unnamed: \d+")
 
 
 @dataclass(frozen=True)
@@ -61,18 +70,23 @@ def find_header(rows: TextRows, name: str, header_row: int | None) -> Header:
         )
 
     def cells(row: int) -> list[str]:
-        typed = [name_of(cell) for cell in rows[row]]
+        typed = ["" if _UNNAMED.fullmatch(name) else name for name in map(name_of, rows[row])]
         return typed + [""] * (excerpt.text.shape[1] - len(typed))
 
-    below = _label_rows(excerpt, used[used > row])
     names, labels, first = cells(row), [""] * excerpt.text.shape[1], row
-    described = [cells(at) for at in below if not any('"ImportId"' in c for c in cells(at))]
+    candidates = used[used > row][:_MOST_LABEL_ROWS].tolist()
+    below = list(takewhile(partial(_describes_columns, excerpt, names), candidates))
+    described = [cells(at) for at in below if not any(_QUALTRICS in c for c in cells(at))]
+    if described:
+        described[0] = _without_fillers(described[0], names, excerpt, below[-1])
     if described and _needs_both(names, described[0]):
         names = _joined(names, described.pop(0))
     elif row - 1 in used and _is_upper_tier(cells(row - 1), names):
         names, first = _joined(cells(row - 1), names), row - 1
     if described:
         labels = _labels(names, described[0])
+    # pandas's name for a column without one stays, where no other row gave it a better one.
+    names = [new or name_of(old) for new, old in zip_longest(names, rows[row])]
 
     notes = []
     if len(above := used[used < first]):
@@ -119,25 +133,70 @@ def _looks_like_data(excerpt: Excerpt, row: int, figures: np.ndarray) -> bool:
     return not (counts_up or years)
 
 
-def _label_rows(excerpt: Excerpt, rows: np.ndarray) -> list[int]:
-    """The rows under the names that hold question texts or units: they resemble no later row."""
-    found = []
-    for row in rows[:_MOST_LABEL_ROWS].tolist():
-        later = slice(row + 1, None)
-        like_data = excerpt.figure[row] | excerpt.recurs(row, later)
-        novel = excerpt.word[row] & ~like_data
-        over_figures = set(excerpt.text[row][novel & excerpt.figure_columns(later)])
-        over_levels = set(excerpt.text[row][novel & excerpt.level_columns(later)])
-        # A column added later, such as an index, may be filled in these rows too.
-        outweighs = len(over_figures | over_levels) > 2 * like_data.sum()
-        only_dashes = set(excerpt.text[row]) <= {"", "-", "–", "—"}
-        # One word over a column that has others among its numbers is just an answer.
-        pure = novel & excerpt.figure[later].any(axis=0) & ~excerpt.word[later].any(axis=0)
-        stands_out = pure.any() or len(over_figures) >= 2 or len(over_levels) >= 3
-        if not (only_dashes or (outweighs and stands_out)):
-            break
-        found.append(row)
-    return found
+def _describes_columns(excerpt: Excerpt, names: list[str], row: int) -> bool:
+    """Whether a row under the names holds question texts, items or units, and not answers."""
+    text, later = excerpt.text[row], slice(row + 1, None)
+    if set(text) <= {"", *_DASHES} or any(_QUALTRICS in cell for cell in text):
+        return True
+    # Under a question that spans columns, an item may be a number, or the text of a ticked box.
+    is_item = _spanned(names) & excerpt.filled[row]
+    like_data = excerpt.figure[row] | excerpt.recurs(row, later)
+    novel = excerpt.word[row] & ~like_data
+    lacks_key = _lacks_key(excerpt, row)
+    markers = (novel & np.isin(text, _SURVEYMONKEY)).sum()
+    if markers and (lacks_key or markers >= (like_data & ~is_item).sum()):
+        return True
+
+    over_figures = novel & excerpt.figure_columns(later)
+    over_levels = novel & excerpt.level_columns(later)
+    telling = text[over_figures | over_levels].tolist()
+    if 2 * sum(is_no_answer(word) or is_off_scale(word) for word in telling) > len(telling):
+        return False
+    items = (over_figures | over_levels | (is_item & excerpt.word[row])).sum()
+    if lacks_key and items > 2 * (like_data & ~is_item).sum():
+        return True
+    if _could_be_non_answers(telling, excerpt.text[later][excerpt.word[later]]):
+        return False
+    # A column added later, such as an index, may be filled in these rows too.
+    outweighs = len(set(telling)) > 2 * like_data.sum()
+    # One word over a column that has others among its numbers is just an answer.
+    pure = novel & excerpt.figure[later].any(axis=0) & ~excerpt.word[later].any(axis=0)
+    varied = len(set(text[over_figures])) >= 2 or len(set(text[over_levels])) >= 3
+    return bool(outweighs and (pure.any() or varied))
+
+
+def _spanned(names: list[str]) -> np.ndarray:
+    """The columns that share a name, which is written over the first of them or over each."""
+    continues = [not name or name == before for before, name in pairwise(names)]
+    return np.array([False, *continues]) | np.array([*continues, False])
+
+
+def _lacks_key(excerpt: Excerpt, row: int) -> bool:
+    """Whether a row is blank in the first column, where each later row has a value of its own."""
+    place = excerpt.filled.any(axis=0).argmax()
+    rows = excerpt.filled[row + 1 :].any(axis=1)
+    keys = set(excerpt.text[row + 1 :, place]) - {""}
+    return not excerpt.filled[row, place] and len(keys) >= max(0.9 * rows.sum(), 2)
+
+
+def _could_be_non_answers(words: list[str], said_later: np.ndarray) -> bool:
+    """Labels tell columns apart. Non-answers are a few phrases that any column may repeat."""
+    distinct = set(words)
+    if distinct and 2 * len(distinct.intersection(said_later)) > len(distinct):
+        return True
+    repeats = len(distinct) <= min(len(words) - 1, _MOST_KINDS_OF_NON_ANSWER)
+    is_brief = all(len(word) <= 30 and not word.endswith("?") for word in distinct)
+    return repeats and is_brief and not any(map(_UNIT.search, distinct))
+
+
+def _without_fillers(cells: list[str], names: list[str], excerpt: Excerpt, last: int) -> list[str]:
+    """A word that stands over several unrelated columns of text, as Response does, labels none."""
+    alone = ~_spanned(names) & excerpt.level_columns(slice(last + 1, None))
+    counts = Counter(cell for cell, counted in zip(cells, alone, strict=True) if counted)
+    return [
+        "-" if counted and counts[cell] > 1 and 0 < len(cell) <= _LONGEST_UNIT else cell
+        for cell, counted in zip(cells, alone, strict=True)
+    ]
 
 
 def _needs_both(upper: list[str], lower: list[str]) -> bool:
@@ -150,7 +209,8 @@ def _is_upper_tier(upper: list[str], names: list[str]) -> bool:
     """Whether the row above names groups of columns, without which the names are not enough."""
     named = [name for name in names if name]
     fills_gap = any(top and not name for top, name in zip(upper, names, strict=True))
-    return sum(map(bool, upper)) >= 2 and (fills_gap or len(set(named)) < len(named))
+    is_vague = len(set(named)) < len(named) or any(name in _SURVEYMONKEY for name in named)
+    return sum(map(bool, upper)) >= 2 and (fills_gap or is_vague)
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
@@ -158,15 +218,21 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     names, stem = [], ""
     for top, bottom in zip(upper, lower, strict=True):
         stem = top or stem
-        item = "" if bottom in _NO_LABEL else bottom
+        item = "" if bottom in (*_SURVEYMONKEY, *_DASHES) else bottom
         names.append(" - ".join(dict.fromkeys(filter(None, (stem, item)))) if bottom else top)
     return names
 
 
 def _labels(names: list[str], cells: list[str]) -> list[str]:
-    cells = ["" if cell in _NO_LABEL else cell for cell in cells]
-    filled = [cell for cell in cells if cell]
-    if max(map(len, filled), default=0) > _LONGEST_UNIT and 2 * len(set(filled)) > len(filled):
+    cells = ["" if cell in (*_SURVEYMONKEY, *_DASHES) else cell for cell in cells]
+    counts = Counter(filter(None, cells))
+    questions = [cell for cell in counts if len(cell) > _LONGEST_UNIT]
+    if questions and 2 * len(counts) > counts.total():
         return cells
-    units = [re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in cells]
-    return [f"{name} ({unit})" if unit else "" for name, unit in zip(names, units, strict=True)]
+    # A unit, or a question that is asked many times, does not say which column it is.
+    labels = []
+    for name, cell in zip(names, cells, strict=True):
+        stands_alone = not cell or (len(questions) >= 3 and counts[cell] == 1)
+        unit = re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell)
+        labels.append(cell if stands_alone else f"{name} ({unit})")
+    return labels
