@@ -71,6 +71,8 @@ class Analysis:
             spec = spec.replace(data=expanded(data).absolute())
         elif not isinstance(data, Dataset):
             spec = spec.model_copy(update={"data": None})
+        elif data.path:
+            spec = spec.model_copy(update={"data": data.path})
         self._spec = spec
         self._dataset = open_dataset(data, **spec.model_dump(include=READING_OPTIONS))
         resolve(self._dataset, spec)  # a mistyped name is an error here, not at the first result

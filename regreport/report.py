@@ -42,8 +42,7 @@ class Report:
         """Write each path in the format of its suffix. If one fails, none is touched."""
         paths = [Path(each) for each in (path, *more)]
         check_targets(paths)
-        inputs = (self.spec.data if self.spec else None, self.options.slide_template)
-        protect(filter(None, inputs), paths)
+        protect((self.spec or self.options).inputs(), paths)
         contents = self.render(*dict.fromkeys(target.suffix.lower() for target in paths))
         write_files({target: contents[target.suffix.lower()] for target in paths})
 

@@ -5,6 +5,8 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import field as dataclass_field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -12,7 +14,7 @@ import tomli_w
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from regreport.errors import SpecError, suggestion
-from regreport.files import PathLike, expanded, write_files
+from regreport.files import PathLike, expanded, protect, templates_in, write_files
 
 FORMAT_VERSION = 1
 
@@ -70,6 +72,14 @@ class _Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
+@dataclass(frozen=True)
+class _Origin:
+    """The file that a spec was loaded from, and the files that it named. Equality ignores them."""
+
+    spec: tuple[Path, ...] = dataclass_field(default=(), compare=False)
+    named: tuple[Path, ...] = dataclass_field(default=(), compare=False)
+
+
 class ReportSpec(_Options):
     """What the report says and how it looks."""
 
@@ -104,12 +114,17 @@ class ReportSpec(_Options):
         None, "look", "A .pptx or .potx file whose master and layouts the slides use."
     )
 
+    def inputs(self) -> list[Path]:
+        """The files that these options read."""
+        templates = templates_in(self.templates) if self.templates else []
+        return [*filter(None, (self.logo, self.slide_template)), *templates]
+
 
 class Spec(_Options):
     """An analysis and its report. Column names may be wildcards such as `q11_*`."""
 
     data: File | None = _option(None, "file", "The data file.")
-    sheet: str | None = _option(None, "file", "The workbook's sheet, by name.")
+    sheet: str | None = _option(None, "file", "The sheet, or a transport file's data set, by name.")
     encoding: str | None = _option(
         None, "file", "A text file's encoding, if it is not UTF-8, UTF-16 or Windows-1252."
     )
@@ -175,6 +190,8 @@ class Spec(_Options):
 
     report: ReportSpec = ReportSpec()
 
+    _origin: _Origin = _Origin()
+
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
         """Validate options, with a `SpecError` that names each one that is wrong."""
@@ -188,7 +205,14 @@ class Spec(_Options):
         current = self.model_dump()
         if isinstance(options.get("report"), Mapping):
             options["report"] = current["report"] | dict(options["report"])
-        return self.of(current | options)
+        spec = self.of(current | options)
+        spec._origin = self._origin
+        return spec
+
+    def inputs(self) -> list[Path]:
+        """What no output may replace: the files that it reads, or was loaded with."""
+        origin = self._origin
+        return [*filter(None, [self.data]), *self.report.inputs(), *origin.spec, *origin.named]
 
     def merged(self, options: Mapping[str, Any]) -> Self:
         """A copy in which these options add to the lists and tables that are already set."""
@@ -230,7 +254,8 @@ class Spec(_Options):
         return cls.of(options)
 
     def save(self, path: PathLike) -> None:
-        """Write the spec as TOML."""
+        """Write the spec as TOML. It may replace an earlier spec, but no other input."""
+        protect(set(self.inputs()) - set(self._origin.spec), [path])
         write_files({Path(path): self.to_toml(expanded(path).parent).encode()})
 
     @classmethod
@@ -243,7 +268,9 @@ class Spec(_Options):
             raise SpecError(f"Cannot read the spec {path}: {error.strerror}.") from None
         except UnicodeDecodeError:
             raise SpecError(f"The spec {path} is not UTF-8 text. Save it as UTF-8.") from None
-        return cls.from_toml(text, file.parent)
+        spec = cls.from_toml(text, file.parent)
+        spec._origin = _Origin((file.absolute(),), tuple(spec.inputs()))
+        return spec
 
 
 def _paths(options: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:

@@ -6,6 +6,7 @@ import pytest
 
 import regreport as rr
 from regreport import files
+from regreport.cli import run
 
 
 def test_a_full_disk_leaves_every_earlier_file_as_it_was(tmp_path, monkeypatch):
@@ -76,3 +77,67 @@ def test_a_pdf_with_no_room_for_temporary_files_is_an_output_error(tmp_path, mon
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
     with pytest.raises(rr.OutputError, match="temporary files"):
         report.render(".pdf")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A spec and one of every kind of input. Returns those inputs."""
+    monkeypatch.chdir(tmp_path)
+    rr.datasets.collinearity().assign(part=1).to_parquet("data", partition_cols=["part"])
+    contents = {
+        "logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+        "house.pptx": "slides",
+        "formats.sas7bcat": "labels",
+        "house/html/report.html.j2": '{% include "html/top.html" %}',
+        "house/html/top.html": "<p>Top</p>",
+    }
+    for name, text in contents.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    report = {"logo": "logo.svg", "slide_template": "house.pptx", "templates": "house"}
+    options = {"data": "data", "response": "y", "predictors": ["x1", "x2"]}
+    rr.Spec.of(options | {"report": report | {"sections": ["data"]}}).save("spec.toml")
+    return [*map(Path, contents), *Path("data").glob("*/*.parquet")]
+
+
+def test_no_output_replaces_an_input(project):
+    analysis = rr.Analysis.from_spec("spec.toml").replace(seed=3)
+    report = analysis.report()
+    before = {path: path.read_bytes() for path in (*project, Path("spec.toml"))}
+    for number, path in enumerate(before):
+        link = Path(f"link{number}.json")
+        link.hardlink_to(path)
+        with pytest.raises(rr.OutputError, match="is an input"):
+            report.save(link)
+    for path in project:
+        with pytest.raises(rr.OutputError, match="is an input"):
+            analysis.spec.save(Path("house", "..", path))
+    assert {path: path.read_bytes() for path in before} == before
+
+    analysis.spec.save("spec.toml")
+    assert rr.Spec.load("spec.toml").seed == 3
+    for _ in range(2):  # an earlier report is no input, wherever it is
+        report.save("data/report.json", "house/report.json")
+
+
+def test_data_stay_protected_when_they_are_passed_on_or_replaced(tmp_path):
+    frame = rr.datasets.collinearity()
+    frame.to_excel(path := tmp_path / "may.xlsx", index=False)
+    first = rr.Analysis(path, "y")
+    first.spec.save(tmp_path / "spec.toml")
+    for other in (
+        rr.Analysis(first.dataset, "y"),
+        rr.Analysis.from_spec(tmp_path / "spec.toml", frame),
+    ):
+        for save in (other.spec.save, other.report(sections="data").save):
+            with pytest.raises(rr.OutputError, match="is an input"):
+                save(path)
+
+
+def test_the_command_reads_a_folder_and_keeps_its_spec_and_record(project, capsys):
+    assert run(["render", "spec.toml", "-o", "first.json"]) == 0
+    (record,) = Path(".regreport").iterdir()
+    Path("data.json").hardlink_to("spec.toml")
+    for output in (str(record), "{file}.json"):
+        assert run(["render", "spec.toml", "-o", output]) == 5
+        assert "is an input" in capsys.readouterr().err

@@ -1,13 +1,11 @@
 """What an unattended run checks before it writes: its inputs stay whole, and its data are sound."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from regreport.analysis import Analysis
 from regreport.errors import DataError
 from regreport.files import PathLike, check_writable, protect
 from regreport.report import check_targets
-from regreport.spec import Spec
 
 
 class StrictError(DataError):
@@ -21,11 +19,6 @@ def audit_warnings(analysis: Analysis, *, strict: bool) -> tuple[str, ...]:
     if strict and serious:
         raise StrictError("\n".join(["The run is strict, so nothing was written:", *serious]))
     return tuple(str(finding) for finding in findings if finding.severity != "note")
-
-
-def inputs_of(spec: Spec) -> list[Path]:
-    """The files that a spec reads."""
-    return [path for path in (spec.data, spec.report.logo, spec.report.slide_template) if path]
 
 
 def check_outputs(outputs: Sequence[PathLike], inputs: Iterable[PathLike]) -> None:

@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 
 from regreport.analysis import Analysis
 from regreport.batch.changes import compare
-from regreport.batch.guards import audit_warnings, inputs_of
+from regreport.batch.guards import audit_warnings
 from regreport.batch.names import PLACEHOLDER, fixed_folder, output_paths
 from regreport.batch.outline import Outline
 from regreport.batch.workers import in_processes, on_scheduler
@@ -106,7 +106,7 @@ def render(
             stems = shown | {"file": file.stem if file else ""}
             names.append({key: stems[key] for key in keys})
     targets = output_paths(patterns, names)
-    inputs = [*inputs_of(spec), *(file for file, _ in sources if file)]
+    inputs = [*spec.inputs(), *(file for file, _ in sources if file)]
     inputs += [Path(baseline)] if baseline else []
     protect(inputs, [path for paths in targets for path in paths])
 

@@ -15,7 +15,7 @@ import click
 import regreport as rr
 from regreport import batch
 from regreport.batch.changes import compare
-from regreport.batch.guards import audit_warnings, check_outputs, inputs_of
+from regreport.batch.guards import audit_warnings, check_outputs
 from regreport.batch.names import is_pattern
 from regreport.batch.outline import Outline
 from regreport.cli.flags import Command, flags_of, options_from
@@ -101,8 +101,7 @@ def render(
     if not files and not (spec_file and spec_file.data):
         raise SpecError("Name the data file or a spec straight after `regreport render`.")
     spec = _overridden(spec_file, typed | {"data": files[0] if files else None})
-    inputs = [*spec_paths, *files, *inputs_of(spec), *(inputs_of(spec_file) if spec_file else [])]
-    inputs += filter(None, [baseline])
+    inputs = [*spec.inputs(), *files, *filter(None, [baseline])]
     if save_spec:
         if not save_spec.lower().endswith(".toml"):
             raise SpecError(f"The name of a spec ends in .toml, and {save_spec} does not.")
@@ -115,14 +114,16 @@ def render(
     repeats = spec_file and len(files) <= 1 and not baseline and spec.correlation_n is None
 
     def guarded(analysis: rr.Analysis) -> AbstractContextManager[None]:
-        return after_last_run(analysis, spec_paths[0], usual, accept=no_baseline, strict=strict)
+        return after_last_run(
+            analysis, spec_paths[0], usual, outputs, accept=no_baseline, strict=strict
+        )
 
     code = Exit.OK
     try:
         if outputs and (len(files) > 1 or scheduler or is_pattern(outputs)):
             with guarded(rr.Analysis.from_spec(spec)) if repeats else nullcontext():
                 outcomes = batch.render(
-                    spec.replace(data=usual or spec.data),  # so that it too is protected
+                    spec,
                     *outputs,
                     files=files or None,
                     jobs=jobs,
@@ -192,9 +193,7 @@ def collinearity(outputs: Sequence[str], rho: float, n: int, seed: int, **typed:
 
 
 @regreport.command()
-@click.argument(
-    "data", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
+@click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
 def lab(data: Path | None) -> int:
     """Open JupyterLab on a starter notebook."""
     # The notebook stack is slow to import, and no other command needs it.
@@ -206,7 +205,7 @@ def lab(data: Path | None) -> int:
 def _save(subject: Callable[[], Any], outputs: Sequence[str], typed: Mapping[str, Any]) -> None:
     """Report on the demo or a study, which is run only once the options have been checked."""
     options = options_from(REPORT_FLAGS, typed)
-    check_outputs(outputs, inputs_of(Spec.of({"response": "y", "report": options})))
+    check_outputs(outputs, Spec.of({"response": "y", "report": options}).inputs())
     subject().report(**options).save(*outputs)
     _announce(outputs)
 

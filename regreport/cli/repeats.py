@@ -2,7 +2,7 @@
 
 import datetime
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,23 +13,31 @@ from regreport.batch.changes import compare
 from regreport.batch.outline import Outline
 from regreport.cli.messages import warn
 from regreport.errors import DataError, OutputError
-from regreport.files import make_folder, write_files
+from regreport.files import make_folder, protect, write_files
 from regreport.spec import Spec
 
 
 @contextmanager
 def after_last_run(
-    analysis: Analysis, spec_path: Path, usual_data: Path | None, *, accept: bool, strict: bool
+    analysis: Analysis,
+    spec_path: Path,
+    usual_data: Path | None,
+    outputs: Sequence[str],
+    *,
+    accept: bool,
+    strict: bool,
 ) -> Iterator[None]:
     """Compare the data with the spec's last good data, and keep their outline if all goes well."""
     spec = analysis.spec
     record = _record_path(spec_path, spec)
+    protect([record], outputs)
     outline = Outline.of(analysis)
     outline.date = spec.report.date or datetime.date.today()
     if not accept and (good := _recall(record) or _first_baseline(usual_data, spec)):
         warn(compare(good, outline, strict=strict))
     yield
     try:
+        protect([*spec.inputs(), *outputs], [record])
         make_folder(record.parent)
         write_files({record: outline.model_dump_json().encode()})
     except OutputError as error:
@@ -53,7 +61,7 @@ def _recall(record: Path) -> Outline | None:
 
 def _first_baseline(usual: Path | None, spec: Spec) -> Outline | None:
     """The file that the spec was written for, if another takes its place."""
-    if not (usual and spec.data and usual.is_file()) or usual.resolve() == spec.data.resolve():
+    if not (usual and spec.data and usual.exists()) or usual.resolve() == spec.data.resolve():
         return None
     try:
         return Outline.of_baseline(usual, spec)
