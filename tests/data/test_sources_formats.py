@@ -218,6 +218,12 @@ def test_repeated_names_in_parquet(tmp_path):
     assert list(dataset.map("Reading", ["x.1"], lambda block: block["x.1"].sum())) == [11]
 
 
+def test_a_folder_from_dask_has_its_parts_in_order_and_no_index(tmp_path):
+    frame = pd.DataFrame({"x": range(24)})
+    dd.from_pandas(frame, npartitions=12).to_parquet(tmp_path / "parts")
+    same(open_dataset(tmp_path / "parts"), frame)
+
+
 @pytest.mark.usefixtures("either_way")
 def test_a_partitioned_folder(tmp_path):
     frame = pd.DataFrame(

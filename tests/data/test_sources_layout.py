@@ -78,7 +78,9 @@ def test_a_first_row_of_non_answers_is_data_in_any_language(opened, first):
     assert (len(whole(dataset)), dataset.notes) == (11, ())
 
 
-@pytest.mark.parametrize("units", ["cm,cm,kg", "m/s,m/s,m/s", "metres,seconds,grams"])
+@pytest.mark.parametrize(
+    "units", ["cm,cm,kg", "m/s,m/s,m/s", "points,points,years", "ohms,volts,watts"]
+)
 def test_units_are_not_non_answers(opened, units):
     dataset = opened(f"a,b,c\n{units}\n" + "1,2,3\n5,3,1\n2,2,4\n")
     assert dataset.columns["c"].label == f"c ({units.split(',')[2]})"
@@ -170,6 +172,12 @@ def test_rows_that_add_up_by_chance_stay(opened):
             pd.DataFrame({"items": orders, "net": orders * 2.5, "tax": orders * 0.5}),
         ):
             assert len(whole(opened(table.to_csv(index=False)))) == n
+
+
+def test_a_design_whose_last_step_is_the_sum_of_the_others_stays(opened):
+    table = pd.DataFrame({"month": [1, 2, 3, 6] * 10, "well": ["yes", "no"] * 20})
+    for each in (table, table.assign(pain=np.random.default_rng(3).integers(1, 9, 40))):
+        same(opened(each.to_csv(index=False)), each)
 
 
 def test_merged_cells(tmp_path):

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regreport.data.sources.cells.calendar import DATE, date_formats, to_dates
+from regreport.data.sources.cells.calendar import DATE, IMPOSSIBLE, date_formats, to_dates
 from regreport.data.sources.cells.numerals import Numerals, plain_numbers
 from regreport.data.sources.cells.spelling import STORED_NUMBER, among, is_gap, matches, tidy
 from regreport.errors import AmbiguousDataError, Choice, Question
@@ -80,6 +80,8 @@ class Census:
     def date_format(self) -> str | None:
         """The one format that fits all the words. Any numbers among them are missing codes."""
         cells = self.cells
+        if 4 * self.date_formats[IMPOSSIBLE] > cells["word"]:  # codes, such as 20-45-67
+            return None
         formats = [form for form, count in self.date_formats.items() if count == cells["word"]]
         # 01/02/2024 stays as typed. May is both a short and a long name, and means the same.
         is_clear = len({form.replace("%B", "%b") for form in formats}) == 1

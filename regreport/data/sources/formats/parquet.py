@@ -26,6 +26,7 @@ from regreport.data.sources.tables import (
 from regreport.errors import DataError
 
 _KIND = "a Parquet file"
+_ROW_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -83,7 +84,7 @@ def _part(path: Path, root: Path) -> _Part:
         if equals and unquote(key) not in names
     }
     fields = [field.with_name(name) for field, name in zip(schema, names, strict=True)]
-    fields = [field for field in fields if not re.fullmatch(r"__index_level_\d+__", field.name)]
+    fields = [field for field in fields if not _ROW_INDEX.fullmatch(field.name)]
     fields += [pa.field(key, pa.string()) for key in keys]
     unpacked = sum(layout.row_group(at).total_byte_size for at in range(layout.num_row_groups))
     categorical = _written_as_categories(schema, layout.metadata or {})
@@ -126,7 +127,9 @@ def _categories(
         if column in schema.names and not pa.types.is_dictionary(schema.field(column).type):
             pieces = _pieces(name, parts, schema, {}, [schema.names.index(column)])
             values = pa.chunked_array([piece[0].unique() for piece in pieces]).unique().drop_null()
-            if not pa.types.is_nested(getattr(values.type, "storage_type", values.type)):
+            if column in parts[0].keys:  # the folders' names are in order, but not in the writer's
+                found[column] = values, False
+            elif not pa.types.is_nested(getattr(values.type, "storage_type", values.type)):
                 found[column] = values.sort(), ordered
     return found
 

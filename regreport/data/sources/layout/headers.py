@@ -22,7 +22,11 @@ _DASHES = ("-", "–", "—")
 _SURVEYMONKEY = ("Response", "Open-Ended Response")
 """What it writes under a question that has no items."""
 _QUALTRICS = '"ImportId"'
-_UNIT = re.compile(r"^\w{1,3}$|[\d%°/(\[$€£¥]")
+_UNIT = re.compile(
+    r"(?i)^\w{1,3}$|[\d%°/(\[$€£¥]|^(?:point|punt|punkt|score|rating|scale|skala|likert|per ?cent"
+    r"|prozent|year|jahr|año|month|week|day|hour|minut|second|dollar|euro|count|num|integer|unit"
+    r"|met[er]|mile|inch|feet|pound|kilo|gram)"
+)
 _UNNAMED = re.compile(r"Unnamed: \d+")
 
 

@@ -13,6 +13,7 @@ from regreport.arrays import Bools, Floats, Ints
 _SUM_TOLERANCE = 1e-3  # the rows may be shown rounded, and their sum taken before that
 _LONGEST_LONE_GROUP = 2_000
 _MOST_LONE_ROWS = 30
+_MOST_REPEATS = 3
 
 
 def find_subtotals(values: Floats, marks: Iterable[Bools]) -> Bools:
@@ -28,9 +29,10 @@ def find_subtotals(values: Floats, marks: Iterable[Bools]) -> Bools:
     distinct = {mark.tobytes(): mark for mark in marks if 0 < 2 * mark.sum() <= len(values)}
     best = np.zeros(len(values), bool)
     for way in (slice(None), slice(None, None, -1)):
-        found = _chained(values[way])
+        runs = _Runs(values[way])
+        found = _chained(runs)
         for mark in distinct.values():
-            found |= _marked(values[way], mark[way])
+            found |= _marked(runs, mark[way])
         if found.sum() > best.sum():
             best = found[way]
     if best.any() and not best[0]:  # a grand total above them all
@@ -58,6 +60,13 @@ class _Runs:
         parts[2], parts[3] = parts[0] != 0, np.abs(parts[0])
         self._totals = parts.cumsum(axis=1)
 
+    def near_sums(self, start: int, end: int) -> Ints:
+        """The rows up to `end` with any number that is the sum of its column since `start`."""
+        stated = self.values[start + 1 : end]
+        sums = self._totals[0, start + 1 : start + 1 + len(stated)] - self._totals[0, start]
+        is_near = np.abs(stated - sums) < _SUM_TOLERANCE * np.abs(stated)
+        return start + 1 + np.flatnonzero(is_near.any(axis=1))
+
     def compare(self, starts: Ints, rows: Ints, *, means: bool = False) -> tuple[Bools, Floats]:
         """Whether most of each row's numbers summarise the run before it, and the evidence.
 
@@ -78,7 +87,8 @@ class _Runs:
             is_new = (stated % 1 > 0) & (stated != self.values[rows - 1])
             evidence += is_mean & is_new & (counts >= 3)
             agrees |= is_mean
-        most = 2 * agrees.sum(axis=1) >= np.maximum(telling.sum(axis=1), 1)
+        stated_count = telling.sum(axis=1)
+        most = agrees.sum(axis=1) >= np.maximum(stated_count / 2, stated_count.clip(1, 2))
         return most, most * evidence.sum(axis=1)
 
 
@@ -94,14 +104,16 @@ def _rounding(stated: Floats) -> Floats:
     return half
 
 
-def _chained(values: Floats) -> Bools:
+def _chained(runs: _Runs) -> Bools:
     """Sums that follow one another from the top, each of the rows since the last."""
-    runs, found = _Runs(values), np.zeros(len(values), bool)
+    values, found = runs.values, np.zeros(len(runs.values), bool)
     for first in (0, 1):  # a grand total may come first
         chain = list(_chain(runs, first))
         rows = np.array([row for row, _ in chain], int)
         if not len(rows) or 2 * (rows[-1] + 1) < len(values) or 3 * len(rows) > rows[-1] + 1:
             continue
+        if len(rows) > 1 and len(np.unique(np.nan_to_num(values[rows]), axis=0)) == 1:
+            continue  # a design that repeats, such as visits after 1, 2, 3 and 6 months
         sizes = np.nan_to_num(np.abs(values[first:]))
         largest_other = np.delete(sizes, rows - first, axis=0).max(axis=0)
         stands_out = (sizes[rows - first] > 1.5 * largest_other).any()
@@ -117,7 +129,12 @@ def _chain(runs: _Runs, start: int) -> Iterator[tuple[int, float]]:
     """Each row that sums the rows since the one before, with its evidence."""
     values = runs.values
     sums = [np.zeros(values.shape[1])]  # of the rows of data before each subtotal
+    repeats = 0
     while start < len(values) - 1 and (found := _next_sum(runs, start)):
+        is_repeat = not found[1] or np.array_equal(values[found[0]], values[start - 1])
+        repeats = repeats + 1 if is_repeat else 0
+        if repeats > _MOST_REPEATS:  # the data repeat themselves, and add up only for that reason
+            return
         yield found
         sums.append(sums[-1] + np.nansum(values[start : found[0]], axis=0))
         start = found[0] + 1
@@ -130,13 +147,13 @@ def _chain(runs: _Runs, start: int) -> Iterator[tuple[int, float]]:
 def _next_sum(runs: _Runs, start: int) -> tuple[int, float] | None:
     reach = 64
     while True:
-        rows = np.arange(start + 1, min(start + reach, len(runs.values)))
+        rows = runs.near_sums(start, start + reach)
         agrees, evidence = runs.compare(np.array([start]), rows)
         if evidence.any():
             return int(rows[evidence.argmax()]), float(evidence.max())
         if start + reach >= len(runs.values):
             # A group of one row has a sum that repeats it.
-            return (start + 1, 0) if agrees[0] else None
+            return (start + 1, 0) if start + 1 in rows[agrees] else None
         reach *= 16
 
 
@@ -146,25 +163,30 @@ def _is_any_of(stated: Floats, sums: Floats) -> bool:
     return bool((2 * agrees.sum(axis=1) > telling.sum()).any())
 
 
-def _marked(values: Floats, mark: Bools) -> Bools:
+def _marked(runs: _Runs, mark: Bools) -> Bools:
     """The marked rows that summarise the unmarked rows before them."""
-    runs, rows = _Runs(values, mark), np.flatnonzero(mark)
+    rows = np.flatnonzero(mark)
     starts = np.r_[0, rows[:-1] + 1]
-    agrees, evidence = runs.compare(starts, rows, means=True)
-    closes_group = (rows > starts) & ~np.isnan(values[rows]).all(axis=1)
-    is_regular = agrees.sum() >= 0.75 * closes_group.sum() and evidence.sum() >= 4
-    is_regular &= evidence.sum() >= agrees.sum()
-    agrees &= is_regular
-    if is_regular or len(rows) <= _MOST_LONE_ROWS:
-        largest = np.nan_to_num(np.abs(values[~mark])).max(axis=0)
-        for at in np.flatnonzero(~agrees):
-            row = rows[at : at + 1]
-            if is_regular:  # a total of several groups
-                agrees[at] = runs.compare(starts[: at + 1], row, means=True)[1].max() >= 2
-            elif (np.abs(values[row]) > 1.5 * largest).sum() >= 2:
-                # With every start to choose from, only a row far above the rest is beyond chance.
-                anywhere = np.arange(max(row[0] - _LONGEST_LONE_GROUP, 0), row[0] + 1)
-                agrees[at] = runs.compare(anywhere, row)[1].max() >= 6
-    found = np.zeros(len(values), bool)
-    found[rows[agrees]] = True
+    first = slice(_MOST_LONE_ROWS)  # most marks mean nothing, and their first rows show it
+    found = np.zeros(len(mark), bool)
+    if _regular(runs, starts[first], rows[first]).any():
+        found[rows] = _regular(runs, starts, rows)
+    if found.any():  # totals of several groups
+        of_data = _Runs(runs.values, mark)
+        for at in np.flatnonzero(~found[rows]):
+            evidence = of_data.compare(starts[: at + 1], rows[at : at + 1], means=True)[1]
+            found[rows[at]] = evidence.max() >= 2
+    elif len(rows) <= _MOST_LONE_ROWS:
+        # With every start to choose from, only a row far above the rest is beyond chance.
+        sizes = np.abs(runs.values)
+        for row in rows[(sizes[rows] > 1.5 * np.fmax.reduce(sizes[~mark])).sum(axis=1) >= 2]:
+            anywhere = np.arange(max(row - _LONGEST_LONE_GROUP, 0), row + 1)
+            found[row] = runs.compare(anywhere, np.array([row]))[1].max() >= 6
     return found
+
+
+def _regular(runs: _Runs, starts: Ints, rows: Ints) -> Bools:
+    """Which of the rows summarise their groups, provided that most of them do."""
+    agrees, evidence = runs.compare(starts, rows, means=True)
+    groups = ((rows > starts) & ~np.isnan(runs.values[rows]).all(axis=1)).sum()
+    return agrees & (agrees.sum() >= 0.75 * groups and evidence.sum() >= max(agrees.sum(), 4))
