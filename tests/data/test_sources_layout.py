@@ -148,6 +148,13 @@ def test_subtotals_past_the_first_rows_of_a_streamed_file(opened, monkeypatch):
     same(opened(with_subtotals(table)), table)
 
 
+def test_subtotals_within_subtotals(opened):
+    table = depots(7)
+    halves = [rows for _, rows in table.groupby(table.zone > "Zone B")]
+    first, second = (with_subtotals(rows, grand="last") for rows in halves)
+    same(opened(first + second.partition("\n")[2]), table)
+
+
 def test_one_subtotal_in_the_middle(opened):
     table = depots(7)
     line = pd.DataFrame([{"depot": "Yhteensä", **table.iloc[10:22, 2:].sum()}])

@@ -14,6 +14,7 @@ _SUM_TOLERANCE = 1e-3  # the rows may be shown rounded, and their sum taken befo
 _LONGEST_LONE_GROUP = 2_000
 _MOST_LONE_ROWS = 30
 _MOST_REPEATS = 3
+_MOST_OUTER_LEVELS = 3
 
 
 def find_subtotals(values: Floats, marks: Iterable[Bools]) -> Bools:
@@ -139,7 +140,9 @@ def _chain(runs: _Runs, start: int) -> Iterator[tuple[int, float]]:
         sums.append(sums[-1] + np.nansum(values[start : found[0]], axis=0))
         start = found[0] + 1
         # A total of several groups follows the last of them.
-        while start < len(values) and _is_any_of(values[start], sums[-1] - np.array(sums[:-1])):
+        for stated in values[start : start + _MOST_OUTER_LEVELS]:
+            if not _is_any_of(stated, sums[-1] - np.array(sums[:-1])):
+                break
             yield start, 2
             start += 1
 
