@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from regreport.data.dataset import Dataset
-from regreport.data.design import Design, build_design
+from regreport.data.design import Design
 from regreport.data.names import resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.errors import SpecError
 from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
 from regreport.report import Report
+from regreport.rivals import settled_design
 from regreport.spec import CRITERIA, METHODS, Criterion, Method, Spec
 from regreport.stats.audit import Audit, audit
 from regreport.stats.choice.recovery import Recovery, recovery
@@ -113,7 +114,7 @@ class Analysis:
         design, name = self._design, str(name)
         where = design.segment_filter(name)
         part = self.replace(by=None, where=where)
-        part._memory["inherited"] = design.bequest(name)
+        part._memory["inherited"] = design.parent_of(name)
         return part
 
     def audit(self) -> Audit:
@@ -205,7 +206,7 @@ class Analysis:
     def _design(self) -> Design:
         if "design" not in self._memory:
             inherited = self._memory.get("inherited")
-            self._memory["design"] = build_design(self._dataset, self._spec, inherited)
+            self._memory["design"] = settled_design(self._dataset, self._spec, inherited)
         return self._memory["design"]
 
     @property

@@ -43,6 +43,10 @@ class Choice:
     label: str
     options: Mapping[str, Any]
 
+    @property
+    def keywords(self) -> str:
+        return ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+
 
 @dataclass(frozen=True)
 class Question:
@@ -52,11 +56,8 @@ class Question:
     choices: tuple[Choice, ...]
 
     def __str__(self) -> str:
-        lines = [self.text]
-        for choice in self.choices:
-            options = ", ".join(f"{name}={value!r}" for name, value in choice.options.items())
-            lines.append(f"   - {choice.label}: {options}")
-        return "\n".join(lines)
+        choices = (f"   - {choice.label}: {choice.keywords}" for choice in self.choices)
+        return "\n".join([self.text, *choices])
 
 
 class AmbiguousDataError(DataError):

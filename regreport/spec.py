@@ -60,6 +60,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Codes = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(_listed)]
 File = Annotated[Path, AfterValidator(_usable_path)]
 Box = Literal["top1", "top2", "top3", "bottom1", "bottom2", "bottom3"]
+End = Literal["low", "high"]
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 
 
@@ -165,11 +166,16 @@ class Spec(_Options):
         {}, "coding", "New values for old, by column; or a box such as top2, which gives 1 or 0."
     )
     reverse: Names = _option((), "coding", "Columns whose scale is turned round.")
+    good_end: dict[str, End] = _option(
+        {}, "coding", "Which end of a scale is the favourable one, by column: low or high."
+    )
     labels: dict[str, str] = _option({}, "coding", "What the report calls each column or group.")
 
     where: dict[str, Codes] = _option({}, "sample", "Keep only rows with these values, by column.")
     by: str | None = _option(None, "sample", "The column that names the segments or waves.")
-    weights: str | None = _option(None, "sample", "The column of weights.")
+    weights: str | Literal[False] | None = _option(
+        None, "sample", "The column of weights; or false, to use none though one looks like it."
+    )
     weight_kind: Literal["sampling", "precision", "frequency"] = _option(
         "sampling", "sample", "Survey weights, SAS's WEIGHT (precision) or SAS's FREQ (frequency)."
     )

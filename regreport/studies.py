@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from regreport import datasets
-from regreport.data.design import build_design
 from regreport.data.sources import open_dataset
 from regreport.document.studies.beal import beal_document
 from regreport.document.studies.retzer import collinearity_document
 from regreport.errors import SpecError
 from regreport.report import Report
 from regreport.result import result
+from regreport.rivals import settled_design
 from regreport.spec import ReportSpec, Spec
 from regreport.stats.prepare.reduction import reduce
 from regreport.stats.studies import beal as _beal
@@ -91,7 +91,7 @@ def collinearity(rho: float = 0.7, n: int = 1000, seed: int = 1) -> Collinearity
     """
     rho, n, seed = _checked("rho", rho), _checked("n", n), _checked("seed", seed)
     dataset = open_dataset(datasets.collinearity(rho, n, seed))
-    problem = reduce(build_design(dataset, Spec(response="y", predictors=_retzer.TERMS)))
+    problem = reduce(settled_design(dataset, Spec(response="y", predictors=_retzer.TERMS)))
     return CollinearityStudy(problem=problem, rho=rho, n=n, seed=seed)
 
 

@@ -83,7 +83,7 @@ BAD_MONTHS = {
     "swapped with the weight": (swapped("wgt", "price"), 4, "'price' holds 0.5"),
     "swapped with text": (swapped("region", "price"), 4, "'price' holds the categories"),
     "99": (with_code(99), 3, "99 in 9 rows"),
-    "6": (with_code(6), 4, "1 to 6"),
+    "6": (with_code(6), 3, "6 in 9 rows"),
     "0 to 10": (csv(MARCH.assign(staff=(2 * MARCH.staff - MARCH.id % 3))), 4, "0 to 10"),
     "truncated": (csv(MARCH).rsplit(b",", 3)[0], 3, "cut short"),
     "empty": (b"", 3, "is empty"),
@@ -230,10 +230,13 @@ def test_a_stray_cell_does_not_turn_a_text_rating_into_categories(stray):
     data = MARCH.assign(staff=[stray, *(words[point - 1] for point in MARCH.staff[1:])])
     with pytest.raises(rr.AmbiguousDataError, match=stray) as asked:
         rr.Analysis(data, "overall", ["staff"]).fit()
-    missing, categories = (
-        rr.Analysis(data, "overall", ["staff"], **choice.options).fit().table.estimate
+    estimates = {
+        choice.label: rr.Analysis(data, "overall", ["staff"], **choice.options).fit().table.estimate
         for choice in asked.value.questions[0].choices
-    )
+    }
+    (missing,) = (own for label, own in estimates.items() if label.endswith("is missing"))
+    categories = estimates["The values are categories"]
+    assert stray == "99" or next(iter(estimates)) == '"Satisifed" is 4'
     assert missing["staff"] == pytest.approx(np.polyfit(MARCH.staff[1:], MARCH.overall[1:], 1)[0])
     assert len(categories) == 6
 

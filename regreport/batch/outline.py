@@ -12,12 +12,13 @@ from pydantic import BaseModel
 
 from regreport.analysis import Analysis
 from regreport.arrays import Floats
-from regreport.data.design import Design, build_design
+from regreport.data.design import Design
 from regreport.data.phrases import listed
 from regreport.data.sources import TEXT_SUFFIXES
 from regreport.data.terms import Finding, Rows, Scale, Variable
 from regreport.errors import DataError, RegreportError, SpecError
 from regreport.files import PathLike
+from regreport.rivals import settled_design
 from regreport.spec import Spec
 
 SAMPLE_ROWS = 10_000
@@ -74,7 +75,7 @@ class Outline(BaseModel):
             raise SpecError("A correlation matrix has no rows to compare.")
         # A box or a reversal would hide the scale that it is taken from.
         tables = {name: new for name, new in spec.recode.items() if not isinstance(new, str)}
-        design = build_design(analysis.dataset, spec.replace(recode=tables, reverse=()))
+        design = settled_design(analysis.dataset, spec.replace(recode=tables, reverse=()))
         findings = design.ledger.findings
         return cls(
             file=analysis.dataset.name,
@@ -110,7 +111,7 @@ def _ends_with_newline(path: Path) -> bool | None:
 def _columns(design: Design) -> dict[str, Number | Categories]:
     variables = [variable for term in design.terms for variable in term.variables]
     variables.append(design.response)
-    if (weights := design.spec.weights) is not None:
+    if weights := design.spec.weights:
         variables.append(Variable(weights, weights))
     starts = np.cumsum([0, *(len(variable.columns) for variable in variables)])
     # By name, because the weights may also be a predictor.

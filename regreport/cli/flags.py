@@ -82,6 +82,7 @@ _TABLES = {
     "missing_codes": _CODES,
     "where": _CODES,
     "recode": _TableSyntax("COLUMN=BOX|OLD:NEW,OLD:NEW", _recoding),
+    "good_end": _TableSyntax("COLUMN=low|high", str.strip),
     "commentary": _TableSyntax("SECTION=TEXT", str),
 }
 _TEXTS = _TableSyntax("COLUMN=TEXT", str)
@@ -99,7 +100,7 @@ def _alternatives(annotation: Any) -> Iterator[Any]:
 
 def _metavar(kind: Any) -> str:
     if get_origin(kind) is Literal:
-        return "|".join(get_args(kind))
+        return "|".join(map(_written, get_args(kind)))
     if get_origin(kind) is tuple:
         return "NAME..."
     names = {bool: "true|false", int: "N", float: "NUMBER", str: "TEXT", Path: "PATH"}
@@ -130,6 +131,8 @@ class Flag(click.Option):
     def read(self, typed: Any) -> Any:
         if self.field_name == "model" and len(typed) == 1 and typed[0] in METHODS:
             return typed[0]
+        if self.field_name == "weights" and typed.lower() == "false":
+            return False
         if self.table is None:
             return typed
         entries: dict[str, Any] = {}
@@ -169,6 +172,8 @@ def flag_words(options: Mapping[str, Any]) -> list[str]:
     for name, value in options.items():
         if isinstance(value, Mapping):
             values = [f"{_written(key, is_code=False)}={_entry(to)}" for key, to in value.items()]
+        elif isinstance(value, bool):
+            values = [_written(value)]
         else:
             values = [*map(str, value if isinstance(value, list | tuple) else [value])]
         words += [_flag(name), *values]

@@ -113,12 +113,15 @@ def _by_name(
 
 
 def resolve(dataset: Dataset, spec: Spec) -> Spec:
-    """The spec under the data's own names, with wildcards expanded. No row is read."""
+    """The spec under the data's own names, with wildcards expanded. No row is read.
+
+    Its `weights` is a column or None, never False.
+    """
     known = dataset.columns
     roles = {
         role: _one(typed, known, role)
         for role in ROLES
-        if (typed := getattr(spec, role)) is not None
+        if (typed := getattr(spec, role)) not in (None, False)
     }
     role_of = {name: role for role, name in reversed(roles.items())}
     for role, name in roles.items():
@@ -152,8 +155,9 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
             raise SpecError(f"{both[0]!r} is in both 'categorical' and {option!r}. Choose one.")
 
     return spec.model_copy(
-        update=roles
-        | {
+        update={
+            "weights": None,
+            **roles,
             "predictors": predictors,
             "groups": groups,
             "include": tuple(dict.fromkeys(group_of.get(name, name) for name in include)),
@@ -162,6 +166,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
             "reverse": reverse,
             "missing_codes": _by_name(spec.missing_codes, known, "missing_codes", helpers),
             "recode": _by_name(spec.recode, known, "recode", helpers),
+            "good_end": _by_name(spec.good_end, known, "good_end", helpers),
             "labels": _by_name(spec.labels, terms, "labels"),
             "where": {_one(name, known, "where"): kept for name, kept in spec.where.items()},
         }

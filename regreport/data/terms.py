@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Floats, Ints
-from regreport.spec import Spec
+from regreport.spec import End, Spec
 
 Kind = Literal["number", "rating", "binary", "categorical"]
+Evidence = Literal["user", "file", "data", "guess"]
+"""What a fact about a column rests on: an option, the file's own declaration, data that leave no
+doubt, or the likelier of two readings."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,21 @@ class Scale:
     high: float
     low_label: str | None = None
     high_label: str | None = None
+    good_end: End | None = "high"
+    """The favourable end. None if the ends have words that do not show which it is."""
+
+    @property
+    def binary(self) -> bool:
+        return self.high - self.low == 1
+
+    @property
+    def worded(self) -> bool:
+        return any(map(str.isalpha, f"{self.low_label or ''}{self.high_label or ''}"))
+
+    def turned(self) -> "Scale":
+        """The same scale with its numbers running the other way."""
+        other: End | None = self.good_end and ("low" if self.good_end == "high" else "high")
+        return Scale(self.low, self.high, self.high_label, self.low_label, other)
 
 
 @dataclass(frozen=True)
@@ -133,6 +151,9 @@ class VariableRecord:
     role: Literal["response", "predictor"]
     kind: Kind
     coding: str
+    good_end: End | None
+    evidence: Evidence
+    """What its kind rests on; or "guess", if any reading of it has a rival."""
     missing: int
     """Rows with no answer, among all that pass `where`."""
     cost: int

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from regreport.data.dataset import Column, Dataset
-from regreport.data.design import build_design
 from regreport.data.sources import open_dataset
 from regreport.errors import AmbiguousDataError
+from regreport.rivals import settled_design
 from regreport.spec import Spec
 
 AGREE = {1: "Strongly agree", 2: "Agree", 3: "Neither", 4: "Disagree", 5: "Strongly disagree"}
@@ -48,20 +48,20 @@ def labelled(values, labels, **declared):
 
 
 def design_of(data, response="y", **options):
-    return build_design(open_dataset(data), Spec.of({"response": response} | options))
+    return settled_design(open_dataset(data), Spec.of({"response": response} | options))
 
 
 def questions_of(data, response="y", **options):
     """The questions, once it is checked that every choice settles its own for good."""
     dataset, spec = open_dataset(data), Spec.of({"response": response} | options)
     with pytest.raises(AmbiguousDataError) as stopped:
-        build_design(dataset, spec)
+        settled_design(dataset, spec)
     questions = stopped.value.questions
     for turn in range(max(len(question.choices) for question in questions)):
         settled = spec
         for question in questions:
             settled = settled.merged(question.choices[turn % len(question.choices)].options)
-        build_design(dataset, Spec.from_toml(settled.to_toml()))
+        settled_design(dataset, Spec.from_toml(settled.to_toml()))
     return questions
 
 

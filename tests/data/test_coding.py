@@ -5,10 +5,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from regreport.data.coding.codebook import read_codebook
 from regreport.data.coding.vocabulary import known_scale, phrase
 from regreport.data.dataset import Column
+from regreport.data.sources import open_dataset
 from regreport.data.terms import Scale
 from regreport.errors import DataError, SpecError
+from regreport.spec import Spec
 from tests.data.coding_helpers import (
     AGREE,
     Blocks,
@@ -84,21 +87,39 @@ def test_an_empty_list_makes_every_code_an_answer_and_a_full_one_adds():
     assert scores(data, missing_codes={"x": ["neither"]}) == [x for x in FIVE if x != 3]
 
 
+def driving(values, clean):
+    """A column `x` beside a response that follows its `clean` values."""
+    frame = frame_with(x=values)
+    return frame.assign(y=frame.y + np.resize(clean, len(frame)))
+
+
 @pytest.mark.parametrize("code", [99, 9, -1, -99, 22, 999])
-def test_a_code_far_outside_a_rating_stops_the_run(code):
-    data = frame_with(x=[*SEVEN, code, code])
+def test_a_code_far_outside_a_rating_stops_the_run_if_it_matters(code):
+    data = driving([*SEVEN, *[code] * 4], SEVEN)
     (question,) = questions_of(data)
-    assert question.text == f"'x' has {code} in 2 rows, outside the scale of 1 to 7."
+    assert question.text.startswith(
+        f"'x' has {code} in 4 rows, apart from the other answers, which run from 1 to 7. With"
+    )
     gap, answer = (choice.options for choice in question.choices)
-    assert (gap, answer) == ({"missing_codes": {"x": [code]}}, {"missing_codes": {"x": []}})
+    assert (gap, answer) == ({"missing_codes": {"x": [code]}}, {"numeric": ["x"]})
     assert scores(data, **gap) == SEVEN
-    assert scores(data, **answer) == [*SEVEN, code, code]
+    assert scores(data, **answer) == scores(data, missing_codes={"x": []}) == data.x.tolist()
+
+
+def test_a_stray_code_that_changes_nothing_is_missing_and_recorded():
+    design = design_of(frame_with(x=[*SEVEN * 5, 99]))
+    assert coded(design)["x"].tolist() == SEVEN * 5
+    assert (record_of(design).coding, record_of(design).evidence) == (
+        "1 to 7; 99 is missing",
+        "guess",
+    )
+    assert findings_of(design)["guess"].advice == "99 is an answer: numeric=['x']."
 
 
 def test_keeping_a_stray_code_leaves_dont_know_missing():
-    data = labelled([*FIVE, 9, 22], AGREE | {9: "Don't know"})
+    data = labelled([*FIVE, 9, 22, 22, 22], AGREE | {9: "Don't know"})
     (question,) = questions_of(data)
-    assert scores(data, **question.choices[1].options) == [*FIVE, 22]
+    assert scores(data, **question.choices[1].options) == [*FIVE, 22, 22, 22]
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -115,9 +136,9 @@ def test_counts_and_amounts_with_a_large_value_are_ordinary(seed):
     }
     for name, values in columns.items():
         values[0] = 40 if name == "c" else 99
-    design = design_of(frame_with(**columns))
-    assert {record.kind for record in design.ledger.variables} == {"number"}
-    assert design.ledger.rows_used == 400
+    codebook = read_codebook(open_dataset(frame_with(**columns)), Spec(response="y"))
+    for entry in codebook.entries.values():
+        assert (entry.scoring.scale, entry.answers.answered) == (None, 400)
 
 
 def test_zero_across_a_battery_is_one_question():
@@ -145,10 +166,8 @@ def test_all_questions_come_at_once_and_their_choices_combine():
     frame["x"] = np.resize([1, 2, 3, 4, 5, 77], len(frame))
     swapped = Column("x", value_labels=AGREE | {1: "Agree", 2: "Strongly agree"})
     questions = questions_of(Blocks([frame], swapped), missing_codes={"?": [-1]})
-    assert len(questions) == 5
-    assert {"missing_codes": {"b": [-1, "four", 99, 0]}} in [
-        q.choices[0].options for q in questions
-    ]
+    assert [question.text[:3] for question in questions] == ["'a'", "'b'", "In "]
+    assert questions[1].choices[0].options == {"missing_codes": {"b": [-1, "four", 0, 99]}}
 
 
 def test_only_columns_and_rows_in_use_raise_questions():
@@ -174,7 +193,9 @@ def test_labelled_codes_are_categories_with_the_first_as_reference():
     ],
 )
 def test_labelled_ends_and_numeric_labels_are_a_scale(labels):
-    assert variable_of(design_of(labelled(FIVE, labels))).scale == Scale(1, 5, labels[1], labels[5])
+    known = labels[1] != "Chilly"
+    ends = ("Poor", "Excellent", "high") if known else ("Chilly", "Scorching", None)
+    assert variable_of(design_of(labelled(FIVE, labels))).scale == Scale(1, 5, *ends)
 
 
 def test_numbered_labels_and_bands_are_not_a_scale():
@@ -184,7 +205,8 @@ def test_numbered_labels_and_bands_are_not_a_scale():
 
 
 def test_codes_that_contradict_their_labels_stop_the_run():
-    data = labelled(FIVE, {1: "Hate", 2: "Dislike", 3: "Neutral", 4: "Love", 5: "Like"})
+    labels = {1: "Hate", 2: "Dislike", 3: "Neutral", 4: "Love", 5: "Like"}
+    data = Blocks([driving(FIVE, [2, 4, 6, 10, 8])], Column("x", value_labels=labels))
     (question,) = questions_of(data)
     follow, keep = (choice.options for choice in question.choices)
     assert (follow, keep) == ({"recode": {"x": {"5": 4, "4": 5}}}, {"numeric": ["x"]})
@@ -193,6 +215,7 @@ def test_codes_that_contradict_their_labels_stop_the_run():
     assert scores(data, **keep) == FIVE
     (boxed,) = questions_of(data, recode={"x": "top1"})
     assert scores(data, **boxed.choices[0].options)[:5] == [0, 0, 0, 1, 0]
+    assert scores(labelled(FIVE, labels))[:5] == [1, 2, 3, 5, 4]  # here it changes nothing
 
 
 @pytest.mark.parametrize(
@@ -240,19 +263,26 @@ def test_other_words_are_no_scale(words):
 
 def test_not_sure_as_text_is_asked_about_only_where_it_could_be_the_middle():
     points = ["Strongly disagree", "Disagree", "Not sure", "Agree", "Strongly agree"]
-    data = frame_with(x=points * 4)
+    data = frame_with(x=points * 8)
     gap, middle = (choice.options for choice in questions_of(data)[0].choices)
     assert scores(data, **gap)[:4] == [1, 2, 3, 4]
     assert scores(data, **middle)[:5] == [1, 2, 3, 4, 5]
-    assert len(questions_of(data, recode={"x": "top2"})) == 1
+    (boxed,) = questions_of(data, recode={"x": "top2"})
+    assert scores(data, **boxed.choices[1].options)[:5] == [0, 0, 0, 1, 1]
     assert scores(frame_with(x=[*SATISFIED, "Not sure"] * 2)) == [1, 2, 3, 4, 5] * 2
     assert phrase("3 - Don’t know.") == "dont know"
 
 
-def test_worded_ends_among_numbers_are_offered_their_scores():
+def test_worded_ends_among_numbers_get_their_scores():
     data = frame_with(x=["Not at all likely", *"123456789", "Extremely likely"] * 2)
-    (question,) = questions_of(data)
-    assert scores(data, **question.choices[0].options) == list(range(11)) * 2
+    assert scores(data) == list(range(11)) * 2
+
+
+def test_worded_ends_are_placed_by_the_response_when_1_is_the_best():
+    points = ["Strongly agree", "2", "3", "4", "Strongly disagree"] * 20
+    design = design_of(driving(points, [5, 4, 3, 2, 1]))
+    assert coded(design)["x"].tolist() == FIVE[:5] * 20
+    assert variable_of(design).scale.good_end == "low"
 
 
 def test_one_level_spelled_in_several_ways():
@@ -294,7 +324,7 @@ def test_a_battery_shows_an_end_that_nobody_chose():
     [
         (frame_with(x=FIVE), {"recode": {"x": "top2"}}, [0, 0, 0, 1, 1], "4 or 5"),
         (frame_with(x=FIVE), {"recode": {"x": "bottom1"}}, [1, 0, 0, 0, 0], "1"),
-        (frame_with(x=FIVE), {"recode": {"x": "top2"}, "reverse": "x"}, [1, 1, 0, 0, 0], "2 or 1"),
+        (frame_with(x=FIVE), {"recode": {"x": "top2"}, "reverse": "x"}, [1, 1, 0, 0, 0], "1 or 2"),
         (frame_with(x=SATISFIED * 3), {"recode": {"x": "top1"}}, [0, 0, 0, 0, 1], "Very satisfied"),
         (
             labelled(FIVE, AGREE),
@@ -343,7 +373,7 @@ def test_recode_gives_numbers_or_merges_categories():
 def test_a_two_level_response_becomes_zero_and_one(data, low, high):
     design = design_of(data, response="x")
     assert_array_equal(coded(design)["x"], [1, 0] * 5)
-    assert design.response.scale == Scale(0, 1, low, high)
+    assert (design.response.scale.low_label, design.response.scale.high_label) == (low, high)
     assert f"linear in the probability of “{high}”" in findings_of(design)["binary_response"].text
 
 

@@ -10,9 +10,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from regreport.data.dataset import Column
-from regreport.data.design import build_design, coder
+from regreport.data.design import coder
 from regreport.data.sources import open_dataset
 from regreport.errors import AmbiguousDataError, DataError, SpecError
+from regreport.rivals import settled_design
 from regreport.spec import Spec
 from tests.data.coding_helpers import (
     AGREE,
@@ -120,7 +121,9 @@ def test_rows_are_fresh_and_the_design_pickles():
 
 
 def test_plain_numbers_are_profiled_without_a_copy_and_coded_a_block_at_a_time():
-    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(21, 100_000)).T).rename(columns=str)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(21, 2_000_000)).T).rename(
+        columns=str
+    )
     data, size = split(frame, 10_000), frame.to_numpy().nbytes
     tracemalloc.start()
     design = design_of(data, response="20")
@@ -362,7 +365,7 @@ def test_any_mix_of_columns_and_options_gives_sound_rows_or_a_clear_error(seed):
         }
         options = {name: value for name, value in choices.items() if random.random() < 0.3}
         try:
-            design = settled_design(data, options)
+            design = first_choices(data, options)
         except (DataError, SpecError) as error:
             assert not isinstance(error, AmbiguousDataError), (options, str(error))
             continue
@@ -371,14 +374,14 @@ def test_any_mix_of_columns_and_options_gives_sound_rows_or_a_clear_error(seed):
         assert np.isfinite(rows[["y"]] if "missing" in options else rows).all(axis=None)
 
 
-def settled_design(data, options):
+def first_choices(data, options):
     spec = Spec.of({"response": "y"} | options)
     try:
-        return build_design(data, spec)
+        return settled_design(data, spec)
     except AmbiguousDataError as error:
         for question in error.questions:
             spec = spec.merged(question.choices[0].options)
-    return build_design(data, spec)
+    return settled_design(data, spec)
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,9 @@ def test_phone_dont_know_and_labelled_categories(phone):
 
 
 def test_phone_stray_code(phone):
-    (question,) = questions_of(phone, "q23b", predictors=["q23a", "q23c", "q25", "q24a.weh"])
-    assert question.text == "'q23a' has 22 in 1 row, outside the scale of 1 to 5."
+    design = design_of(phone, "q23b", predictors=["q23a", "q23c"])
+    assert record_of(design, "q23a").coding.endswith("; 22 is missing")
+    assert findings_of(design)["guess"].columns == ("q23a",)
 
 
 def test_colas_codes_contradict_their_labels(shared):
@@ -94,7 +95,8 @@ def test_text_rating_under_three_header_rows(shared):
 
 def test_austin_asks_once_about_zero(austin):
     (question,) = questions_of(austin, OVERALL, missing="impute")
-    assert list(question.choices[0].options["missing_codes"].values()) == [[0]] * 34
+    assert question.choices[0].options == {"missing_codes": {"*": [0]}}
+    assert len(question.choices[1].options["numeric"]) == 34
 
 
 def test_austin_listwise_loss(austin, drivers):

@@ -9,7 +9,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 import regreport as rr
-from regreport.data.terms import Scale
+from regreport.data.coding.entry import labelled_scale
 from regreport.document.blocks import Figure, Table
 from regreport.document.language.direction import leaning
 from regreport.stats.choice import subsets
@@ -237,9 +237,9 @@ def test_a_reversed_response_turns_the_direction_too(tmp_path):
 
 
 def test_labels_in_another_language_are_quoted_but_not_judged(tmp_path):
-    ends = {1: "Sehr zufrieden", 5: "Gar nicht zufrieden"}
+    ends = {1: "Hyvin tyytyväinen", 5: "Ei lainkaan"}
     report = labelled(tmp_path, ratings([0.6, 0.3, 0.2]), dict.fromkeys(["x1", "x2", "x3"], ends))
-    assert "towards “Gar nicht zufrieden” on “x1” goes with a rise" in words(report.sections[0])
+    assert "towards “Ei lainkaan” on “x1” goes with a rise" in words(report.sections[0])
     assert "Improve first" not in priority_map(report).corners
 
 
@@ -258,8 +258,8 @@ def test_labels_in_another_language_are_quoted_but_not_judged(tmp_path):
     ],
 )
 def test_a_scale_leans_to_its_top_end(top, foot):
-    assert leaning(Scale(1, 5, foot, top)) == 1
-    assert leaning(Scale(1, 5, top, foot)) == -1
+    assert leaning(labelled_scale(1, 5, {1: foot, 5: top})) == 1
+    assert leaning(labelled_scale(1, 5, {1: top, 5: foot})) == -1
 
 
 def test_segments_name_only_the_real_difference():

@@ -117,7 +117,7 @@ def test_an_exact_response_is_named():
         (lambda frame: frame.x1, "exact function of “x1”,"),
         (lambda frame: (frame.x0 + 0.3 * frame.x2) * 1e7 + 1e9, "exact function of “x0” and “x2”,"),
         (lambda frame: 0.1, "does not vary"),
-        (lambda frame: frame.g.str.upper() + frame.x0.gt(2).astype(str), "overlaps exactly"),
+        (lambda frame: frame.g.eq(frame.g[0]).map({True: "in", False: "out"}), "function of “g”"),
     ],
 )
 def test_a_redundant_column_is_named_and_the_rest_analysed(extra, reason):

@@ -1,15 +1,24 @@
-"""A column's answers, once the non-answers are set aside and `recode` is applied."""
+"""A column's answers, once the evident non-answers are set aside and `recode` is applied."""
 
 import math
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from regreport.data.coding import vocabulary
-from regreport.data.coding.cells import Answer, AnswerSet, parse, plain, to_answer
+from regreport.data.coding.cells import (
+    Answer,
+    AnswerSet,
+    Range,
+    parse,
+    parse_range,
+    plain,
+    to_answer,
+)
 from regreport.data.coding.profile import FEW_NUMBERS, MAX_LEVELS, Profile, Request
 from regreport.data.dataset import Column
+from regreport.data.terms import Evidence
 from regreport.errors import DataError
 from regreport.spec import Spec
 
@@ -19,30 +28,59 @@ LARGEST = 1e70
 
 @dataclass(frozen=True)
 class Answers:
-    name: str
+    """An answer is what a cell holds, and its value is what `recode` makes of it."""
+
+    column: Column
     profile: Profile
     missing: AnswerSet
     set_aside: Mapping[Answer, int]
-    """Rows by missing code, for the codes that occur: numbers first, each kind in order."""
-    inferred: tuple[Answer, ...]
-    """Those of them that only their words give away."""
+    """Rows by non-answer, for those that occur."""
+    inferred: Mapping[Answer, Evidence]
+    """The non-answers that neither the user nor the file declared."""
     words: Mapping[Answer, str]
     """The label or the spelling of each answer as the data have it."""
     recoded: Mapping[Answer, Answer]
-    """The new value of each known answer: the answer itself unless `recode` says otherwise."""
-    occurring: tuple[Answer, ...]
-    """The keys of `recoded` that some row holds."""
-    counts: Mapping[Answer, int]
-    """Rows by new value. Incomplete if `many`."""
+    """The value of each known answer."""
+    fixed: Collection[Answer]
+    """The answers that `recode` names, which the user has thereby declared to be answers."""
+    rows: Mapping[Answer, int]
+    """Rows by answer, for those that occur. Incomplete if `many`."""
     labels: Mapping[Answer, str]
-    """The words for each new value that has some, whether or not it occurs."""
-    scored: bool
-    """Whether `recode` gives every answer its number."""
+    """The words for each value that has some, whether or not it occurs."""
+
+    @property
+    def name(self) -> str:
+        return self.column.name
 
     @property
     def many(self) -> bool:
         """Whether there are too many distinct numbers to count."""
         return self.profile.number_counts is None
+
+    @cached_property
+    def counts(self) -> dict[Answer, int]:
+        """Rows by value. Incomplete if `many`."""
+        counts: dict[Answer, int] = {}
+        for answer, rows in self.rows.items():
+            counts[self.recoded[answer]] = counts.get(self.recoded[answer], 0) + rows
+        return counts
+
+    @cached_property
+    def numbers(self) -> dict[float, int]:
+        """Rows by numeric value. If there are `many`, only the tails are counted."""
+        tails = {
+            number: n for number, n in self.profile.tails.items() if number not in self.missing
+        }
+        return tails | {value: n for value, n in self.counts.items() if isinstance(value, float)}
+
+    @cached_property
+    def texts(self) -> dict[str, int]:
+        return {value: rows for value, rows in self.counts.items() if isinstance(value, str)}
+
+    @cached_property
+    def code_labels(self) -> dict[float, str]:
+        """The labels of numeric codes, in the codes' order."""
+        return dict(sorted((k, v) for k, v in self.labels.items() if isinstance(k, float)))
 
     @property
     def answered(self) -> int:
@@ -51,22 +89,25 @@ class Answers:
         return filled - sum(self.set_aside.values())
 
     @property
-    def numbers(self) -> dict[float, int]:
-        return {value: rows for value, rows in self.counts.items() if isinstance(value, float)}
+    def guessed(self) -> dict[Answer, Evidence]:
+        return {gap: evidence for gap, evidence in self.inferred.items() if evidence == "guess"}
 
     @property
-    def texts(self) -> dict[str, int]:
-        return {value: rows for value, rows in self.counts.items() if isinstance(value, str)}
-
-    @property
-    def code_labels(self) -> dict[float, str]:
-        """The labels of numeric codes, in the codes' order."""
-        return dict(sorted((k, v) for k, v in self.labels.items() if isinstance(k, float)))
+    def scored(self) -> bool:
+        """Whether `recode` gives every answer its number."""
+        return (
+            bool(self.fixed)
+            and not (self.many or self.texts)
+            and all(answer in self.fixed for answer in self.rows)
+        )
 
     @property
     def mostly_numbers(self) -> bool:
         """Whether any text is out of place, as it is not among labelled codes."""
-        return self.text_rows <= self.answered / 2 and len(self.code_labels) <= 3
+        numbers_vary = self.many or len(self.numbers) > max(2, len(self.texts))
+        return (numbers_vary or self.text_rows <= self.answered / 2) and (
+            len(self.code_labels) <= 3 and self.text_rows <= 0.9 * self.answered
+        )
 
     @property
     def text_rows(self) -> int:
@@ -82,6 +123,10 @@ class Answers:
     def label(self, value: Answer) -> str:
         return self.labels.get(value) or str(plain(value))
 
+    def sources(self, value: Answer) -> list[Answer]:
+        """The answers that have this value."""
+        return [old for old, new in self.recoded.items() if new == value] or [value]
+
     def typed(self, answer: Answer) -> int | float | str:
         """An answer as the data spell it, for an option."""
         words = self.words.get(answer, "")
@@ -95,17 +140,42 @@ class Answers:
         words = self.words.get(answer)
         return f"{plain(answer)} ({words})" if words else str(plain(answer))
 
+    def without(self, gaps: Mapping[Answer, Evidence]) -> "Answers":
+        """With these answers as non-answers too."""
+        if not gaps:
+            return self
+        seen: dict[Answer, int] = dict([*self.profile.tails.items(), *self.rows.items()])
+        recoded = {old: new for old, new in self.recoded.items() if old not in gaps}
+        values = set(recoded.values())
+        return replace(
+            self,
+            missing=self.missing | AnswerSet(gaps.keys()),
+            set_aside={**self.set_aside, **{gap: seen[gap] for gap in gaps if gap in seen}},
+            inferred={**self.inferred, **gaps},
+            recoded=recoded,
+            rows={answer: rows for answer, rows in self.rows.items() if answer not in gaps},
+            labels={value: words for value, words in self.labels.items() if value in values},
+        )
+
+    def on_a_scale(self) -> "Answers":
+        """Without the likes of "Unknown" and "-", which only among categories may be answers."""
+        gaps = (a for a in self.recoded if a in self.words and a not in self.fixed)
+        return self.without({a: "data" for a in gaps if vocabulary.is_off_scale(self.words[a])})
+
 
 def value_labels(column: Column) -> dict[Answer, str]:
+    """A label such as ".." only fills the space between a scale's ends, and is left out."""
     tidied = {to_answer(code): " ".join(text.split()) for code, text in column.value_labels.items()}
-    return {code: text for code, text in tidied.items() if text}
+    return {code: text for code, text in tidied.items() if any(map(str.isalnum, text))}
 
 
 def named_answers(typed: Iterable[object], labels: Mapping[Answer, str]) -> list[Answer]:
     """The answers that an option means: it may give a code or the code's label."""
     named: list[Answer] = []
     for answer in map(to_answer, typed):
-        named += [code for code, label in labels.items() if label.casefold() == answer] + [answer]
+        codes = [code for code, label in labels.items() if label.casefold() == answer]
+        # A label such as "18-24" names its own code, and not the codes from 18 to 24.
+        named += codes if codes and parse_range(answer) else [*codes, answer]
     return named
 
 
@@ -114,35 +184,47 @@ def stated_missing(column: Column, spec: Spec) -> AnswerSet:
     typed = spec.missing_codes.get(column.name)
     if typed == () or not (typed or column.missing_texts or column.missing_ranges):
         return AnswerSet()
-    codes = named_answers(typed or (), value_labels(column))
-    codes += map(to_answer, column.missing_texts)
+    codes: list[Answer] = [*map(to_answer, column.missing_texts)]
     codes += [float(low) for low, high in column.missing_ranges if low == high]
     ranges = tuple((low, high) for low, high in column.missing_ranges if low != high)
-    return AnswerSet(frozenset(codes), ranges)
+    given = AnswerSet.typed(named_answers(typed or (), value_labels(column)))
+    return given | AnswerSet(codes, ranges)
+
+
+def recode_bands(column: Column, spec: Spec) -> dict[str, Range]:
+    """The keys of a column's `recode` that are ranges."""
+    keys = _recode_table(column, spec)
+    return {str(key): band for key in keys if (band := parse_range(key))}
+
+
+def _recode_table(column: Column, spec: Spec) -> dict[Answer, object]:
+    table = spec.recode.get(column.name)
+    if not isinstance(table, dict):
+        return {}
+    labels = value_labels(column)
+    return {old: new for typed, new in table.items() for old in named_answers([typed], labels)}
 
 
 def request_for(column: Column, spec: Spec) -> Request:
     """What the profile must count for `sort_answers` to work."""
-    stated = stated_missing(column, spec)
-    labels = value_labels(column)
-    watched = [*stated.answers, *_recode_table(column.name, labels, spec)]
+    name, stated, labels = column.name, stated_missing(column, spec), value_labels(column)
+    watched = [*stated.answers, *_recode_table(column, spec)]
     watched += [
         code
         for code, label in labels.items()
         if vocabulary.is_no_answer(label) or vocabulary.is_off_scale(label)
     ]
-    categories = labels or column.name in spec.categorical or column.name == spec.by
-    return Request(AnswerSet(watched, stated.ranges), MAX_LEVELS if categories else FEW_NUMBERS)
+    categories = labels or name in spec.categorical or name == spec.by or names_categories(name)
+    most = MAX_LEVELS if categories else FEW_NUMBERS
+    return Request(AnswerSet(watched, stated.ranges), most, recode_bands(column, spec))
 
 
-def _recode_table(name: str, labels: Mapping[Answer, str], spec: Spec) -> dict[Answer, object]:
-    table = spec.recode.get(name)
-    if not isinstance(table, dict):
-        return {}
-    return {old: new for typed, new in table.items() for old in named_answers([typed], labels)}
+def names_categories(name: str) -> bool:
+    return vocabulary.name_kind(name) in ("category", "postcode")
 
 
 def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
+    """Set aside what is declared missing or says in words that it is no answer, and recode."""
     labels = value_labels(column)
     if profile.boolean:
         labels = {0.0: "False", 1.0: "True"} | labels
@@ -155,39 +237,32 @@ def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
         seen[text] = seen.get(text, 0) + rows
         words.setdefault(text, spelling)
 
-    stated = stated_missing(column, spec)
-    table = _recode_table(column.name, labels, spec)
-    known = [answer for answer in {**words, **seen, **table} if answer not in stated]
-    inferred: frozenset[Answer] = frozenset()
-    if words and spec.missing_codes.get(column.name) != ():
-        inferred = _non_answers(known, words, profile.number_counts is None).difference(table)
-    missing = AnswerSet(inferred.union(stated.answers), stated.ranges)
-
-    recoded = {answer: answer for answer in known if answer not in inferred}
-    changed = {old: to_answer(new) for old, new in table.items() if old in recoded}
-    recoded |= changed
-    for variant, usual in _variants(a for a in seen if a in recoded and a not in labels).items():
-        if variant not in table:
-            recoded[variant] = recoded[usual]
-    occurring = tuple(answer for answer in seen if answer in recoded)
-    counts: Counter[Answer] = Counter()
-    for answer in occurring:
-        counts[recoded[answer]] += seen[answer]
-    set_aside = sorted(seen.keys() - recoded.keys(), key=lambda code: (isinstance(code, str), code))
+    stated, table = stated_missing(column, spec), _recode_table(column, spec)
+    bands = AnswerSet((), tuple(recode_bands(column, spec).values()))
+    # A labelled code inside a band has been counted under the band.
+    known = [
+        answer
+        for answer in {**words, **seen, **table}
+        if answer not in stated and (answer in seen or answer in table or answer not in bands)
+    ]
+    all_count = spec.missing_codes.get(column.name) == ()
+    gaps = set() if all_count else _worded_non_answers(known, words, profile) - table.keys()
+    recoded = {answer: answer for answer in known if answer not in gaps}
+    recoded |= {old: to_answer(new) for old, new in table.items() if old in recoded}
+    variants = _variants(a for a in seen if a in recoded and a not in labels)
+    recoded |= {text: recoded[usual] for text, usual in variants.items() if text not in table}
+    fixed = dict.fromkeys([*table, *(text for text, usual in variants.items() if usual in table)])
     return Answers(
-        name=column.name,
+        column=column,
         profile=profile,
-        missing=missing,
-        set_aside={answer: seen[answer] for answer in set_aside},
-        inferred=tuple(answer for answer in set_aside if answer in inferred),
+        missing=stated | AnswerSet(gaps) if gaps else stated,
+        set_aside={answer: rows for answer, rows in seen.items() if answer not in recoded},
+        inferred=dict.fromkeys(gaps, "data"),
         words=words,
         recoded=recoded,
-        occurring=occurring,
-        counts=counts,
+        fixed=fixed,
+        rows={answer: rows for answer, rows in seen.items() if answer in recoded},
         labels=_carry_labels(words, recoded, table),
-        scored=bool(changed)
-        and profile.number_counts is not None
-        and all(isinstance(changed.get(answer), float) for answer in occurring),
     )
 
 
@@ -203,38 +278,30 @@ def _variants(commonest_first: Iterable[Answer]) -> dict[Answer, Answer]:
     }
 
 
-def _non_answers(known: list[Answer], words: Mapping[Answer, str], many: bool) -> frozenset[Answer]:
-    plainly = {a for a in known if a in words and vocabulary.is_no_answer(words[a])}
-    perhaps = {a for a in known if a in words and vocabulary.is_off_scale(words[a])}
-    rest = [answer for answer in known if answer not in plainly and answer not in perhaps]
-    worded = [words[answer] for answer in rest if answer in words]
-    measured = (
-        many
-        or len(rest) - len(worded) > max(1, len(worded) - 2)
-        or any(isinstance(parse(text), float) for text in worded)
-        or vocabulary.known_scale(worded) is not None
-    )
+def _worded_non_answers(
+    known: list[Answer], words: Mapping[Answer, str], profile: Profile
+) -> set[Answer]:
+    worded = [answer for answer in known if answer in words]
+    gaps = {answer for answer in worded if vocabulary.is_no_answer(words[answer])}
+    codes = [code for code in known if isinstance(code, float) and code not in gaps]
     # A code with such a label was put there by the questionnaire, unlike the same text in a cell.
-    plainly |= {
-        code
-        for code in perhaps
-        if isinstance(code, float)
-        and vocabulary.phrase(words[code]).startswith(("refused", "missing"))
-        and len(rest) > 1
-    }
-
-    codes = [answer for answer in rest if isinstance(answer, float)]
-    labelled = [code for code in codes if code in words]
+    refusals = {code for code in codes if code in words and vocabulary.is_refusal(words[code])}
+    codes = [code for code in codes if code not in refusals]
+    if len(codes) > 1:
+        gaps |= refusals
+    if not gaps or profile.number_counts is None:
+        return gaps
+    # "Not sure" is an answer where its code is the very middle of the scale.
+    labelled = [c for c in codes if c in words and not vocabulary.is_off_scale(words[c])]
     points = labelled if len(labelled) > 1 else [code for code in codes if abs(code) <= 10]
-    middles = {
-        code
-        for code in plainly
-        if isinstance(code, float)
-        and vocabulary.is_unsure(words[code])
-        and min(points, default=code) < code < max(points, default=code)
-        and not many
+    return {
+        gap
+        for gap in gaps
+        if not isinstance(gap, float)
+        or not vocabulary.is_unsure(words[gap])
+        or not 0 < sum(point < gap for point in points) < len(points)
+        or abs(2 * gap - min(points) - max(points)) > 1
     }
-    return frozenset((plainly | perhaps if measured else plainly) - middles)
 
 
 def _carry_labels(
@@ -255,9 +322,7 @@ def _carry_labels(
 
 
 def refuse_extremes(answers: Answers) -> None:
-    profile = answers.profile
-    ends = (profile.low, profile.high) if answers.many else ()
-    size = max(map(abs, (*ends, *answers.numbers)), default=0.0)
+    size = max(map(abs, answers.numbers), default=0.0)
     if LARGEST < size < math.inf:
         raise DataError(
             f"{answers.name!r} holds a value of size {size:g}, and the limit is {LARGEST:g}. "

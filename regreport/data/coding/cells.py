@@ -1,5 +1,6 @@
 """A block's columns as arrays, and single cells as answers that compare as people mean them."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,13 @@ from regreport.data.names import fold
 Answer = float | str
 """A number, or folded text. The text "3" and the number 3 are the same answer."""
 
+Range = tuple[float, float]
+"""The numbers from one to the other, both included."""
+
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-?inf", re.ASCII)
+_END = r"[-+]?(?:\d+\.?\d*|\.\d+)"
+_RANGE = re.compile(rf"({_END}) ?(?:-|–|—|\.\.|to|thru) ?({_END})", re.ASCII)
+_OPEN_RANGE = re.compile(rf"(>=|<=|>|<) ?({_END})|({_END}) ?\+", re.ASCII)
 _SMALL_BLOCK_CELLS = 100_000
 
 
@@ -38,6 +45,22 @@ def plain(answer: Answer) -> int | float | str:
     return int(answer) if whole else answer
 
 
+def parse_range(answer: Answer) -> Range | None:
+    """The ends of a range as people type it in an option: 0-6, -9 to -1, >=97 or 65+."""
+    if not isinstance(answer, str):
+        return None
+    text = answer.replace("−", "-")
+    if closed := _RANGE.fullmatch(text):
+        low, high = sorted(map(float, closed.groups()))
+        return low, high
+    if not (opened := _OPEN_RANGE.fullmatch(text)):
+        return None
+    sign, end = opened[1] or ">=", float(opened[2] or opened[3])
+    far = math.inf if sign[0] == ">" else -math.inf
+    near = end if sign[-1] == "=" else math.nextafter(end, far)
+    return min(near, far), max(near, far)
+
+
 @dataclass(frozen=True)
 class Factored:
     """A column that is not plain numbers, as its distinct values and each row's choice of them."""
@@ -47,9 +70,11 @@ class Factored:
     distinct: list[float | str | None]
     declared: bool = False
     """Whether it is a pandas categorical, whose `distinct` are in an order that someone chose."""
+    ordered: bool = False
+    """Whether that order is declared to be a ranking."""
 
     def __getitem__(self, rows: Bools | Ints | slice) -> "Factored":
-        return Factored(self.codes[rows], self.distinct, self.declared)
+        return Factored(self.codes[rows], self.distinct, self.declared, self.ordered)
 
     def answers(self) -> list[Answer | None]:
         return [value.casefold() if isinstance(value, str) else value for value in self.distinct]
@@ -81,7 +106,8 @@ def _read_column(column: pd.Series) -> Cells:
         return np.ascontiguousarray(column.values, dtype=np.float64)
     if isinstance(dtype, pd.CategoricalDtype):
         codes = column.array.codes.astype(np.int64)
-        return Factored(codes, [parse(value) for value in dtype.categories], declared=True)
+        categories = [parse(value) for value in dtype.categories]
+        return Factored(codes, categories, declared=True, ordered=bool(dtype.ordered))
     codes, distinct = column.factorize()
     return Factored(codes, [parse(value) for value in distinct.tolist()])
 
@@ -91,7 +117,15 @@ class AnswerSet:
     """Some answers, and closed ranges of numbers."""
 
     answers: Collection[Answer] = ()
-    ranges: tuple[tuple[float, float], ...] = ()
+    ranges: tuple[Range, ...] = ()
+
+    @classmethod
+    def typed(cls, answers: Collection[Answer]) -> "AnswerSet":
+        """From an option. Text such as 0-6 stands for that range, and for a cell that says so."""
+        return cls(frozenset(answers), tuple(filter(None, map(parse_range, answers))))
+
+    def __or__(self, other: "AnswerSet") -> "AnswerSet":
+        return AnswerSet(frozenset((*self.answers, *other.answers)), self.ranges + other.ranges)
 
     def __bool__(self) -> bool:
         return bool(self.answers or self.ranges)

@@ -2,16 +2,19 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from regreport.arrays import Floats, Ints
-from regreport.data.coding.cells import AnswerSet, Cells, Factored
+from regreport.arrays import Floats
+from regreport.data.coding.cells import Answer, AnswerSet, Cells, Factored, Range
 
 MAX_LEVELS = 1_000
 FEW_NUMBERS = 24
 """More distinct numbers than this are amounts, not codes, and are not counted one by one."""
+TAIL = 20
+"""How many of the lowest and of the highest distinct amounts are counted all the same."""
 
 _GLANCE = 128
 _WIDEST_BINCOUNT = 10_000
@@ -25,6 +28,8 @@ class Request:
     watched: AnswerSet = field(default_factory=AnswerSet)
     """Numbers that may be no answers. They are counted apart, however many others there are."""
     most_numbers: int = FEW_NUMBERS
+    bands: Mapping[str, Range] = field(default_factory=dict)
+    """The ranges in `recode`. Numbers in one are counted together, under its text."""
 
 
 @dataclass
@@ -41,7 +46,10 @@ class Profile:
     """Whether those first numbers all differ."""
     number_counts: dict[float, int] | None = field(default_factory=dict)
     """None if there are more than `most_numbers` distinct ones."""
-    watched: dict[float, int] = field(default_factory=dict)
+    lowest: dict[float, int] = field(default_factory=dict)
+    highest: dict[float, int] = field(default_factory=dict)
+    """Where there are more: the counts in the two tails, which is where codes pile up."""
+    watched: dict[Answer, int] = field(default_factory=dict)
     texts: int = 0
     text_counts: dict[str, int] = field(default_factory=dict)
     """By spelling. Only a sample if `many_texts`."""
@@ -49,7 +57,17 @@ class Profile:
     distinct_texts: int = 0
     """Summed over the blocks, which is enough to tell identifiers from categories."""
     categories: tuple[float | str, ...] = ()
+    ordered: bool = False
     boolean: bool = False
+
+    @property
+    def tails(self) -> dict[float, int]:
+        return self.lowest | self.highest
+
+    @property
+    def extremes(self) -> dict[float, int]:
+        """Rows by number: of all the numbers if they are few, and else of the tails."""
+        return self.tails if self.number_counts is None else self.number_counts
 
     def absorb(self, other: "Profile") -> None:
         self.most_numbers = max(self.most_numbers, other.most_numbers)
@@ -58,11 +76,16 @@ class Profile:
         self.low, self.high = min(self.low, other.low), max(self.high, other.high)
         self.whole &= other.whole
         self.all_differ &= other.all_differ
-        if self.number_counts is None or other.number_counts is None:
+        lowest, highest = (
+            _added(self.number_counts or ours, other.number_counts or theirs)
+            for ours, theirs in ((self.lowest, other.lowest), (self.highest, other.highest))
+        )
+        if None in (self.number_counts, other.number_counts) or len(lowest) > self.most_numbers:
             self.number_counts = None
+            self.lowest = dict(sorted(lowest.items())[:TAIL])
+            self.highest = dict(sorted(highest.items())[-TAIL:])
         else:
-            counts = _added(self.number_counts, other.number_counts)
-            self.number_counts = counts if len(counts) <= self.most_numbers else None
+            self.number_counts = lowest
         self.watched = _added(self.watched, other.watched)
         self.texts += other.texts
         self.distinct_texts += other.distinct_texts
@@ -71,6 +94,7 @@ class Profile:
         self.many_texts |= other.many_texts or len(self.text_counts) > _MAX_SPELLINGS
         if other.categories != self.categories:
             self.categories = tuple(dict.fromkeys(self.categories + other.categories))
+        self.ordered |= other.ordered
         self.boolean |= other.boolean
 
 
@@ -85,6 +109,10 @@ def profile_cells(cells: Cells, request: Request) -> Profile:
     if request.watched and (watched := request.watched.find(cells)).any():
         profile.watched = _paired(*np.unique(cells[watched], return_counts=True))
         cells = cells[~watched]
+    for text, (start, end) in request.bands.items():
+        if (inside := (cells >= start) & (cells <= end)).any():
+            profile.watched[text] = int(np.count_nonzero(inside))
+            cells = cells[~inside]
     low = float(cells.min(initial=math.inf))
     if math.isnan(low):
         cells = cells[~np.isnan(cells)]
@@ -96,7 +124,22 @@ def profile_cells(cells: Cells, request: Request) -> Profile:
         profile.all_differ = len(first) == min(len(cells), _GLANCE)
         amounts = len(first) > request.most_numbers
         profile.number_counts = None if amounts else _count(cells, profile)
+        if profile.number_counts is None:
+            glimpsed = sorted(first)
+            profile.lowest = _count_tail(cells, profile.low, glimpsed, low=True)
+            profile.highest = _count_tail(cells, profile.high, glimpsed[::-1], low=False)
     return profile
+
+
+def _count_tail(numbers: Floats, end: float, inward: list[float], low: bool) -> dict[float, int]:
+    """`inward` are some of the numbers. They bound the tail, which saves sorting all of them."""
+    if round(end, 2) != end:  # a code is a short numeral, so this tail holds none
+        return {end: 1}
+    if len(inward) >= TAIL:
+        numbers = numbers[numbers <= inward[TAIL - 1] if low else numbers >= inward[TAIL - 1]]
+    tail = slice(TAIL) if low else slice(-TAIL, None)
+    distinct, counts = np.unique(numbers, return_counts=True)
+    return _paired(distinct[tail], counts[tail])
 
 
 def _count(numbers: Floats, profile: Profile) -> dict[float, int] | None:
@@ -113,7 +156,7 @@ def _count(numbers: Floats, profile: Profile) -> dict[float, int] | None:
     return _paired(distinct, counts) if len(distinct) <= profile.most_numbers else None
 
 
-def _paired(numbers: np.ndarray, counts: Ints) -> dict[float, int]:
+def _paired(numbers: np.ndarray, counts: np.ndarray) -> dict:
     return dict(zip((numbers + 0.0).tolist(), counts.tolist(), strict=True))
 
 
@@ -122,7 +165,7 @@ def _profile_factored(cells: Factored, request: Request) -> Profile:
     profile = Profile(MAX_LEVELS, rows=len(cells.codes))
     if not all(map(math.isnan, as_numbers)):
         numbers = cells.spread(as_numbers, math.nan)
-        profile = profile_cells(numbers, Request(request.watched, MAX_LEVELS))
+        profile = profile_cells(numbers, replace(request, most_numbers=MAX_LEVELS))
 
     counts = np.bincount(cells.codes + 1, minlength=len(cells.distinct) + 1)[1:].tolist()
     texts = [
@@ -136,4 +179,5 @@ def _profile_factored(cells: Factored, request: Request) -> Profile:
         profile.text_counts[text] = profile.text_counts.get(text, 0) + count
     if cells.declared and len(cells.distinct) <= _MAX_SPELLINGS:
         profile.categories = tuple(value for value in cells.distinct if value is not None)
+        profile.ordered = cells.ordered
     return profile

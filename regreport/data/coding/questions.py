@@ -1,190 +1,198 @@
-"""Doubts as questions, each with the options that settle it.
+"""Doubts as questions, each choice with the shortest options that settle it.
 
-`Spec.merged` replaces a column's list of missing codes, so all of a column's doubtful codes are in
-one question. Columns with the same doubts share it.
+A column's entry in an option replaces any earlier one, so all its doubts go in one question.
+Columns with the same doubts share it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, product
 from typing import Any
 
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.cells import Answer, plain
-from regreport.data.coding.measuring import Doubts
-from regreport.data.coding.reading import Reading
+from regreport.data.coding.cells import AnswerSet, parse, plain
+from regreport.data.coding.entry import Entry, Reading
+from regreport.data.coding.scoring import scheme_of
+from regreport.data.names import fold
 from regreport.data.phrases import counted, listed
 from regreport.errors import Choice, Question
 from regreport.spec import Spec
 
+_MOST_CHOICES = 12
+_FEWEST_FOR_WILDCARD = 4
 
-def questions_about(readings: Iterable[Reading], spec: Spec) -> list[Question]:
-    questions = []
-    alike: dict[tuple[Any, ...], list[Reading]] = {}
-    for reading in readings:
-        answers, doubts = reading.answers, reading.doubts
-        if doubts.reordered:
-            questions.append(_ask_order(answers, doubts, spec))
-        if doubts.categorical_response:
-            questions.append(_ask_response(answers))
-        if doubts.strays or doubts.zero or doubts.middle or (doubts.texts and not doubts.reordered):
-            key = (doubts.texts, doubts.strays, doubts.zero, doubts.middle)
-            alike.setdefault(key, []).append(reading)
+
+@dataclass(frozen=True)
+class Guess:
+    """A question whose first choice is the reading that is taken, unless it must be asked."""
+
+    columns: tuple[str, ...]
+    question: Question
+    must_ask: bool = False
+    rival_is_likelier: bool = False
+    """Whether the second choice goes first when the question is asked."""
+
+
+def guesses_about(
+    entries: Iterable[Entry], in_use: Mapping[str, Answers], spec: Spec
+) -> list[Guess]:
+    """`in_use` are the columns that a wildcard in an option could affect."""
+    alike: dict[tuple[object, ...], list[Entry]] = {}
+    for entry in entries:
+        if entry.doubts:
+            undoubted = replace(entry, answers=entry.undoubted or entry.answers)
+            key = (len(entry.doubts), *(reading.label for reading in _readings(entry)))
+            alike.setdefault(key, []).append(undoubted)
+    guesses = []
     for group in alike.values():
-        questions.append((_ask_middle if group[0].doubts.middle else _ask_codes)(group, spec))
-    return questions
+        choices = [
+            Choice(readings[0].label, _options(group, readings, in_use, spec))
+            for readings in zip(*map(_readings, group), strict=True)
+        ]
+        doubts = group[0].doubts
+        guesses.append(
+            Guess(
+                tuple(entry.name for entry in group),
+                Question(" ".join(_findings(group)), tuple(choices)),
+                must_ask=any(doubt.must_ask for doubt in doubts),
+                rival_is_likelier=doubts[-1].rival_is_likelier,
+            )
+        )
+    return guesses
 
 
-def _as_missing(columns: Iterable[Answers], values: Sequence[Answer], spec: Spec) -> dict[str, Any]:
-    codes = {}
-    for answers in columns:
-        added = [answers.typed(old) for v in values for old in _sources(answers, v)]
-        codes[answers.name] = [*spec.missing_codes.get(answers.name, ()), *added]
-    return {"missing_codes": codes}
+def _readings(entry: Entry) -> list[Reading]:
+    """Each combination of readings of the entry's doubts."""
+    combined: dict[str, Reading] = {}
+    for parts in product(*(doubt.readings for doubt in entry.doubts)):
+        kinds = [part.kind for part in parts if part.kind]
+        if "categorical" in kinds:
+            parts = tuple(p for p in parts if p.missing or p.kind == "categorical")
+        label = "; ".join(dict.fromkeys(part.label for part in parts))
+        combined[label] = Reading(
+            label,
+            missing=tuple(value for part in parts for value in part.missing),
+            scores={value: score for part in parts for value, score in part.scores.items()},
+            kind=min(kinds, default=None),
+            good_end=next((part.good_end for part in reversed(parts) if part.good_end), None),
+        )
+    return list(islice(combined.values(), _MOST_CHOICES))
 
 
-def _all_answers(names: Iterable[str]) -> dict[str, Any]:
-    return {"missing_codes": {name: [] for name in names}}
+def _findings(group: Sequence[Entry]) -> Iterator[str]:
+    names, several = listed([repr(entry.name) for entry in group]), len(group) > 1
+    for doubts in zip(*(entry.doubts for entry in group), strict=True):
+        first = doubts[0]
+        if not first.values:
+            yield f"In {names}, {first.finding}"
+            continue
+        tally = []
+        holders = {
+            v: entry for entry, doubt in zip(group, doubts, strict=True) for v in doubt.values
+        }
+        for value, holder in holders.items():
+            rows = sum(doubt.values.get(value, 0) for doubt in doubts)
+            where = f" in {counted(rows, 'cell' if several else 'row')}" if rows else ""
+            tally.append(holder.answers.shown(value) + where)
+        same = all(doubt.finding == first.finding for doubt in doubts)
+        finding = first.finding if same else "apart from the other answers."
+        yield f"{names} {'have' if several else 'has'} {listed(tally, 8)}, {finding}"
 
 
-def _sources(answers: Answers, value: Answer) -> list[Answer]:
-    return [old for old, new in answers.recoded.items() if new == value]
+def _options(
+    group: Sequence[Entry], readings: Sequence[Reading], in_use: Mapping[str, Answers], spec: Spec
+) -> dict[str, Any]:
+    tables: dict[str, dict[str, Any]] = {}
+    for entry, reading in zip(group, readings, strict=True):
+        for option, value in _settings(entry, reading, spec):
+            tables.setdefault(option, {})[entry.name] = value
+    options: dict[str, Any] = {}
+    for option, table in tables.items():
+        values = _pooled(list(table.values()))
+        # A numeric code can do nothing to a column of text.
+        codes = option == "missing_codes" and not any(isinstance(code, str) for code in values[0])
+        affected = [name for name, own in in_use.items() if own.profile.numbers or not codes]
+        wildcard = _wildcard(table, affected, spec)
+        if option in ("numeric", "categorical"):
+            usable = wildcard and not (option == "categorical" and spec.response in table)
+            options[option] = [wildcard] if usable else list(table)
+        elif wildcard and not getattr(spec, option) and values == values[:1] * len(values):
+            options[option] = {wildcard: values[0]}
+        else:
+            options[option] = table
+    return options
 
 
-def _as_scores(answers: Answers, scores: dict[Answer, float]) -> dict[str, Any]:
-    """The column's whole `recode` table, with these scores for its present values."""
-    table = {old: scores.get(new, new) for old, new in answers.recoded.items()}
+def _pooled(values: list[Any]) -> list[Any]:
+    """Tables or lists of words that differ only in the words that occur can all be the same."""
+    words = [word for value in values if isinstance(value, dict | list) for word in value]
+    if not words or not all(isinstance(parse(word), str) for word in words):
+        return values
+    if isinstance(values[0], list):
+        return [list(dict.fromkeys(words))]
+    pooled = dict(
+        sorted({k: v for table in values for k, v in table.items()}.items(), key=_by_value)
+    )
+    return [pooled] if all(table.items() <= pooled.items() for table in values) else values
+
+
+def _by_value(item: tuple[object, Any]) -> tuple[bool, Any]:
+    return isinstance(item[1], str), item[1]
+
+
+def _wildcard(names: Collection[str], in_use: Collection[str], spec: Spec) -> str | None:
+    """A pattern that matches these columns and no other that is in use."""
+    stem = os.path.commonprefix(list(names))  # noqa: RUF071  (these are no paths)
+    if len(names) < _FEWEST_FOR_WILDCARD or any(mark in stem for mark in "*?["):
+        return None
+    helpers = (spec.weights, spec.cluster, spec.by)
+    matched = {n for n in in_use if fold(n).startswith(fold(stem)) and n not in helpers}
+    return f"{stem}*" if matched == set(names) else None
+
+
+def _settings(entry: Entry, reading: Reading, spec: Spec) -> Iterator[tuple[str, Any]]:
+    answers, name = entry.answers, entry.name
+    if reading.missing:
+        added = (answers.typed(old) for value in reading.missing for old in answers.sources(value))
+        yield "missing_codes", [*spec.missing_codes.get(name, ()), *added]
+    box = isinstance(spec.recode.get(name), str)
+    if reading.scores and (
+        table := _boxed(entry, reading, spec) if box else _table(entry, reading)
+    ):
+        yield "recode", table
+    if reading.kind:
+        yield reading.kind, True
+    if box and reading.scores:
+        yield "good_end", "low" if name in spec.reverse else "high"
+    elif reading.good_end:
+        yield "good_end", reading.good_end
+
+
+def _table(entry: Entry, reading: Reading) -> dict[str, Any]:
+    """The column's whole `recode` table, with the reading's scores for its present values."""
+    answers = entry.answers
+    values = {**answers.recoded, **{gap: gap for gap in reading.scores if gap in answers.missing}}
+    table = {old: reading.scores.get(new, new) for old, new in values.items()}
     return {
         str(answers.typed(old)): plain(new)
-        for old, new in sorted(table.items(), key=lambda item: (str(type(item[1])), item[1]))
+        for old, new in sorted(table.items(), key=_by_value)
         if old != new
     }
 
 
-def _may_be_categorical(names: Iterable[str], spec: Spec) -> bool:
-    return not any(
-        name in (spec.response, *spec.numeric, *spec.reverse)
-        or isinstance(spec.recode.get(name), str)
-        for name in names
+def _boxed(entry: Entry, reading: Reading, spec: Spec) -> dict[str, Any]:
+    """A column has one `recode`, so a box of scores that need it too is spelled out."""
+    answers = entry.answers
+    gaps = {gap: gap for gap in reading.scores if gap in answers.missing}
+    rescored = Entry(
+        replace(answers, recoded={**answers.recoded, **gaps}, missing=AnswerSet()), None
     )
-
-
-def _ask_codes(group: Sequence[Reading], spec: Spec) -> Question:
-    doubts = group[0].doubts
-    columns = [reading.answers for reading in group]
-    names = [answers.name for answers in columns]
-    zero: tuple[Answer, ...] = (0.0,) if doubts.zero else ()
-    others: tuple[Answer, ...] = (*doubts.texts, *doubts.strays)
-    doubtful = others + zero
-
-    def shown(values: Sequence[Answer]) -> str:
-        return listed([columns[0].shown(value) for value in values])
-
-    def missing(values: Sequence[Answer]) -> str:
-        return f"{shown(values)} {'is' if len(values) == 1 else 'are'} missing"
-
-    choices = [Choice(missing(doubtful), _as_missing(columns, doubtful, spec))]
-    for gaps in dict.fromkeys([others, others[: len(doubts.texts)]]):
-        if gaps and gaps != doubtful:
-            options = _as_missing(columns, gaps, spec) | {"numeric": names}
-            choices.append(Choice(f"Only {missing(gaps)}", options))
-    if not doubts.texts:
-        # An empty list would also turn the codes that are rightly missing into answers.
-        keeps_others = any(answers.missing for answers in columns)
-        kept = {"numeric": names} if keeps_others else _all_answers(names)
-        verb = "is an answer" if len(doubtful) == 1 else "are answers"
-        choices.append(Choice(f"{shown(doubtful)} {verb}", kept))
-    elif _may_be_categorical(names, spec) and not any(answers.many for answers in columns):
-        choices.append(Choice("The values are categories", {"categorical": names}))
-    return Question(" ".join(_describe_codes(group)), tuple(choices))
-
-
-def _describe_codes(group: Sequence[Reading]) -> Iterator[str]:
-    first = group[0]
-    doubts = first.doubts
-    names = listed([repr(reading.answers.name) for reading in group])
-    subject = f"{names} {'has' if len(group) == 1 else 'have'}"
-
-    def tallied(values: Iterable[Answer]) -> str:
-        rows = {value: sum(r.answers.counts[value] for r in group) for value in values}
-        unit = "row" if len(group) == 1 else "cell"
-        return listed([f"{first.answers.shown(v)} in {counted(n, unit)}" for v, n in rows.items()])
-
-    if doubts.texts and first.measure and first.measure.closed:
-        yield f"{subject} {tallied(doubts.texts)}, outside the scale of the other answers."
-        yield "A misspelt answer can be corrected in the data or with recode."
-    elif doubts.texts:
-        yield f"{subject} text among the numbers: {tallied(doubts.texts)}."
-        yield "Text that stands for a number can be corrected in the data or given one with recode."
-    scales = {
-        f"{plain(max(scale.low, 1.0) if doubts.zero else scale.low)} to {plain(scale.high)}"
-        for reading in group
-        if reading.measure and (scale := reading.measure.scale)
+    rescored.take(reading, "user")
+    scores = scheme_of(rescored, entry.name, spec).scores
+    flip = entry.name in spec.reverse  # which then turns them back
+    return {
+        str(answers.typed(old)): int(scores[old] != flip)
+        for old in rescored.answers.recoded
+        if old in scores
     }
-    scale_words = f"the scale of {scales.pop()}" if len(scales) == 1 else "their scales"
-    if doubts.strays:
-        yield f"{subject} {tallied(doubts.strays)}, outside {scale_words}."
-    if doubts.zero:
-        yield (
-            f"{subject} {tallied([0.0])}, beside {scale_words}. In these ratings 0 far outnumbers "
-            '1 and 2, so it may mean "did not use" and not the worst rating.'
-        )
-
-
-def _ask_middle(group: Sequence[Reading], spec: Spec) -> Question:
-    columns = [reading.answers for reading in group]
-    middle = group[0].doubts.middle or ""
-    shown = columns[0].shown(middle)
-    rows = sum(answers.set_aside[middle] for answers in columns)
-    as_gap = {answers.name: [answers.typed(middle)] for answers in columns}
-    as_point = {
-        answers.name: _as_scores(answers, {}) | {str(answers.typed(middle)): "Neutral"}
-        for answers in columns
-        if not isinstance(spec.recode.get(answers.name), str)
-    }
-    # A column has one recode, so one that is boxed can only declare that all its codes count.
-    boxed = [answers.name for answers in columns if answers.name not in as_point]
-    options = {"recode": as_point} | _all_answers(boxed)
-    return Question(
-        f"In {listed([repr(answers.name) for answers in columns])}, {shown} "
-        f"({counted(rows, 'answer')}) may be the middle of the scale or no answer.",
-        (
-            Choice(f"{shown} is missing", {"missing_codes": as_gap}),
-            Choice(
-                f"{shown} is the middle", {key: value for key, value in options.items() if value}
-            ),
-        ),
-    )
-
-
-def _ask_order(answers: Answers, doubts: Doubts, spec: Spec) -> Question:
-    name, scores = answers.name, dict(doubts.reordered or {})
-    implied = listed([f"{plain(score)} = {answers.label(v)}" for v, score in scores.items()], 11)
-    table = _as_scores(answers, scores)
-    box = spec.recode.get(name)
-    if isinstance(box, str):  # a column has one recode, so the box is spelled out
-        points = sorted({*scores.values(), *(v for v in answers.numbers if v not in scores)})
-        top = box.startswith("top") != (name in spec.reverse)
-        chosen = points[-int(box[-1]) :] if top else points[: int(box[-1])]
-        table = {
-            str(answers.typed(old)): int((scores.get(old, old) in chosen) != (name in spec.reverse))
-            for old in answers.recoded
-        }
-    follow = Choice(f"Score them as {implied}", {"recode": {name: table}})
-    if doubts.texts:
-        words = listed([answers.shown(text) for text in doubts.texts])
-        gaps = Choice(f"{words} are missing", _as_missing([answers], doubts.texts, spec))
-        text = f"{name!r} has {words} among its numbers. They may be the ends of its scale."
-        return Question(text, (follow, gaps))
-    codes = listed([f"{plain(code)} = {words}" for code, words in answers.code_labels.items()], 11)
-    return Question(
-        f"The codes of {name!r} are not in the order of their labels: {codes}.",
-        (follow, Choice("Take the codes as they are", {"numeric": [name]})),
-    )
-
-
-def _ask_response(answers: Answers) -> Question:
-    codes = listed([answers.shown(code) for code in sorted(answers.numbers)])
-    return Question(
-        f"The response {answers.name!r} has the codes {codes}, whose labels are not a known scale. "
-        "If they have no order, choose another response; recode can give them other numbers.",
-        (Choice("The codes are scores", {"numeric": [answers.name]}),),
-    )

@@ -9,7 +9,7 @@ import numpy as np
 
 from regreport.arrays import Floats
 from regreport.data.coding import vocabulary
-from regreport.data.coding.cells import Answer, AnswerSet, Cells, Factored
+from regreport.data.coding.cells import Answer, AnswerSet, Cells, Factored, Range
 from regreport.data.terms import Variable
 
 _FEW_COMPARISONS = 8
@@ -26,6 +26,8 @@ class Scheme:
     """Whether only the answers in `scores` have a score. Otherwise a number is its own."""
     mirror: float | None = None
     """If set, a number that is not in `scores` is subtracted from this."""
+    bands: Mapping[Range, float] = field(default_factory=dict)
+    """Scores for ranges of numbers. Of two that overlap, the first counts."""
 
     @cached_property
     def width(self) -> int:
@@ -41,6 +43,8 @@ class Scheme:
         scores = cells if self.mirror is None else self.mirror - cells
         if self.closed:
             scores = np.full(len(cells), math.nan)
+        for (low, high), score in reversed(list(self.bands.items())):
+            scores = np.where((cells >= low) & (cells <= high), score, scores)
         table = sorted((old, new) for old, new in self.scores.items() if isinstance(old, float))
         if len(table) > _FEW_COMPARISONS:
             olds, news = np.array(table).T
@@ -56,11 +60,16 @@ class Scheme:
             return math.nan
         if answer in self.scores:
             return self.scores[answer]
-        if self.closed or isinstance(answer, str):
+        if isinstance(answer, str):
+            return math.nan
+        for (low, high), score in self.bands.items():
+            if low <= answer <= high:
+                return score
+        if self.closed:
             return math.nan
         return answer if self.mirror is None else self.mirror - answer
 
-    def stranger(self, cells: Cells, scores: Floats) -> float | str | None:
+    def unknown_value(self, cells: Cells, scores: Floats) -> float | str | None:
         """A value in new data that is neither blank nor a non-answer, yet has no finite score."""
         unscored = cells[~np.isfinite(scores) & ~self.missing.find(cells)]
         if not isinstance(unscored, Factored):
@@ -76,8 +85,7 @@ class Scheme:
         return None
 
     def also_missing(self, more: AnswerSet) -> "Scheme":
-        answers = frozenset((*self.missing.answers, *more.answers))
-        return replace(self, missing=AnswerSet(answers, self.missing.ranges + more.ranges))
+        return replace(self, missing=self.missing | more)
 
     def with_levels(self, kept: Sequence[int]) -> "Scheme":
         """The scheme with only the levels at these positions, in this order."""
@@ -86,6 +94,7 @@ class Scheme:
             self,
             variable=replace(self.variable, levels=tuple(self.variable.levels[i] for i in kept)),
             scores={answer: moved[old] for answer, old in self.scores.items() if old in moved},
+            bands={band: moved[old] for band, old in self.bands.items() if old in moved},
         )
 
     def write(self, scores: Floats, out: Floats) -> None:

@@ -10,9 +10,10 @@ import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.coding.cells import read_block
+from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset
-from regreport.data.design.coder import Eligibility, passes
+from regreport.data.design.coder import Eligibility
 from regreport.data.phrases import counted, listed
 from regreport.data.terms import Ledger
 from regreport.errors import DataError

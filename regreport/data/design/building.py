@@ -1,69 +1,69 @@
-"""Settling how a dataset is read under a spec: its columns, its rows and its terms."""
+"""From a codebook to a design: the rows that are used, the terms, and the facts of the audit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from regreport.arrays import Floats
 from regreport.data.coding.answers import Answers, refuse_extremes, stated_missing
-from regreport.data.coding.questions import questions_about
-from regreport.data.coding.ratings import Rating, find_ratings
-from regreport.data.coding.reading import Reading, read_categories, read_variable
+from regreport.data.coding.codebook import Codebook
+from regreport.data.coding.entry import Entry
+from regreport.data.coding.roles import HARDLY_ANSWERED, hardly_answered
+from regreport.data.coding.scan import refuse_width
 from regreport.data.coding.scheme import Scheme
-from regreport.data.coding.screening import HARDLY_ANSWERED, hardly_answered
+from regreport.data.coding.scoring import category_scheme, category_values, scheme_of
 from regreport.data.dataset import Dataset
 from regreport.data.design import findings, integrity
 from regreport.data.design.attrition import Attrition, count_attrition
-from regreport.data.design.coded import Design, Inherited
+from regreport.data.design.coded import Design
 from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.design.records import record
-from regreport.data.design.scan import refuse_width, scan_columns
-from regreport.data.names import named_predictors, resolve
+from regreport.data.names import named_predictors
 from regreport.data.ordering import natural_order
 from regreport.data.phrases import listed
-from regreport.data.terms import Term, Variable, terms_of
-from regreport.errors import AmbiguousDataError, DataError
+from regreport.data.terms import Finding, Term, Variable, terms_of
+from regreport.errors import DataError
 from regreport.spec import Spec
 
 WEIGHT_SIZES = (1e-30, 1e30)
 MOST_FREQUENCY = 1e9
 
 
-def build_design(dataset: Dataset, spec: Spec, inherited: Inherited | None = None) -> Design:
-    """Settle how every column is read, in one pass if nothing is missing and else in two."""
-    spec = resolve(dataset, spec)
-    scan = scan_columns(dataset, spec)
-    answers, left_out = scan.answers, dict(scan.left_out)
-    used = [spec.response, *scan.usable]
-    columns = [answers[name] for name in used]
-    ratings = inherited.ratings if inherited else _ratings(dataset, columns, spec)
-    response, *predictors = _read_all(dataset, columns, ratings, spec)
-    refuse_width(sum(reading.scheme.width for reading in predictors))
+def build_design(codebook: Codebook, inherited: Sequence[Finding] = ()) -> Design:
+    """Settle the rows and the terms. This takes a pass over the data only if a row is dropped."""
+    dataset, spec, entries = codebook.dataset, codebook.spec, codebook.entries
+    answers, left_out = codebook.scan.answers, dict(codebook.left_out)
+    schemes = {
+        name: scheme_of(entry, _label(dataset, name, spec), spec) for name, entry in entries.items()
+    }
+    response = schemes.pop(spec.response)
+    refuse_width(sum(scheme.width for scheme in schemes.values()))
 
-    weights = None if spec.weights is None else answers[spec.weights]
+    weights = answers[spec.weights] if spec.weights else None
     eligibility = Eligibility(
-        response.scheme,
-        scan.filters,
+        response,
+        codebook.scan.filters,
         weights=_weights(weights, spec) if weights else None,
         whole_weights=spec.weight_kind == "frequency",
         cluster=_cluster(dataset, spec.cluster, spec) if spec.cluster is not None else None,
         by=_segments(answers[spec.by]) if spec.by is not None else None,
     )
-    attrition = _count_rows(dataset, eligibility, predictors, answers, spec)
+    attrition = _count_rows(codebook, eligibility, schemes)
     attrition.require_rows()
     if spec.missing == "impute":
-        left_out |= {
-            name: HARDLY_ANSWERED
-            for name in used[1:]
-            if hardly_answered(
-                attrition.usable - attrition.gaps_when_usable.get(name, 0), attrition.usable
-            )
-        }
-    predictors = [reading for reading in predictors if reading.answers.name not in left_out]
-    predictors, attrition = _settle_levels(predictors, attrition)
-    terms = terms_of((reading.scheme.variable for reading in predictors), spec)
+        usable, gaps = attrition.usable, attrition.gaps_when_usable
+        for name in [n for n in schemes if hardly_answered(usable - gaps.get(n, 0), usable)]:
+            left_out[name] = HARDLY_ANSWERED
+            del schemes[name]
+    levels = {}
+    for name in [name for name in schemes if entries[name].scoring is None]:
+        schemes[name], levels[name] = _levels_used(entries[name], schemes[name], attrition)
+    attrition = replace(attrition, levels=levels)
+    terms = terms_of((scheme.variable for scheme in schemes.values()), spec)
     _require_terms(terms, left_out, spec)
 
+    variables = {spec.response: response.variable} | {n: s.variable for n, s in schemes.items()}
     segments = eligibility.by.variable.levels if eligibility.by else ()
     named = named_predictors(spec)
     missed = {
@@ -73,19 +73,18 @@ def build_design(dataset: Dataset, spec: Spec, inherited: Inherited | None = Non
     }
     facts = replace(
         attrition.ledger(),
-        variables=tuple(record(reading, attrition, spec) for reading in (response, *predictors)),
+        variables=tuple(record(entries[n], own, attrition, spec) for n, own in variables.items()),
         left_out=left_out,
         notes=tuple(dataset.notes),
         findings=(
-            *(inherited.findings if inherited else ()),
+            *inherited,
             *integrity.repeated_rows(dataset, list(answers.values()), spec),
-            *integrity.misplaced_row_numbers([response, *predictors], weights, spec),
-            *integrity.stacked_respondents(dataset, eligibility, used, attrition.usable),
-            *findings.find(response, predictors, segments, attrition, spec),
+            *integrity.misplaced_row_numbers([entries[name] for name in variables], weights, spec),
+            *integrity.stacked_respondents(dataset, eligibility, entries, attrition.usable),
+            *findings.find(codebook, variables, segments, attrition),
             *findings.find_left_out(missed, left_out),
         ),
     )
-    schemes = {reading.answers.name: reading.scheme for reading in predictors}
     gappy = [name for name in schemes if attrition.gaps_when_usable.get(name)]
     coder = Coder(
         eligibility,
@@ -97,42 +96,12 @@ def build_design(dataset: Dataset, spec: Spec, inherited: Inherited | None = Non
         _values_by_level(answers[spec.by], eligibility.by) if eligibility.by and spec.by else {}
     )
     return Design(
-        dataset,
-        spec,
-        response.scheme.variable,
-        terms,
-        segments,
-        facts,
-        coder,
-        attrition,
-        values,
-        ratings,
+        dataset, spec, response.variable, terms, segments, facts, coder, attrition, values, codebook
     )
 
 
 def _label(dataset: Dataset, name: str, spec: Spec) -> str:
     return spec.labels.get(name) or (dataset.columns[name].label or "").strip() or name
-
-
-def _ratings(dataset: Dataset, columns: Sequence[Answers], spec: Spec) -> dict[str, Rating]:
-    numeric = [a for a in columns if not a.many and a.name not in spec.categorical]
-    return find_ratings(
-        {answers.name: answers.numbers for answers in numeric},
-        {answers.name: _label(dataset, answers.name, spec) for answers in numeric},
-        spec.response,
-    )
-
-
-def _read_all(
-    dataset: Dataset, columns: Sequence[Answers], ratings: Mapping[str, Rating], spec: Spec
-) -> list[Reading]:
-    readings = [
-        read_variable(answers, _label(dataset, answers.name, spec), ratings.get(answers.name), spec)
-        for answers in columns
-    ]
-    if questions := questions_about(readings, spec):
-        raise AmbiguousDataError(questions)
-    return readings
 
 
 def _weights(answers: Answers, spec: Spec) -> Scheme:
@@ -165,7 +134,7 @@ def _cluster(dataset: Dataset, name: str, spec: Spec) -> Scheme:
 def _segments(answers: Answers) -> Scheme:
     if not answers.answered:
         raise DataError(f"{answers.name!r} is empty, so it gives no segments. Change by.")
-    scheme = read_categories(answers, answers.name).scheme
+    scheme = category_scheme(answers, answers.name)
     levels = scheme.variable.levels
     # pandas sorts categories alphabetically unless it is told their order.
     if answers.texts and list(levels) == sorted(levels):
@@ -175,52 +144,52 @@ def _segments(answers: Answers) -> Scheme:
 
 def _values_by_level(answers: Answers, scheme: Scheme) -> dict[int, list[int | float | str]]:
     values: dict[int, list[int | float | str]] = {}
-    for answer in answers.occurring:
+    for answer in answers.rows:
         values.setdefault(int(scheme.scores[answer]), []).append(answers.typed(answer))
     return values
 
 
 def _count_rows(
-    dataset: Dataset,
-    eligibility: Eligibility,
-    predictors: Sequence[Reading],
-    answers: Mapping[str, Answers],
-    spec: Spec,
+    codebook: Codebook, eligibility: Eligibility, schemes: Mapping[str, Scheme]
 ) -> Attrition:
     """Count the rows, from the profiles alone if they show that none is dropped."""
-    rows = answers[spec.response].profile.rows
-    gappy = {name for name, column in answers.items() if column.answered < rows}
-    watched = [r for r in predictors if r.measure is None or r.answers.name in gappy]
-    weights = None if spec.weights is None else answers[spec.weights].profile
+    spec, entries = codebook.spec, codebook.entries
+    rows = entries[spec.response].answers.profile.rows
+    gappy = {
+        name
+        for name, entry in entries.items()
+        if entry.answers.answered < rows or (entry.answers.many and entry.answers.inferred)
+    }
+    watched = [s for name, s in schemes.items() if entries[name].scoring is None or name in gappy]
+    weights = codebook.scan.answers[spec.weights].profile if spec.weights else None
     if (
-        not gappy.isdisjoint([spec.response, *(reading.answers.name for reading in watched)])
+        gappy
         or any((eligibility.filters, eligibility.cluster, eligibility.by))
         or (weights and (eligibility.whole_weights or weights.numbers < rows or weights.low <= 0))
     ):
-        return count_attrition(
-            dataset, eligibility, [r.scheme for r in watched], spec.missing == "listwise"
-        )
-    return Attrition.of_complete(rows, {r.answers.name: r.level_counts() for r in watched})
+        return count_attrition(codebook.dataset, eligibility, watched, spec.missing == "listwise")
+    categorical = (entries[scheme.variable.name].answers for scheme in watched)
+    cases = {
+        answers.name: np.array([answers.counts[v] for v in category_values(answers)], dtype=float)
+        for answers in categorical
+    }
+    return Attrition.of_complete(rows, cases)
 
 
-def _settle_levels(
-    predictors: Sequence[Reading], attrition: Attrition
-) -> tuple[list[Reading], Attrition]:
-    """Keep the levels that occur in the rows used, with the reference first."""
-    settled, levels = [], {}
-    for reading in predictors:
-        name, scheme = reading.answers.name, reading.scheme
-        if reading.measure is None:
-            cases = attrition.levels[name]
-            kept = np.flatnonzero(cases).tolist()
-            if not reading.keeps_order or findings.are_tiny(cases[kept])[0]:
-                kept.insert(0, kept.pop(int(cases[kept].argmax())))
-            scheme, levels[name] = scheme.with_levels(kept), cases[kept]
-            if len(kept) == 1:  # it becomes a constant column, and is reported as one
-                scheme = replace(scheme, variable=replace(scheme.variable, levels=()))
-            reading = replace(reading, scheme=scheme)
-        settled.append(reading)
-    return settled, replace(attrition, levels=levels)
+def _levels_used(entry: Entry, scheme: Scheme, attrition: Attrition) -> tuple[Scheme, Floats]:
+    """The scheme with only the levels that occur in the rows used, and their cases.
+
+    The reference comes first: the first level of a declared order, or else the most frequent.
+    """
+    answers, cases = entry.answers, attrition.levels[entry.name]
+    kept = np.flatnonzero(cases).tolist()
+    ordered = answers.declared_order or (answers.labels and not answers.texts)
+    if not ordered or findings.are_tiny(cases[kept])[0]:
+        kept.insert(0, kept.pop(int(cases[kept].argmax())))
+    scheme = scheme.with_levels(kept)
+    if len(kept) == 1:  # it becomes a constant column, and is reported as one
+        scheme = replace(scheme, variable=replace(scheme.variable, levels=()))
+    return scheme, cases[kept]
 
 
 def _require_terms(terms: Sequence[Term], left_out: Mapping[str, str], spec: Spec) -> None:

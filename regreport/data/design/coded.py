@@ -10,7 +10,7 @@ import pandas as pd
 from regreport.arrays import Floats
 from regreport.data.coding.answers import stated_missing
 from regreport.data.coding.cells import plain, read_block
-from regreport.data.coding.ratings import Rating
+from regreport.data.coding.codebook import Codebook
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset, Outcome
 from regreport.data.design.attrition import Attrition
@@ -26,10 +26,10 @@ HELD_CELLS = 40_000_000
 
 
 @dataclass(frozen=True)
-class Inherited:
+class Parent:
     """What the whole data show, and one segment's rows cannot."""
 
-    ratings: Mapping[str, Rating]
+    codebook: Codebook
     findings: Sequence[Finding]
 
 
@@ -47,7 +47,7 @@ class Design:
     _coder: Coder
     _attrition: Attrition
     _segment_values: Mapping[int, Sequence[int | float | str]]
-    _ratings: Mapping[str, Rating]
+    _codebook: Codebook
     _held: tuple[Rows, ...] | None = None
 
     def map(self, label: str, work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
@@ -109,9 +109,9 @@ class Design:
                 label, held = self.segments[position], (Rows.joined(own),) if own else ()
                 yield label, replace(self.segment(label), _held=held)
 
-    def bequest(self, label: str) -> Inherited:
+    def parent_of(self, label: str) -> Parent:
         findings = [finding for finding in self.ledger.findings if label in finding.segments]
-        return Inherited(self._ratings, findings)
+        return Parent(self._codebook, findings)
 
     def segment_filter(self, label: str) -> dict[str, Sequence[int | float | str]]:
         """The option `where` that keeps one segment's rows."""
@@ -133,7 +133,7 @@ def _encode_block(schemes: Mapping[str, Scheme], block: pd.DataFrame) -> tuple[F
     cells = read_block(block)
     scores = {name: scheme.score(cells[name]) for name, scheme in schemes.items()}
     for name, scheme in schemes.items():
-        if (value := scheme.stranger(cells[name], scores[name])) is not None:
+        if (value := scheme.unknown_value(cells[name], scores[name])) is not None:
             levels = scheme.variable.levels
             known = f"the categories {listed(levels, 12)}" if levels else "no such answer"
             raise DataError(

@@ -10,16 +10,13 @@ import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.coding.cells import AnswerSet, Cells, Factored, parse, read_block
+from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Outcome
 from regreport.data.terms import Rows
 
 MOST_CELLS = 4_000_000
 """In one `Rows`. Categories can make a block hundreds of times wider than it was read."""
-
-
-def passes(filters: Mapping[str, AnswerSet], cells: Mapping[str, Cells]) -> Bools:
-    return np.logical_and.reduce([kept.find(cells[name]) for name, kept in filters.items()])
 
 
 @dataclass(frozen=True)

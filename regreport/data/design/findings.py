@@ -6,12 +6,12 @@ import numpy as np
 
 from regreport.arrays import Bools, Floats
 from regreport.data.coding.cells import plain
-from regreport.data.coding.reading import Reading
-from regreport.data.coding.screening import EMPTY, HARDLY_ANSWERED
+from regreport.data.coding.codebook import Codebook
+from regreport.data.coding.entry import Entry
+from regreport.data.coding.roles import EMPTY, HARDLY_ANSWERED
 from regreport.data.design.attrition import MISSING_PREDICTOR, Attrition
 from regreport.data.phrases import counted, listed
 from regreport.data.terms import Finding, Variable
-from regreport.spec import Spec
 
 _HEAVY_LOSS = 0.2
 _TINY_CASES, _TINY_SHARE = 10, 0.05
@@ -25,21 +25,21 @@ def _quoted(variables: Sequence[Variable]) -> list[str]:
 
 
 def find(
-    response: Reading,
-    predictors: Sequence[Reading],
+    codebook: Codebook,
+    modelled: Mapping[str, Variable],
     segments: Sequence[str],
     attrition: Attrition,
-    spec: Spec,
 ) -> Iterator[Finding]:
-    variables = {r.answers.name: r.scheme.variable for r in predictors}
-    y = response.scheme.variable
+    """`modelled` holds the response and the predictors."""
+    spec, variables = codebook.spec, dict(modelled)
+    y = variables.pop(spec.response)
     if spec.by is not None:
-        yield from _broken_response(response, spec.by, segments, attrition)
+        yield from _broken_response(codebook.entries[y.name], y, spec.by, segments, attrition)
         yield from _unasked_predictors(variables, spec.by, segments, attrition)
     yield from _lost_rows(y, variables, attrition)
     if spec.missing == "impute":
         yield from _mostly_imputed(variables, attrition)
-    if response.kind == "binary" and y.scale:
+    if y.scale and y.scale.binary:
         outcome = f"“{y.scale.high_label}”" if y.scale.high_label else f"a {plain(y.scale.high)}"
         yield Finding(
             "binary_response",
@@ -48,7 +48,8 @@ def find(
             "A coefficient is a change in that probability, and a prediction can be out of range.",
             (y.name,),
         )
-    yield from _inferred_codes([response, *predictors])
+    yield from _inferred_codes(codebook, modelled)
+    yield from _guesses(codebook, modelled)
     for name, variable in variables.items():
         if variable.levels:
             yield from _tiny_categories(variable, attrition.levels[name])
@@ -75,11 +76,10 @@ def _broken_segments(
 
 
 def _broken_response(
-    response: Reading, by: str, segments: Sequence[str], attrition: Attrition
+    response: Entry, y: Variable, by: str, segments: Sequence[str], attrition: Attrition
 ) -> Iterator[Finding]:
-    y = response.scheme.variable
     gaps = attrition.gaps[y.name]
-    zeros = attrition.response_zeros * (response.kind != "binary")
+    zeros = attrition.response_zeros * (not (y.scale and y.scale.binary))
     if broken := _broken_segments(gaps + zeros, attrition, segments):
         zero = (
             broken != _broken_segments(gaps, attrition, segments) or 0 in response.answers.set_aside
@@ -161,22 +161,37 @@ def _mostly_imputed(variables: Mapping[str, Variable], attrition: Attrition) -> 
         )
 
 
-def _inferred_codes(readings: Sequence[Reading]) -> Iterator[Finding]:
-    """Codes that neither the file nor the user declared, but whose words are no answer."""
+def _guesses(codebook: Codebook, variables: Mapping[str, Variable]) -> Iterator[Finding]:
+    """Readings that were taken because their rivals give much the same results."""
+    for guess in codebook.guesses:
+        named = [variables.get(name) or Variable(name, name) for name in guess.columns]
+        taken, *rivals = guess.question.choices
+        yield Finding(
+            "guess",
+            "note",
+            f"{listed(_quoted(named), 3)} could be read in more than one way, with much the same "
+            f"results. The likeliest reading was taken: {taken.label}.",
+            guess.columns,
+            " ".join(f"{rival.label}: {rival.keywords}." for rival in rivals),
+        )
+
+
+def _inferred_codes(codebook: Codebook, variables: Mapping[str, Variable]) -> Iterator[Finding]:
+    """Codes that neither the file nor the user declared, but that are clearly no answers."""
     alike: dict[str, list[tuple[Variable, int]]] = {}
-    for reading in readings:
-        answers = reading.answers
-        for code in answers.inferred:
-            found = (reading.scheme.variable, answers.set_aside[code])
-            alike.setdefault(answers.shown(code), []).append(found)
+    for name, variable in variables.items():
+        answers = codebook.entries[name].answers
+        for code, rows in answers.set_aside.items():
+            if answers.inferred.get(code) == "data":
+                alike.setdefault(answers.shown(code), []).append((variable, rows))
     for shown, places in alike.items():
-        variables = [variable for variable, _ in places]
+        own = [variable for variable, _ in places]
         yield Finding(
             "missing_code",
             "note",
-            f"{shown} was read as missing in {listed(_quoted(variables), 3)} "
+            f"{shown} was read as missing in {listed(_quoted(own), 3)} "
             f"({counted(sum(rows for _, rows in places), 'answer')}).",
-            tuple(variable.name for variable in variables),
+            tuple(variable.name for variable in own),
         )
 
 

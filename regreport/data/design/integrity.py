@@ -12,10 +12,10 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from regreport.arrays import Floats, Ints
+from regreport.data.coding import vocabulary
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.reading import Reading
+from regreport.data.coding.entry import Entry, is_survey
 from regreport.data.coding.scheme import Scheme
-from regreport.data.coding.screening import names_a_person
 from regreport.data.dataset import Dataset
 from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.terms import Finding, Rows, Variable
@@ -24,7 +24,6 @@ from regreport.spec import Spec
 
 _FEWEST_COUNTS = 5
 _FEWEST_DISTINCT_ROWS = 20
-_FEWEST_RATINGS = 3
 _MOST_STACKED_ROWS = 1_000_000
 _ALIKE_BY_CHANCE = 1e-4
 
@@ -56,13 +55,12 @@ def _hash_bits(block: pd.DataFrame) -> tuple[Ints, int]:
 
 
 def misplaced_row_numbers(
-    readings: Sequence[Reading], weights: Answers | None, spec: Spec
+    entries: Sequence[Entry], weights: Answers | None, spec: Spec
 ) -> Iterator[Finding]:
     """Row numbers as weights, or among ratings. Among amounts they may be a trend or a rank."""
     suspects = [weights] if weights else []
-    scales = [reading.scheme.variable.scale for reading in readings]
-    if sum(bool(scale and scale.high - scale.low > 1) for scale in scales) >= _FEWEST_RATINGS:
-        suspects += [reading.answers for reading in readings if reading.measure]
+    if is_survey(entries):
+        suspects += [entry.answers for entry in entries if entry.scoring]
     for column in suspects:
         profile = column.profile
         counts_up = profile.whole and profile.high - profile.low + 1 == profile.rows
@@ -86,7 +84,7 @@ def stacked_respondents(
     Numbers may start afresh in each wave, so the rows of one number must also answer alike. A
     key that is `modelled` has been allowed for.
     """
-    key = next(filter(names_a_person, dataset.columns), None)
+    key = next((name for name in dataset.columns if vocabulary.name_kind(name) == "person"), None)
     if key is None or key in modelled or eligibility.cluster:
         return
     if dataset.remote or rows > _MOST_STACKED_ROWS:

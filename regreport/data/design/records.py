@@ -3,47 +3,58 @@
 from collections.abc import Iterator
 
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.cells import plain
-from regreport.data.coding.reading import Reading
+from regreport.data.coding.cells import plain, to_answer
+from regreport.data.coding.entry import Entry
 from regreport.data.design.attrition import Attrition
 from regreport.data.phrases import listed
-from regreport.data.terms import Scale, VariableRecord
+from regreport.data.terms import Kind, Scale, Variable, VariableRecord
 from regreport.spec import Spec
 
 
-def record(reading: Reading, attrition: Attrition, spec: Spec) -> VariableRecord:
-    variable = reading.scheme.variable
-    name = variable.name
+def record(entry: Entry, variable: Variable, attrition: Attrition, spec: Spec) -> VariableRecord:
+    name, answers, scale = variable.name, entry.answers, variable.scale
+    kind: Kind = "categorical"
+    if entry.scoring:
+        kind = "number" if scale is None else "binary" if scale.binary else "rating"
+    gaps = attrition.gaps.get(name)
     return VariableRecord(
         name=name,
         label=variable.label,
         role="response" if name == spec.response else "predictor",
-        kind=reading.kind,
-        coding="; ".join(_coding(reading, spec)),
-        missing=reading.answers.profile.rows - reading.answers.answered,
+        kind=kind,
+        coding="; ".join(_coding(entry, variable, spec)),
+        good_end=scale.good_end if scale else None,
+        evidence="guess" if entry.doubts else entry.evidence,
+        missing=answers.profile.rows - answers.answered if gaps is None else int(gaps.sum()),
         cost=attrition.sole_gaps.get(name, 0),
         missing_in=attrition.gaps_when_usable.get(name, 0),
     )
 
 
-def _coding(reading: Reading, spec: Spec) -> Iterator[str]:
-    answers, variable = reading.answers, reading.scheme.variable
+def _coding(entry: Entry, variable: Variable, spec: Spec) -> Iterator[str]:
+    answers, scale = entry.answers, variable.scale
     if variable.levels:
         reference, *others = variable.levels
         yield f"Categories: {listed([f'{reference} (reference)', *others], 8)}"
-    elif reading.measure is None:
+    elif entry.scoring is None:
         yield "One category"
     else:
-        yield _scale_words(variable.scale) if variable.scale else "Number"
-    if variable.name in spec.reverse:
-        yield "reversed"
+        yield _scale_words(scale) if scale else "Seconds" if answers.column.duration else "Number"
     recode = spec.recode.get(variable.name)
     if isinstance(recode, str):
         yield f"{recode[:-1]} {recode[-1]} box"
-    elif recode:
-        yield "recoded " + listed([f"{old} to {new}" for old, new in recode.items()], 8)
-    elif reading.measure and answers.texts:
+    elif variable.name in spec.reverse:
+        yield "reversed"
+    if isinstance(recode, dict):
+        values = {*answers.rows, *(answers.words.get(old, "").casefold() for old in answers.rows)}
+        applied = [f"{old} to {new}" for old, new in recode.items() if to_answer(old) in values]
+        yield from ["recoded " + listed(applied, 8)] * bool(applied)
+    elif entry.scoring and answers.texts and not recode:
         yield "scored from text"
+    elif entry.scoring and entry.scoring.scores and not recode and entry.doubts:
+        yield "scored in the order of its labels"
+    if scale and variable.name in spec.good_end and not isinstance(recode, str):
+        yield f"{scale.good_end} is good"
     if codes := _missing_codes(answers):
         yield f"{listed(codes)} {'is' if len(codes) == 1 else 'are'} missing"
 
@@ -53,14 +64,17 @@ def _scale_words(scale: Scale) -> str:
         f"{plain(end)} = {label}" if label else str(plain(end))
         for end, label in ((scale.low, scale.low_label), (scale.high, scale.high_label))
     )
-    if scale.high - scale.low != 1:
+    if not scale.binary:
         return f"{low} to {high}"
     return f"{low}, {high}" if scale.low_label or scale.high_label else f"{low} or {high}"
 
 
 def _missing_codes(answers: Answers) -> list[str]:
     """Those that occur. A declared range is named as such, not by the values found in it."""
-    codes = [code for code in answers.set_aside if code in answers.missing.answers]
+    codes = [
+        code for code in {**answers.set_aside, **answers.guessed} if code in answers.missing.answers
+    ]
+    codes.sort(key=lambda code: (isinstance(code, str), code))
     shown = [answers.shown(code) for code in codes]
     return shown + [
         f"{plain(float(low))} to {plain(float(high))}"

@@ -16,7 +16,7 @@ def base(problem: Problem) -> str:
     parts = [f"{tally.cases:,} cases"]
     if tally.clusters is not None:
         parts[0] += f" in {tally.clusters:,} clusters"
-    if spec.weights is not None:
+    if spec.weights:
         parts.append(f"from {tally.rows:,} rows" if spec.weight_kind == "frequency" else "weighted")
     if len(problem.factors) > 1:
         parts.append("with missing answers imputed")

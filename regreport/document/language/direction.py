@@ -1,42 +1,21 @@
-"""Direction in words. It follows a scale's labels, so 1 = Strongly agree counts as more."""
+"""Direction in words. It follows a scale's good end, so 1 = Strongly agree counts as more."""
 
 import math
-import re
 
 from regreport.data.terms import Scale, Variable
 from regreport.document.language.naming import Names, clip
 from regreport.document.language.wording import amount, quoted
 
 SMALL_SPREAD, LARGE_SPREAD = 0.4, 100
-_LESS = re.compile(
-    r"\b(dis(agree|satisf|like|approv|appoint)|un(likely|satisf|happy|import|accept|favo)|"
-    r"(not|no|never|none|poor(ly)?|bad(ly)?|worse|worst|terrible|awful|hate|low(est)?|least|"
-    r"difficult|negative|false)\b)|n[’']t\b",
-    re.IGNORECASE,
-)
-_MORE = re.compile(
-    r"\b(agree|satisfied|likely|excellent|outstanding|good|well|better|best|love|like|always|yes|"
-    r"happy|important|approve|delighted|definitely|extremely|high(est)?|most|easy|positive|true)\b",
-    re.IGNORECASE,
-)
 
 
 def leaning(scale: Scale | None) -> int:
-    """-1 if the labels show that the lowest code means the most, and otherwise 1."""
-    if scale is None:
-        return 1
-    low, high = (_sense(label or "") for label in (scale.low_label, scale.high_label))
-    return -1 if low > high else 1
-
-
-def is_understood(scale: Scale | None) -> bool:
-    """False if the ends have words that do not show which is the top, as in another language."""
-    labels = [label or "" for label in (scale.low_label, scale.high_label)] if scale else []
-    return any(map(_sense, labels)) or not any(map(str.isalpha, "".join(labels)))
+    """-1 if the lowest code is the favourable end, and otherwise 1."""
+    return -1 if scale and scale.good_end == "low" else 1
 
 
 def is_binary(variable: Variable) -> bool:
-    return variable.scale is not None and variable.scale.high - variable.scale.low == 1
+    return variable.scale is not None and variable.scale.binary
 
 
 def end_label(variable: Variable, side: int = 1) -> str | None:
@@ -104,7 +83,3 @@ def _event(variable: Variable) -> str:
     assert variable.scale is not None
     code = variable.scale.high if leaning(variable.scale) > 0 else variable.scale.low
     return end_label(variable) or f"a {code:g}"
-
-
-def _sense(label: str) -> int:
-    return -1 if _LESS.search(label) else 1 if _MORE.search(label) else 0

@@ -59,8 +59,8 @@ def _design(result: Audit) -> str:
         f"The analysis relates {names_of(problem).response} to "
         f"{count(len(problem.terms), 'predictor')}, and every model uses the same cases.",
         bool(spec.where) and f"Rows were filtered ({scope(problem)}).",
-        spec.weights is not None
-        and f"{quoted(column_label(problem, spec.weights))} holds "
+        bool(spec.weights)
+        and f"{quoted(column_label(problem, spec.weights or ''))} holds "
         f"{WEIGHT_KINDS[spec.weight_kind]}.",
         tally.lightest < tally.heaviest
         and f"They run from {amount(tally.lightest)} to {amount(tally.heaviest)} times their mean.",

@@ -9,7 +9,7 @@ from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Guide, Scatter
 from regreport.document.language.bases import base, spreads
 from regreport.document.language.claims import Claims, Driver, claims_for, measure_of
-from regreport.document.language.direction import end_label, is_understood, leaning, outcome
+from regreport.document.language.direction import end_label, leaning, outcome
 from regreport.document.language.naming import Names, names_of
 from regreport.document.language.wording import agree, count, quoted, sentences, series
 from regreport.document.parts import MOST_CHARTED, remarks
@@ -79,7 +79,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         raise NotApplicable("The overall test found no drivers to set priorities among.")
     drivers = [driver for driver in claims.drivers if driver.name in members]
     grain = -1 if sum(d.direction * d.share for d in drivers if d.clear) < 0 else 1
-    understood = all(is_understood(v.scale) for driver in drivers for v in driver.term.variables)
+    scales = [problem.response.scale, *(v.scale for d in drivers for v in d.term.variables)]
+    understood = all(own.good_end for own in scales if own)
     reading = YES_NO if _yes_no(scale) else ADVICE if grain > 0 and understood else UNJUDGED
     places = [_place(problem, driver, scale, grain) for driver in drivers]
     centre = fmean(place.score for place in places), fmean(driver.share for driver in drivers)

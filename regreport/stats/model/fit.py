@@ -115,7 +115,7 @@ class Fit(Result):
 
     def _precisions(self, dataset: Dataset) -> Floats | float:
         spec = self.problem.spec
-        if spec.weights is None or spec.weight_kind != "precision":
+        if not spec.weights or spec.weight_kind != "precision":
             return 1.0
         design = self.problem.require_rows("predictions").design
         weights = design.encode(dataset, [Variable(spec.weights, spec.weights)])[0][0]

@@ -33,7 +33,10 @@ def screen(
     forced: Collection[str],
     set_aside: Mapping[str, str],
 ) -> Screened:
-    """Of two predictors that say the same, a forced one stays, or else the earlier."""
+    """Of two predictors that say the same, a forced one stays, or else the finer or the earlier.
+
+    A categorical loses only the levels that the others determine.
+    """
     owners = [(t, v) for t in terms for v in t.variables for _ in v.columns]
     reasons = dict(set_aside)
     if constant_columns(factor, intercept=True)[-1]:
@@ -44,22 +47,18 @@ def screen(
         )
     constant = constant_columns(factor, intercept=intercept)
     kept = [c for c, (_, own) in enumerate(owners) if not constant[c] and own.name not in reasons]
-    kept.sort(key=lambda column: owners[column][0].name not in forced)
+    # Finer categoricals go first, so that a coarser one, or a number that they fix, is what goes.
+    kept.sort(key=lambda c: (owners[c][0].name not in forced, -len(owners[c][1].columns)))
 
+    overlaps: dict[str, dict[str, None]] = {}
     while found := _first_dependent(factor, kept, cases, intercept):
         column, sources = found
         term, variable = owners[column]
-        others = [owners[s][1] for s in sources if owners[s][1] is not variable]
-        inside_term = all(owners[source][0] is term for source in sources)
-        if variable.levels and inside_term:
-            kept.remove(column)  # the term spans what it did
-            continue
-        # A categorical goes whole: what part of it is left would depend on its reference level.
-        kept = [other for other in kept if owners[other][1] is not variable]
-        named = listed(list(dict.fromkeys(f"“{other.label}”" for other in others)), 12)
-        relation = "overlaps exactly with" if variable.levels else "is an exact function of"
-        if others:
-            reasons[variable.name] = f"“{variable.label}” {relation} {named}, so it is left out."
+        kept.remove(column)
+        if not (variable.levels and all(owners[source][0] is term for source in sources)):
+            others = (owners[source][1] for source in sorted(sources))
+            labels = (f"“{other.label}”" for other in others if other is not variable)
+            overlaps.setdefault(variable.name, {}).update(dict.fromkeys(labels))
 
     kept.sort()
     screened, start, is_kept = [], 0, set(kept)
@@ -67,10 +66,21 @@ def screen(
         variables = []
         for variable in term.variables:
             own = list(range(start, start := start + len(variable.columns)))
+            label, shared = f"“{variable.label}”", listed(list(overlaps.get(variable.name, ())), 12)
             if is_kept.intersection(own):
                 variables.append(_with_levels_present(variable, own, is_kept, factor))
+                lost = [f"“{name}”" for name in variable.levels if name not in variables[-1].levels]
+                if shared:
+                    reasons[variable.name] = (
+                        f"{label} overlaps in part with {shared}, so there is no separate "
+                        f"estimate for {listed(lost)}."
+                    )
+            elif shared:
+                reasons[variable.name] = (
+                    f"{label} is an exact function of {shared}, so it is left out."
+                )
             else:
-                why = f"“{variable.label}” does not vary in the rows used, so it is left out."
+                why = f"{label} does not vary in the rows used, so it is left out."
                 reasons.setdefault(variable.name, why)
         if variables:
             screened.append(Term(term.name, term.label, tuple(variables)))

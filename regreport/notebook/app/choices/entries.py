@@ -166,7 +166,9 @@ class TableControl(_Collection):
         source, spec = self.session.state.source, self.session.spec
         if self._of_columns:
             self._offer_known(list(captions(self.session.labels).items()))
-        elif self._kind != "string" and source and (dataset := source.opened(spec)):
+        elif self._kind == "string":
+            self._offer_known([(in_words(value), value) for value in self._boxes])
+        elif source and (dataset := source.opened(spec)):
             names = list(self.session.expanded([self._key]))
             self._reader.start(lambda: self._read_values(dataset, names))
 

@@ -1,7 +1,10 @@
 """The columns that an analysis takes when its spec lists no predictors."""
 
+from contextlib import suppress
+
 from regreport.analysis import Analysis
-from regreport.data.design.scan import scan_columns
+from regreport.data.coding.codebook import read_codebook
+from regreport.data.coding.scan import scan_columns
 from regreport.data.names import resolve
 from regreport.errors import RegreportError
 from regreport.notebook.app.state.source import first_rows
@@ -17,5 +20,7 @@ def usable_columns(analysis: Analysis) -> tuple[str, ...]:
     try:
         roles = analysis.audit().table["role"]
     except RegreportError:  # a question is open, or these columns leave no rows
+        with suppress(RegreportError):
+            return tuple(read_codebook(dataset, analysis.spec).entries)[1:]
         return scan_columns(dataset, spec).usable
     return tuple(roles.index[roles == "predictor"])

@@ -1,0 +1,111 @@
+"""Refusing options that name values which the data do not have."""
+
+from collections.abc import Callable, Collection, Iterable
+from difflib import get_close_matches
+
+from regreport.data.coding import vocabulary
+from regreport.data.coding.answers import value_labels
+from regreport.data.coding.cells import Answer, parse_range, plain, to_answer
+from regreport.data.coding.profile import Profile
+from regreport.data.dataset import Column
+from regreport.data.phrases import listed
+from regreport.errors import SpecError
+
+_MOST_LISTED = 12
+
+
+class Known:
+    """The values that some columns hold or have a label for."""
+
+    def __init__(self, columns: Iterable[tuple[Column, Profile]]) -> None:
+        self.spelling: dict[Answer, str] = {}
+        self.labels: dict[Answer, str] = {}
+        self.held: set[Answer] = set()
+        self.spans: list[tuple[float, float]] = []
+        """Of the columns that have too many numbers to list."""
+        self.unlisted = False
+        for column, profile in columns:
+            self.labels |= value_labels(column)
+            texts = [*profile.text_counts, *map(str, profile.categories), *self.labels.values()]
+            self.spelling |= {to_answer(text): text for text in texts}
+            self.held |= {*profile.extremes, *profile.watched, *map(to_answer, profile.text_counts)}
+            self.unlisted |= profile.many_texts
+            if profile.number_counts is None:
+                self.spans.append((profile.low, profile.high))
+
+    def has(self, answer: Answer) -> bool:
+        if answer in self.held or answer in self.spelling or answer in self.labels:
+            return True
+        band = (answer, answer) if isinstance(answer, float) else parse_range(answer)
+        if band is None:
+            return self.unlisted or (answer in ("true", "false") and self.held <= {0, 1})
+        numbers = [(n, n) for n in (*self.held, *self.labels) if isinstance(n, float)]
+        return any(low <= band[1] and band[0] <= high for low, high in numbers + self.spans)
+
+    def near(self, answer: Answer, named: Collection[Answer]) -> str | None:
+        """A text in the data that was probably meant, and that the option does not name too."""
+        texts = [text for text in self.spelling if isinstance(text, str) and text not in named]
+        found = get_close_matches(answer, texts, 1, 0.8) if isinstance(answer, str) else []
+        return self.spelling[found[0]] if found else None
+
+    def __str__(self) -> str:
+        if self.spans:
+            low, high = min(low for low, _ in self.spans), max(high for _, high in self.spans)
+            return f"numbers from {plain(low)} to {plain(high)}"
+        values = sorted(self.held, key=lambda value: (isinstance(value, str), value))
+        return listed([self._shown(value) for value in values], _MOST_LISTED) or "no values"
+
+    def _shown(self, value: Answer) -> str:
+        if isinstance(value, str):
+            return repr(self.spelling.get(value, value))
+        return (
+            f"{plain(value)} ({self.labels[value]})" if value in self.labels else str(plain(value))
+        )
+
+
+def unmatched(option: str, typed: Collection[object], known: Known) -> object | None:
+    """A value of the option that must be a mistake.
+
+    A spec outlives its data, so a number, a "Don't know" or a point of a scale that nobody chose
+    this time is no mistake, unless `recode` would then do nothing at all.
+    """
+    answers = {to_answer(value): value for value in typed}
+    absent = [answer for answer in answers if not known.has(answer)]
+    if option == "recode" and len(absent) == len(answers):
+        return next(iter(typed), None)
+    covers_all = option == "recode" and all(
+        answer in answers or vocabulary.is_no_answer(answer)
+        for answer in known.held
+        if isinstance(answer, str)
+    )
+    has_texts = any(isinstance(answer, str) for answer in known.held)
+    for answer in absent:
+        if isinstance(answer, float) or parse_range(answer):
+            continue
+        gap = vocabulary.is_no_answer(answer) or vocabulary.is_off_scale(answer)
+        expected = (gap and option != "where") or (covers_all and has_texts)
+        if not expected or (known.near(answer, answers) and not vocabulary.is_no_answer(answer)):
+            return answers[answer]
+    return None
+
+
+def refusal(option: str, pattern: str, value: object, known: Known) -> str:
+    near = known.near(to_answer(value), ())
+    advice = f"Did you mean {near!r}?" if near else "Give each value on its own, or a range as 0-6."
+    return (
+        f"{option} names {value!r} for {pattern!r}, and no row has it. It holds {known}. {advice}"
+    )
+
+
+def refuse_unmatched(
+    option: str,
+    pattern: str,
+    typed: Collection[object],
+    at_hand: Known,
+    everything: Callable[[], Known],
+) -> None:
+    """`everything` reads the columns and rows that the analysis does not use too, if need be."""
+    if unmatched(option, typed, at_hand) is not None:
+        known = everything()
+        if (value := unmatched(option, typed, known)) is not None:
+            raise SpecError(refusal(option, pattern, value, known))

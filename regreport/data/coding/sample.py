@@ -1,0 +1,68 @@
+"""A bounded sample of the rows, drawn in the first pass, on which readings are tested."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Floats
+from regreport.data.dataset import Column, Dataset, Outcome
+
+_MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 5_000, 1_000, 500_000
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def sample_size(columns: int) -> int:
+    return min(_MOST_ROWS, max(_FEWEST_ROWS, _MOST_CELLS // columns))
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Some rows with their lots. The rows with the lowest lots of all make up the sample."""
+
+    frame: pd.DataFrame
+    lots: Floats
+
+    @classmethod
+    def of(cls, block: pd.DataFrame) -> "Draw":
+        # Multiples of the golden ratio spread evenly, and fall in with no pattern in the rows.
+        return cls(block, np.mod(np.arange(1.0, len(block) + 1) * _GOLDEN_RATIO, 1))._thinned()
+
+    def merged(self, other: "Draw") -> "Draw":
+        if not len(self.lots):
+            return other
+        if len(self.lots) == sample_size(self.frame.shape[1]):
+            other = other._taken(other.lots < self.lots.max())
+        if not len(other.lots):
+            return self
+        return Draw(
+            pd.concat([self.frame, other.frame]), np.append(self.lots, other.lots)
+        )._thinned()
+
+    def _thinned(self) -> "Draw":
+        size = sample_size(self.frame.shape[1])
+        if len(self.lots) <= size:
+            return self
+        return self._taken(np.sort(np.argpartition(self.lots, size)[:size]))
+
+    def _taken(self, rows: np.ndarray) -> "Draw":
+        return Draw(self.frame.iloc[rows], self.lots[rows])
+
+
+class Sample(Dataset):
+    """The sampled rows as data of their own. Of a small table they are all the rows."""
+
+    name = "a sample of the data"
+
+    def __init__(self, frame: pd.DataFrame, columns: Mapping[str, Column]) -> None:
+        self.frame = frame
+        self.columns = {name: column for name, column in columns.items() if name in frame}
+
+    def map(
+        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+    ) -> Iterator[Outcome]:
+        yield work(self.frame[list(columns)])
+
+    def fingerprint(self) -> str:
+        raise NotImplementedError("A sample is never reported on.")

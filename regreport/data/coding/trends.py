@@ -1,0 +1,192 @@
+"""What the other columns say of a column's values, in the sampled rows.
+
+The other columns serve as witnesses. They enter by their ranks, so that a code that is still among
+their own values does little harm.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regreport.arrays import Floats, Ints
+from regreport.data.coding.cells import Cells, read_block
+from regreport.data.coding.entry import Entry
+from regreport.data.coding.ratings import could_be_rating
+from regreport.data.coding.sample import Sample
+from regreport.data.coding.scoring import plain_scheme
+
+MOST_WITNESSES = 40
+CLEAR_Z = 3.0
+NON_ANSWER_SLACK = 0.2
+"""In standard deviations: how unlike the rest those who give no answer may be."""
+_ANSWER_SLACK = 0.08
+_NEAR = 6
+_FAIR_CORRELATION = 0.25
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column's distinct scores, and each row's position among them."""
+
+    values: Floats
+    rows: Ints
+    """`len(values)` where a row has no score."""
+
+    @classmethod
+    def of(cls, scores: Floats) -> "Levels":
+        values, rows = np.unique(scores, return_inverse=True)
+        return cls(values[~np.isnan(values)], rows)
+
+    def totals(self, witness: Floats) -> tuple[Floats, Floats]:
+        """By level: the rows in which the witness has a value, and their sum."""
+        size = len(self.values)
+        rows = np.where(np.isnan(witness), size, self.rows)
+        counts = np.bincount(rows, minlength=size + 1)[:size]
+        return counts.astype(float), np.bincount(rows, witness, size + 1)[:size].astype(float)
+
+    def ranks(self) -> Floats:
+        """Standardised, with NaN where a row has no score."""
+        counts = np.bincount(self.rows, minlength=len(self.values) + 1)[: len(self.values)]
+        ranks = counts.cumsum() - counts / 2 - counts.sum() / 2
+        spread = math.sqrt(counts @ ranks**2 / max(counts.sum(), 1))
+        return np.append(ranks / (spread or 1), np.nan)[self.rows]
+
+
+def standardised(values: Floats) -> Floats:
+    seen = values[~np.isnan(values)]
+    return (values - seen.mean()) / (seen.std() or 1) if len(seen) else values
+
+
+def filled(columns: Iterable[Floats], rows: int) -> Floats:
+    """Standardised columns as the rows of a matrix, with their gaps at the mean."""
+    return np.nan_to_num(np.array(list(columns)).reshape(-1, rows))
+
+
+class Witnesses:
+    """The sampled rows, under the entries as they stand. Nothing is computed until it is needed."""
+
+    def __init__(self, sample: Sample, entries: Mapping[str, Entry], response: str) -> None:
+        self.sample, self.entries, self.response = sample, entries, response
+        self.rows = len(sample.frame)
+        self._levels: dict[str, tuple[object, object, Levels]] = {}
+
+    @cached_property
+    def cells(self) -> dict[str, Cells]:
+        return read_block(self.sample.frame)
+
+    def scores(self, entry: Entry) -> Floats:
+        """Each row's score, or the position of its category."""
+        return plain_scheme(entry).score(self.cells[entry.name])
+
+    def levels(self, entry: Entry) -> Levels:
+        answers, scoring, levels = self._levels.get(entry.name, (None, None, None))
+        if levels is None or answers is not entry.answers or scoring is not entry.scoring:
+            levels = Levels.of(self.scores(entry))
+            self._levels[entry.name] = (entry.answers, entry.scoring, levels)
+        return levels
+
+    def ranks(self, without: Collection[str]) -> Floats:
+        """The other numeric columns as the rows of a matrix: the response and ratings first."""
+        others = [e for e in self.entries.values() if e.scoring and e.name not in without]
+        others.sort(key=lambda e: (e.name != self.response, not could_be_rating(e.points)))
+        return filled((self.levels(e).ranks() for e in others[:MOST_WITNESSES]), self.rows)
+
+    def neighbours(self, name: str) -> list[Entry]:
+        """The numeric predictors beside it in the file, where the rest of its battery would be."""
+        order = self._file_order
+        if name == self.response:
+            near = order
+        else:
+            place = order.index(name)
+            near = order[max(place - _NEAR, 0) : place + _NEAR + 1]
+        return [
+            self.entries[other] for other in near if other != name and self.entries[other].scoring
+        ]
+
+    @cached_property
+    def _file_order(self) -> list[str]:
+        return [
+            name for name in self.sample.columns if name in self.entries and name != self.response
+        ]
+
+    @cached_property
+    def _response(self) -> Floats:
+        entry = self.entries[self.response]
+        return self.levels(entry).ranks() if entry.scoring else np.full(self.rows, np.nan)
+
+    @cached_property
+    def _ratings(self) -> tuple[dict[str, Floats], Floats, Floats]:
+        ranks = {
+            name: self.levels(entry).ranks()
+            for name, entry in self.entries.items()
+            if entry.scoring and name != self.response and _is_near_rating(entry)
+        }
+        stacked = np.array(list(ranks.values())).reshape(-1, self.rows)
+        return ranks, np.nansum(stacked, axis=0), np.count_nonzero(~np.isnan(stacked), axis=0)
+
+    def halo(self, name: str) -> Floats:
+        """Each row's mean over the other predictors that are ratings."""
+        ranks, total, answered = self._ratings
+        if name in ranks:
+            total, answered = total - np.nan_to_num(ranks[name]), answered - ~np.isnan(ranks[name])
+        return standardised(total / np.where(answered > 0, answered, np.nan))
+
+    def of(self, name: str) -> list[Floats]:
+        """For a predictor, the response and the halo. For the response, what predicts it."""
+        if name != self.response:
+            return [self._response, self.halo(name)]
+        others = self.ranks(without=[name])
+        response = np.nan_to_num(self._response)
+        index = standardised(others @ response @ others)
+        # A weak index may only reflect a curved link, at whose ends any answer is off trend.
+        return [index if index @ response > _FAIR_CORRELATION * self.rows else 0 * index]
+
+
+def _is_near_rating(entry: Entry) -> bool:
+    points = {point: rows for point, rows in entry.points.items() if -3 <= point <= 10}
+    return not entry.answers.many and 2 < len(points) >= len(entry.points) - 5
+
+
+def linear_z(values: Floats, counts: Floats, sums: Floats) -> tuple[float, float]:
+    """A witness's straight trend over the levels: its z, and its part of all that they explain."""
+    total = counts.sum()
+    if total < 2:
+        return 0.0, 0.0
+    centred = values - counts @ values / total
+    spread = counts @ centred**2
+    between = (sums**2 / np.maximum(counts, 1)).sum() - sums.sum() ** 2 / total
+    if spread <= 0 or between <= 0:
+        return 0.0, 0.0
+    z = float(centred @ sums / math.sqrt(spread))
+    return z, z**2 / max(between - (np.count_nonzero(counts) - 2), z**2, 1e-300)
+
+
+def off_trend(
+    levels: Levels, witness: Floats, suspects: Sequence[float], codes: Collection[float]
+) -> float:
+    """The log likelihood ratio of "these values are no answers" to "they are answers".
+
+    If they are answers, their cases are at least as far out on the witness as their neighbours'
+    are. If not, their cases are much like anyone's. `codes` are all the values in doubt.
+    """
+    counts, sums = levels.totals(witness)
+    own = np.isin(levels.values, suspects)
+    rest = ~(own | np.isin(levels.values, list(codes)))
+    values, cases, total = levels.values[rest], counts[own].sum(), sums[own].sum()
+    counts, sums = counts[rest], sums[rest]
+    z, straightness = linear_z(values, counts, sums)
+    if not cases or abs(z) < CLEAR_Z or straightness < 0.6:
+        return 0.0
+    nearest = np.argsort(np.abs(values - suspects[0]))
+    enough = np.searchsorted(counts[nearest].cumsum(), max(12, counts.sum() / 20)) + 1
+    neighbours, others = counts[nearest[:enough]].sum(), counts.sum()
+    centre = sums.sum() / others
+    expected = sums[nearest[:enough]].sum() / neighbours - centre
+    found = (total / cases - centre) * math.copysign(1, expected)
+    noise = max(1 - z**2 / others, 0.02)
+    as_answers = noise * (1 / cases + 1 / neighbours) + _ANSWER_SLACK**2
+    as_codes = noise * (1 / cases + 1 / others) + NON_ANSWER_SLACK**2
+    return float(max(abs(expected) - found, 0) ** 2 / as_answers - found**2 / as_codes) / 2

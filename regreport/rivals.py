@@ -1,0 +1,174 @@
+"""Testing each guess of the codebook by its consequence.
+
+A rival reading is a choice's options. It is tried by running the analysis with them on the
+codebook's sample. If a client would be told something else, the run stops and asks.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce as fold
+
+import pandas as pd
+
+from regreport.data.coding.codebook import Codebook, read_codebook
+from regreport.data.dataset import Dataset
+from regreport.data.design import Design, Parent, build_design
+from regreport.errors import AmbiguousDataError, Choice, Question, RegreportError
+from regreport.spec import Spec
+from regreport.stats.model.fit import fit
+from regreport.stats.prepare.reduction import reduce
+from regreport.stats.shares.importance import importance
+
+SEVERAL_POINTS = 0.03
+"""A change of this much in a share, in R² or in the base is one that a client would notice."""
+_CLEAR_P, _CLEAR_T = 0.02, 3.0
+_MOST_EXACT, _MOST_SHARED = 14, 60
+"""Past these numbers of terms, a trial samples the shares, and then does without them."""
+_MOST_TRIED = 30
+_PLACES = (
+    *("first", "second", "third", "fourth", "fifth", "sixth"),
+    *("seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"),
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a client would be told under one reading."""
+
+    cases: int
+    r2: float
+    shares: Mapping[str, float]
+    """By term. Empty if there are too many terms to share out quickly."""
+    clear: frozenset[str]
+    """The terms with a clear link."""
+    coefficients: pd.DataFrame
+
+    @property
+    def leader(self) -> str | None:
+        return max(self.clear & self.shares.keys(), key=self.shares.__getitem__, default=None)
+
+    def differs_from(self, other: "Outcome") -> bool:
+        clear = self.clear | other.clear
+        moves = [abs(self.shares.get(name, 0) - other.shares.get(name, 0)) for name in clear]
+        return (
+            abs(self.cases - other.cases) > max(SEVERAL_POINTS * self.cases, 2)
+            or max(moves, default=0) >= SEVERAL_POINTS
+            or (bool(clear) and abs(self.r2 - other.r2) >= SEVERAL_POINTS)
+            or self._slopes_differ(other)
+        )
+
+    def _slopes_differ(self, other: "Outcome") -> bool:
+        """By more than two standard errors and a quarter of their size, as a change of sign is."""
+        ours, theirs = self.coefficients.align(other.coefficients, join="inner", axis=0)
+        change = (ours["estimate"] - theirs["estimate"]).abs()
+        error = ours["std_error"].clip(lower=theirs["std_error"])
+        size = ours["estimate"].abs().clip(lower=theirs["estimate"].abs())
+        clear = ours["t"].abs().clip(lower=theirs["t"].abs()) > _CLEAR_T
+        return bool((clear & (change > 2 * error) & (change > size / 4)).any())
+
+    def described(self, names: Sequence[str], sampled: bool) -> str:
+        shares = [
+            f"{name!r} {'leads with' if name == self.leader else 'has'} {self.shares[name]:.0%}"
+            for name in dict.fromkeys([self.leader or "", *names])
+            if name in self.shares
+        ]
+        cases = f"{self.cases:,} {'sampled ' * sampled}cases"
+        return ", ".join([*shares, f"R² is {max(self.r2, 0):.2f} on {cases}"])
+
+
+def settled_design(dataset: Dataset, spec: Spec, parent: Parent | None = None) -> Design:
+    """The design under the likeliest readings, unless a rival would change the results."""
+    codebook = read_codebook(dataset, spec, parent.codebook if parent else None)
+    if questions := list(_open_questions(codebook, spec.weights is False)):
+        raise AmbiguousDataError(questions)
+    return build_design(codebook, parent.findings if parent else ())
+
+
+def _open_questions(codebook: Codebook, unweighted: bool) -> Iterator[Question]:
+    guesses, sample = codebook.guesses, codebook.scan.sample
+    if not guesses:
+        return
+    spec = _for_sample(codebook, unweighted)
+    taken = [guess.question.choices[0] for guess in guesses]
+    first = _outcome(sample, spec, taken)
+    if codebook.spec.missing == "impute" and not (first and 2 * first.cases > len(sample.frame)):
+        spec = spec.replace(missing="impute")  # it is slower, so it is done only where it must be
+        first = _outcome(sample, spec, taken)
+    sampled = len(sample.frame) < codebook.entries[spec.response].answers.profile.rows
+    for place, guess in enumerate(guesses):
+        question, others = guess.question, [*taken[:place], *taken[place + 1 :]]
+        choices = list(question.choices)
+        if guess.rival_is_likelier:
+            choices.insert(0, choices.pop(1))
+        rivals = question.choices[1:]
+        if first is None or place >= _MOST_TRIED or not rivals:
+            yield Question(question.text, tuple(choices))
+            continue
+        for rival in rivals[-1:] if guess.must_ask else rivals:
+            second = _outcome(sample, spec, [*others, rival])
+            if second is None or guess.must_ask or first.differs_from(second):
+                outcomes = {choices.index(taken[place]): first, choices.index(rival): second}
+                yield Question(_with_outcomes(question.text, outcomes, sampled), tuple(choices))
+                break
+
+
+def _with_outcomes(text: str, outcomes: Mapping[int, Outcome | None], sampled: bool) -> str:
+    """`outcomes` are by the place of their choice. Each names the term whose share moves most."""
+    first, second = outcomes.values()
+    if first is None or second is None:
+        return text
+    moved = max(
+        first.shares.keys() | second.shares.keys(),
+        key=lambda name: (abs(first.shares.get(name, 0) - second.shares.get(name, 0)), name),
+        default="",
+    )
+    said = (
+        f"With the {_PLACES[place]} choice, {outcome.described([moved], sampled)}."
+        for place, outcome in sorted(zip(outcomes, (first, second), strict=True))
+    )
+    return " ".join([text, *said])
+
+
+def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
+    """The sample holds only the rows that pass the filter, and only the columns in use."""
+    spec, known = codebook.spec, codebook.scan.sample.columns
+    options: dict[str, object] = {"where": {}, "by": None, "missing": "listwise", "labels": {}}
+    for option in ("missing_codes", "recode", "good_end"):
+        options[option] = {
+            name: own for name, own in getattr(spec, option).items() if name in known
+        }
+    for option in ("categorical", "numeric", "reverse"):
+        options[option] = [name for name in getattr(spec, option) if name in known]
+    # Naming the predictors keeps out what the whole data showed to be unusable.
+    predictors = [name for name in codebook.entries if name != spec.response]
+    weights = spec.weights or (False if unweighted else None)
+    return spec.replace(**options, predictors=predictors, weights=weights, intercept=True)
+
+
+def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Outcome | None:
+    """None if the analysis cannot be run in this way on the sample."""
+    try:
+        spec = fold(_chosen, choices, spec)
+        codebook = read_codebook(sample, spec, trial=True)
+        problem = reduce(build_design(codebook))
+        fitted = fit(problem, problem.names, True)
+        shares = {}
+        if len(problem.terms) <= _MOST_SHARED and not problem.forced.all():
+            result = importance(problem, None, len(problem.columns) <= _MOST_EXACT)
+            shares = result.table[f"{result.measure}_share"].to_dict()
+        tests = fitted.term_tests
+    except RegreportError:
+        return None
+    clear = frozenset(tests.index[tests["p_holm"] < _CLEAR_P])
+    slopes = fitted.table.iloc[1:]
+    return Outcome(problem.tally.cases, fitted.criteria["adj_r2"], shares, clear, slopes)
+
+
+def _chosen(spec: Spec, choice: Choice) -> Spec:
+    """A column that was left out, and that the choice reads as numbers, becomes a predictor."""
+    options = dict(choice.options)
+    options.pop("predictors", None)
+    added = [
+        name for name in options.get("numeric", ()) if "*" not in name and name != spec.response
+    ]
+    return spec.merged(options | {"predictors": added})
