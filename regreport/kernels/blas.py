@@ -1,4 +1,4 @@
-"""BLAS on one thread. Its sums, and so every last digit, vary with how many it has."""
+"""Hold BLAS to one thread, because the last digits of its sums vary with the number of threads."""
 
 import threading
 from contextlib import ContextDecorator, ExitStack
@@ -13,7 +13,7 @@ def _controller() -> ThreadpoolController:
 
 
 class _OneThread(ContextDecorator):
-    """The setting is the process's, so the first caller in sets it and the last restores it."""
+    """The limit is process-wide, so the first caller sets it and the last one restores it."""
 
     def __init__(self) -> None:
         self._lock, self._callers, self._limit = threading.Lock(), 0, ExitStack()

@@ -10,7 +10,7 @@ import numpy as np
 
 from regreport.arrays import Floats, Ints
 from regreport.kernels.lanes import LANES, entry, inner, int64, load, store, trailing_zeros, vectors
-from regreport.kernels.reorder import column_order, orthogonalise, plain, term_starts
+from regreport.kernels.reorder import column_order, contiguous, orthogonalise, term_starts
 from regreport.progress import parallel_map
 
 # In units of `walk_cost`, about a vector operation each: a few hundredths of a second.
@@ -23,7 +23,7 @@ def all_sse(triangle: Floats, widths: Ints) -> Floats:
     """The SSE of all 2^p subsets; bit j of the index says whether term j is in the model."""
     p = len(widths)
     terms = p - 1 - np.argsort(-widths[::-1], kind="stable")
-    walk = Walk(plain(triangle, np.float64)[None], widths, terms, tile_terms=0, leaf_cost=16)
+    walk = Walk(contiguous(triangle, np.float64)[None], widths, terms, tile_terms=0, leaf_cost=16)
     leaves = 1 << (p - walk.lead)
     sse = np.empty((walk.items, leaves))
 
@@ -48,7 +48,7 @@ def walk_cost(widths: Ints, leaf_cost: float) -> Floats:
 
 
 class Walk:
-    """How the subsets of some triangles, with their terms in a given order, are shared out."""
+    """Divides all subsets of some triangles into items: one for each choice of the lead terms."""
 
     def __init__(
         self, triangles: Floats, widths: Ints, terms: Ints, *, tile_terms: int, leaf_cost: float
@@ -128,7 +128,7 @@ def open_walk(
     for term in range(lead):
         for lane in range(LANES):
             work[n * n, lane] = (item + lane) >> (lead - 1 - term) & 1
-        for row in range(starts[term], starts[term + 1]):  # a row of no weight folds to no effect
+        for row in range(starts[term], starts[term + 1]):  # a kept term's rows get zero weight
             store(work, row * n + row, load(work, row * n + row) * load(work, n * n))
         _fold(work, sources[0], sources[0], n, starts[term], starts[term + 1])
 

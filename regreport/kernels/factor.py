@@ -23,7 +23,7 @@ class Factor:
     @classmethod
     def of(cls, values: Floats, weights: Floats | None = None) -> Self:
         """Reduce a (columns, rows) array without forming its cross-product."""
-        # Any typical value will do as an origin: it keeps a large offset from costing digits.
+        # Centre on the median of the first rows, so that a large offset costs no precision.
         leading = np.sort(values[:, :33], axis=1)
         origin = leading[:, leading.shape[1] // 2].copy()
         scales = np.ones(values.shape[1]) if weights is None else np.sqrt(weights)

@@ -1,8 +1,7 @@
 """Eight doubles as one value, for kernels whose loops a compiler would not vectorise.
 
 LLVM maps the type on to whatever the processor has: one AVX-512 register, two of AVX2, four of
-NEON. Numba's cache watches only a kernel's own file, so after editing anything that a kernel calls,
-delete the `__pycache__` folders here and below.
+NEON.
 """
 
 import math
@@ -21,7 +20,8 @@ from regreport.kernels.jit import kernel
 
 LANES = 8
 
-# Callers hand in all scratch space, so reference counting can go: it is slow to compile and to run.
+# For kernels that Python calls. They are given all their scratch space, so they need no reference
+# counting, which is slow to compile and to run.
 entry = kernel(_nrt=False, no_cfunc_wrapper=True)
 # For functions that only other kernels call.
 inner = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)

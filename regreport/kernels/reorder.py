@@ -33,8 +33,8 @@ def whitened(triangles: Floats, widths: Ints) -> Floats:
     return turned
 
 
-def plain(array: np.ndarray, dtype: type) -> np.ndarray:
-    """The array as kernels are compiled for it: any other layout would be compiled afresh."""
+def contiguous(array: np.ndarray, dtype: type) -> np.ndarray:
+    """The array in the one layout that kernels are compiled for, so that none is recompiled."""
     return np.require(array, dtype, ["C", "W", "A", "E"])
 
 

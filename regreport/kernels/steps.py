@@ -12,9 +12,9 @@ import numpy as np
 from regreport.arrays import Bools, Floats, Ints
 from regreport.kernels.jit import kernel
 from regreport.kernels.lanes import int64
-from regreport.kernels.reorder import plain, term_starts
+from regreport.kernels.reorder import contiguous, term_starts
 
-# A unit column with less than this left of it lies in the model's span.
+# A column of unit length whose residual is shorter than this lies in the model's span.
 SPANNED = 1e-11
 # A dual whose square has shrunk by more than this has lost digits, and the model is built afresh.
 MOST_CANCELLATION = 1e4
@@ -22,12 +22,12 @@ MOST_CANCELLATION = 1e4
 _inner = kernel(_nrt=False, no_cpython_wrapper=True, fastmath={"reassoc", "contract"})
 
 
-class Models:
-    """A model in each of a stack of triangles, which follows the members that it is asked about."""
+class StepwiseFits:
+    """One fit for each of a stack of triangles, updated as terms enter and leave."""
 
     def __init__(self, triangles: Floats, widths: Ints) -> None:
         count, size = triangles.shape[:2]
-        self._triangles, self._starts = plain(triangles, np.float64), term_starts(widths)
+        self._triangles, self._starts = contiguous(triangles, np.float64), term_starts(widths)
         self._columns, self._duals = np.empty((2, count, size, size))
         self._peaks, self._held = np.empty((count, size)), np.zeros((count, size), bool)
         self._scratch = np.empty((widths.max(initial=0) + 1, size))
@@ -38,10 +38,10 @@ class Models:
         `members` has a row for each of `models`, by default all. Neither figure is a difference of
         two SSEs, and both are NaN for a term that the model spans.
         """
-        asked = np.arange(len(members)) if models is None else plain(models, np.int64)
+        asked = np.arange(len(members)) if models is None else contiguous(models, np.int64)
         saved, with_term = np.empty((2, *members.shape))
         state = self._columns, self._duals, self._peaks, self._held, self._scratch
-        members = plain(members, np.bool_)
+        members = contiguous(members, np.bool_)
         _toggles(self._triangles, self._starts, asked, members, saved, with_term, *state)
         return saved, with_term
 
@@ -67,7 +67,7 @@ def _scale(target: Floats, multiple: float, source: Floats) -> None:
 
 
 @_inner
-def _mirror(mirror: Floats, vector: Floats, axis: int) -> None:
+def _householder(mirror: Floats, vector: Floats, axis: int) -> None:
     """Make m such that subtracting (m'v) m turns the vector on to an axis."""
     _scale(mirror, 1 / math.sqrt(_dot(vector, vector)), vector)
     mirror[axis] += math.copysign(1.0, mirror[axis])
@@ -76,9 +76,10 @@ def _mirror(mirror: Floats, vector: Floats, axis: int) -> None:
 
 @_inner
 def _enter(columns: Floats, duals: Floats, held: Bools, rank: int, new: int, spare: Floats) -> None:
+    """Add column `new` to a model of `rank` columns."""
     beyond, mirror = columns[new, rank + 1 :], spare[rank:]
     if _dot(beyond, beyond) > 0:
-        _mirror(mirror, columns[new, rank:], int64(0))
+        _householder(mirror, columns[new, rank:], int64(0))
         for j in range(len(held)):
             if not held[j]:
                 _subtract(columns[j, rank:], _dot(mirror, columns[j, rank:]), mirror)
@@ -95,9 +96,9 @@ def _enter(columns: Floats, duals: Floats, held: Bools, rank: int, new: int, spa
 def _leave(
     columns: Floats, duals: Floats, peaks: Floats, held: Bools, rank: int, old: int, spare: Floats
 ) -> bool:
-    """Turn a member's dual on to the model's last axis, and say whether the others stay sound."""
+    """Remove a column from the model; return whether the other duals kept their precision."""
     mirror, last, sound = spare[:rank], rank - 1, True
-    _mirror(mirror, duals[old, :rank], last)
+    _householder(mirror, duals[old, :rank], last)
     held[old], peaks[old] = False, 0.0
     for j in range(len(held)):
         _subtract(columns[j, :rank], _dot(mirror, columns[j, :rank]), mirror)

@@ -148,7 +148,7 @@ def test_a_search_without_proof_keeps_improving_its_proposals():
 
 @pytest.mark.parametrize(("p", "keep"), [(10, 300), (17, 2001)])
 def test_long_lists(p, keep, monkeypatch):
-    monkeypatch.setattr("regreport.kernels.search.leaders.SETTLING_SLICE", 100_000)
+    monkeypatch.setattr("regreport.kernels.search.incumbents.REFIT_SLICE", 100_000)
     check_table(triangle_of("ratings", p, seed=7)[None], singles(p), keep, "terms")
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from regreport.kernels.steps import Models
+from regreport.kernels.steps import StepwiseFits
 
 
 def sse_of(triangle, widths, members):
@@ -19,7 +19,7 @@ def test_a_long_walk_agrees_with_a_fresh_fit_of_every_neighbour(twins, noise):
     y = x[..., :5].sum(axis=2, keepdims=True) + noise * rng.normal(size=(3, 60, 1))
     data = np.concatenate([x, y], axis=2)
     triangles = np.linalg.qr(data / np.linalg.norm(data, axis=1, keepdims=True), mode="r")
-    fits, members = Models(triangles, widths), np.zeros((3, len(widths)), bool)
+    fits, members = StepwiseFits(triangles, widths), np.zeros((3, len(widths)), bool)
     alone = np.eye(len(widths), dtype=bool)
     for _ in range(150):
         members ^= rng.random(members.shape) < 0.2
@@ -36,6 +36,6 @@ def test_a_long_walk_agrees_with_a_fresh_fit_of_every_neighbour(twins, noise):
 def test_a_term_that_the_model_spans_cannot_be_tested():
     x = np.random.default_rng(1).normal(size=(9, 4))
     x[:, 2] = x[:, 0] - x[:, 1]
-    fits = Models(np.linalg.qr(x, mode="r")[None], np.ones(3, np.int64))
+    fits = StepwiseFits(np.linalg.qr(x, mode="r")[None], np.ones(3, np.int64))
     saved, _ = fits.toggles(np.array([[True, True, False]]))
     assert np.isnan(saved[0]).tolist() == [False, False, True]

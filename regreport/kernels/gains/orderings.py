@@ -9,7 +9,7 @@ from regreport.arrays import Floats, Ints
 from regreport.kernels.enumeration import CHUNK_COST
 from regreport.kernels.gains.pairs import MEASURES, THREAD_COST, mean_gains
 from regreport.kernels.gains.sequences import cross_products, ordering_cost, summed_gains
-from regreport.kernels.reorder import plain
+from regreport.kernels.reorder import contiguous
 from regreport.progress import parallel_map
 
 # Sampling stops at this many orderings or this much work, whichever comes first.
@@ -33,7 +33,7 @@ class Gains:
 
 
 @dataclass(frozen=True)
-class Sampled:
+class SampledGains:
     """Estimates, the half-widths of their 95% intervals, and the number of orderings used."""
 
     gains: Gains
@@ -44,14 +44,14 @@ class Sampled:
 def exact_gains(triangles: Floats, widths: Ints, *, by_size: bool = False) -> Gains:
     """The means over all p! orderings, from the 2^p subsets."""
     means, sized = mean_gains(
-        plain(triangles, np.float64), plain(widths, np.int64), by_size=by_size
+        contiguous(triangles, np.float64), contiguous(widths, np.int64), by_size=by_size
     )
     return _gains(means, None if sized is None else np.maximum(sized, 0.0))
 
 
 def ordered_gains(triangles: Floats, widths: Ints, orderings: Ints) -> Gains:
     """The means over the given (K, p) orderings, each of which lists the terms first to last."""
-    triangles, orderings = plain(triangles, np.float64), plain(orderings, np.int64)
+    triangles, orderings = contiguous(triangles, np.float64), contiguous(orderings, np.int64)
     if not len(orderings) or (np.sort(orderings, axis=1) != np.arange(len(widths))).any():
         raise ValueError("Every ordering must list each term once.")
     # A single ordering is cheap, and its figures are read to the last digit.
@@ -93,12 +93,14 @@ def spread_orderings(p: int, count: int, seed: int | list[int]) -> Ints:
     return np.stack([forward, forward[:, ::-1]], axis=1).reshape(-1, p)[:count]
 
 
-def sampled_gains(triangle: Floats, widths: Ints, *, error: float = 0.001, seed: int) -> Sampled:
+def sampled_gains(
+    triangle: Floats, widths: Ints, *, error: float = 0.001, seed: int
+) -> SampledGains:
     """Sample orderings until every Theil and LMG share is within `error`, or the cap is reached.
 
     Blocks of orderings are independent, so the spread of their means gives Student's interval.
     """
-    triangles, p = plain(triangle, np.float64)[None], len(widths)
+    triangles, p = contiguous(triangle, np.float64)[None], len(widths)
     products = cross_products(triangles, error * 1e-3)
     size = 2 * p * -(-32 // p)
     cost = ordering_cost(len(triangle), accurate=not len(products))
@@ -112,7 +114,7 @@ def sampled_gains(triangle: Floats, widths: Ints, *, error: float = 0.001, seed:
         return np.concatenate(
             [
                 summed_gains(triangles, products, widths, block[start : start + at_once])
-                for block in plain(orderings, np.int64).reshape(len(blocks), size, p)
+                for block in contiguous(orderings, np.int64).reshape(len(blocks), size, p)
             ]
         )
 
@@ -134,7 +136,7 @@ def sampled_gains(triangle: Floats, widths: Ints, *, error: float = 0.001, seed:
         totals = np.maximum(mean[1:].sum(axis=1), np.finfo(np.float64).tiny)
         excess = (errors[1:].max(axis=1) / totals).max() / error
         if excess < 1 or wanted == most:
-            return Sampled(_gains(mean[:, None]), _gains(errors[:, None]), wanted * size)
+            return SampledGains(_gains(mean[:, None]), _gains(errors[:, None]), wanted * size)
         wanted = min(most, int(wanted * np.clip(excess**2, 1.25, 4.0)))
 
 

@@ -37,7 +37,7 @@ def mean_gains(triangles: Floats, widths: Ints, *, by_size: bool) -> tuple[Float
     """Kruskal's weights, bits and SSE gains as (3, B, p); and SSE gains by size as (B, p, p)."""
     count, p = len(triangles), len(widths)
     pairs_of_size = np.array([comb(p - 1, size) for size in range(p)], np.float64)
-    # So many ratios of SSEs can be multiplied, to share one logarithm, without underflow.
+    # `run` ratios of SSEs can be multiplied without underflow, and then share one logarithm.
     span = np.log2(np.square(triangles[:, :, -1]).sum(axis=1) / triangles[:, -1, -1] ** 2)
     run = max(1, int(1000 / (span.max(initial=0.0) + 1e-3)))
 

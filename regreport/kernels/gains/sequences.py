@@ -11,7 +11,7 @@ _NO_PRODUCTS = np.empty((0, 0, 0))
 
 
 def cross_products(triangles: Floats, tolerance: float) -> Floats:
-    """R'R for each triangle, or none at all if its SSEs could be off by more than `tolerance`."""
+    """R'R for each triangle, or an empty array if SSEs could be off by more than `tolerance`."""
     products = triangles.transpose(0, 2, 1) @ triangles
     inflation = _worst_inflation(triangles, products, np.empty(triangles.shape[1]))
     return products if inflation * np.finfo(np.float64).eps < tolerance else _NO_PRODUCTS

@@ -46,8 +46,8 @@ STACKED_TERM, FEWEST, MOST, CHILD_ROWS = range(4)
 
 # Allows for rounding in v'Mv, which can dwarf the SSE.
 ROUNDING = 1e-14
-# Steps that improve a node's guess. One with more than OPEN_SIZES sizes still open after the first
-# EARLY_GUESSES gets a ceiling of its own, to this precision.
+# A node's guess is improved GUESSES times. If more than OPEN_SIZES sizes are unpruned after the
+# first EARLY_GUESSES, the node's ceiling is lowered, to within PRECISION.
 GUESSES = 5
 EARLY_GUESSES = 2
 OPEN_SIZES = 9

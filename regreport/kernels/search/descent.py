@@ -20,7 +20,7 @@ from regreport.kernels.search.bounds import (
     TERM,
     branch,
 )
-from regreport.kernels.search.leaders import Leaders, blank_limits, offer, set_limits
+from regreport.kernels.search.incumbents import Incumbents, blank_limits, offer, set_limits
 from regreport.kernels.search.nodes import MATRIX, blank_basis, drop, factor_work, from_factor
 
 Tasks = NDArray[np.int8]
@@ -39,14 +39,14 @@ def descend(
     starts: Ints,
     sizes: Ints,
     score: Floats,
-    leaders: Leaders,
+    incumbents: Incumbents,
     tasks: Tasks,
     budget: int,
     counts: Ints,
 ) -> Tasks:
     """Work through the tasks for each triangle, until its count of work reaches the budget.
 
-    `leaders` and `counts` are updated. The tasks that the last triangle has left are returned.
+    `incumbents` and `counts` are updated. The tasks that the last triangle has left are returned.
     """
     p, n = len(sizes), triangles.shape[1]
     stacked = n + np.cumsum(np.sort(np.diff(starts))[::-1]).sum() + (p + 2) * MATRIX
@@ -55,7 +55,7 @@ def descend(
     scratch[INFINITE] = np.inf
     left = np.empty((stacked, p), np.int8)
     _descend(
-        *(triangles, starts, sizes, score, leaders, tasks, budget, counts, left),
+        *(triangles, starts, sizes, score, incumbents, tasks, budget, counts, left),
         stack=padded_rows(stacked, n),
         basis=blank_basis(n),
         scratch=scratch,
@@ -94,7 +94,7 @@ def _descend(
     starts: Ints,
     sizes: Ints,
     score: Floats,
-    leaders: Leaders,
+    incumbents: Incumbents,
     tasks: Tasks,
     budget: int,
     counts: Ints,
@@ -113,7 +113,7 @@ def _descend(
     p, n, full = len(sizes), triangles.shape[1], score.shape[2] - 1
     zero = int64(0)
     for b in range(len(triangles)):
-        set_limits(leaders, b, score, limits, zero, full + 1)
+        set_limits(incumbents, b, score, limits, zero, full + 1)
         work, begun, left_over = counts[b, WORK], 0, 0
         depth, allowed = -1, budget
         free = short = fewest = most = target = zero
@@ -138,7 +138,7 @@ def _descend(
                 sse = from_factor(triangles, b, columns, fixed, free, basis, stack)
                 work += factor_work(n, fixed, free)
             if sse < cell(limits, 0, short):
-                work += offer(leaders, b, score, limits, member, full - short, sse)
+                work += offer(incumbents, b, score, limits, member, full - short, sse)
             if most > 0:
                 needed, spent = branch(
                     stack, children, target, depth * CHILD_ROWS, index, free, sse, limits,

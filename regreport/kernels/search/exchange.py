@@ -18,12 +18,12 @@ from regreport.kernels.lanes import (
     splat,
     write,
 )
-from regreport.kernels.search.leaders import Leaders, blank_limits, offer, set_limits
+from regreport.kernels.search.incumbents import Incumbents, blank_limits, offer, set_limits
 
 # Past this much work a path makes no more swaps.
 MOST_WORK = 1_000_000_000
-LONGEST_REST = 4
-# With a score and so few terms, the search itself finds the best sooner than swaps do.
+LONGEST_TABU = 4
+# With a score and at most this many terms, branch and bound finds the best sooner than swaps.
 FEW_TERMS = 60
 
 
@@ -32,19 +32,20 @@ def propose(
     starts: Ints,
     sizes: Ints,
     score: Floats,
-    leaders: Leaders,
+    incumbents: Incumbents,
     steps: int,
     seed: int,
 ) -> Ints:
-    """Offer `leaders` the models along a path, and their neighbours; return each triangle's work.
+    """Offer the models along a path, and their neighbours, as incumbents; return the work done.
 
     With seed 0 the path goes straight up and down. With another it wanders, around the best size
-    if there is a score, and a term that has just moved must rest, which shakes off local optima.
+    if there is a score, and a term that has just moved is tabu for a few steps, to escape local
+    optima.
     """
     n, p = triangles.shape[1], len(sizes)
     work = np.zeros(len(triangles), np.int64)
     room = blank_limits(n), np.zeros(p, np.bool_), np.zeros(p, np.int64), padded_rows(n + 2, n)
-    _follow_paths(triangles, starts, sizes, score, leaders, steps, seed, work, *room)
+    _follow_paths(triangles, starts, sizes, score, incumbents, steps, seed, work, *room)
     return work
 
 
@@ -108,23 +109,23 @@ def _follow_paths(
     starts: Ints,
     sizes: Ints,
     score: Floats,
-    leaders: Leaders,
+    incumbents: Incumbents,
     steps: int,
     seed: int,
     works: Ints,
     limits: Floats,
     member: Bools,
-    rested: Ints,
+    tabu_until: Ints,
     swept: Floats,
 ) -> None:
     p, n, full = len(sizes), triangles.shape[1], score.shape[2] - 1
-    scored, zero = leaders.values.shape[1] == 1, int64(0)
+    scored, zero = incumbents.values.shape[1] == 1, int64(0)
     swapping = seed != 0 or not scored or p > FEW_TERMS
     for b in range(len(triangles)):
-        set_limits(leaders, b, score, limits, zero, full + 1)
+        set_limits(incumbents, b, score, limits, zero, full + 1)
         _cross_product(swept, triangles, b)
         for term in range(p):
-            member[term], rested[term] = False, 0
+            member[term], tabu_until[term] = False, 0
         size, work, random, centre, best = zero, n * n * n // 4, seed, 0, np.inf
         for step in range(steps):
             shrinking = step >= p
@@ -136,12 +137,12 @@ def _follow_paths(
                 shrinking = size == full or (size > aim and size > 0)
             chosen, other, least = -1, -1, np.inf
             for term in range(p):
-                if member[term] == shrinking and rested[term] <= step:
+                if member[term] == shrinking and tabu_until[term] <= step:
                     change = _change(swept, n, starts[term], starts[term + 1]) / sizes[term]
                     if chosen < 0 or change < least:
                         chosen, least = term, change
             if seed and chosen >= 0:
-                rested[chosen] = step + 1 + (random >> 50) % LONGEST_REST
+                tabu_until[chosen] = step + 1 + (random >> 50) % LONGEST_TABU
 
             before, undoing = np.inf, False
             for _ in range(p):  # make that move, and then swaps for as long as they gain
@@ -153,7 +154,7 @@ def _follow_paths(
                         member[term] = not member[term]
                 sse = abs(cell(swept, n - 1, n - 1))
                 if sse < cell(limits, 0, full - size):
-                    work += offer(leaders, b, score, limits, member, size, sse)
+                    work += offer(incumbents, b, score, limits, member, size, sse)
                 value = score[b, 0, size] * sse + score[b, 1, size]
                 if value < best:
                     centre, best = size, value
@@ -164,7 +165,7 @@ def _follow_paths(
                     continue
                 chosen, before, least = -1, sse, sse * (1 - 1e-9)
                 for leaving in range(p):
-                    if not member[leaving] or rested[leaving] > step:
+                    if not member[leaving] or tabu_until[leaving] > step:
                         continue
                     first, stop = starts[leaving], starts[leaving + 1]
                     without = sse + _change(swept, n, first, stop)
@@ -176,14 +177,14 @@ def _follow_paths(
                         after, width = without, starts[entering + 1] - starts[entering]
                         for j in range(width):
                             after -= cell(swept, n + 1, starts[entering] + j)
-                        if after < least and rested[entering] <= step:
+                        if after < least and tabu_until[entering] <= step:
                             chosen, other, least = leaving, entering, after
                         if (
                             sse <= after < cell(limits, 0, full - size)
                             and stop - first + width == 2
                         ):
                             member[leaving], member[entering] = False, True
-                            work += offer(leaders, b, score, limits, member, size, after)
+                            work += offer(incumbents, b, score, limits, member, size, after)
                             member[leaving], member[entering] = True, False
                 if chosen < 0:
                     break

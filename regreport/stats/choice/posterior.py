@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.kernels.steps import Models
+from regreport.kernels.steps import StepwiseFits
 from regreport.progress import checkpoint
 from regreport.stats.core.distributions import f_log_p_value
 from regreport.stats.core.family import Family
@@ -53,7 +53,7 @@ class Posterior:
         """From one triangle, centred if there is an intercept."""
         family = Family.of(root[None], widths, forced, n, intercept)
         full = np.ones((1, len(family.widths)), bool)
-        saved, sse = Models(family.triangles, family.widths).toggles(full)
+        saved, sse = StepwiseFits(family.triangles, family.widths).toggles(full)
         df = n - widths.sum() - intercept
         log_p = f_log_p_value(saved / family.widths / (sse / df), family.widths, df)
         plain = family.with_forced(log_p[0] < np.log(BEYOND_DOUBT))
@@ -88,7 +88,7 @@ class Posterior:
         triangles = np.repeat(self.doubtful.triangles, chains, axis=0)
         members, each = np.ones((chains, p), bool), np.arange(chains)
         density = self.log_density(triangles[:, -1, -1] ** 2, members @ widths, members.sum(axis=1))
-        fits, visited, waits = Models(triangles, widths), [], []
+        fits, visited, waits = StepwiseFits(triangles, widths), [], []
         for _ in range(warm_up + 4 * p + 30):
             checkpoint()
             saved, with_term = fits.toggles(members)
@@ -131,7 +131,7 @@ class Posterior:
         widths = self.doubtful.widths
         family = Family.of(triangles, self.widths, self.doubtful.forced, np.inf, False)
         models, unit = models.copy(), family.base_sse / noise[:, None] ** 2
-        fits, active = Models(family.triangles, widths), np.flatnonzero(models.any(axis=1))
+        fits, active = StepwiseFits(family.triangles, widths), np.flatnonzero(models.any(axis=1))
         while len(active):
             saved, _ = fits.toggles(models[active], active)
             sizes = np.where(models[active], saved * unit[active] / widths, np.inf)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.kernels.steps import SPANNED, Models
+from regreport.kernels.steps import SPANNED, StepwiseFits
 from regreport.progress import checkpoint
 from regreport.spec import Heuristic
 from regreport.stats.core.distributions import f_log_p_value
@@ -40,7 +40,7 @@ def walk(
     widths = family.widths
     members = np.full((len(family.triangles), len(widths)), method == "backward")
     seen = [members.copy()]
-    fits, steps = Models(family.triangles, widths), []
+    fits, steps = StepwiseFits(family.triangles, widths), []
     active = np.arange(len(members) if len(widths) else 0)
     while len(active):
         checkpoint()

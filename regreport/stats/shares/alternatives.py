@@ -7,7 +7,7 @@ from regreport.arrays import Floats, Ints
 from regreport.errors import UndefinedError
 from regreport.kernels.gains.orderings import exact_gains
 from regreport.kernels.reorder import whitened
-from regreport.kernels.steps import Models
+from regreport.kernels.steps import StepwiseFits
 from regreport.result import Result, result
 from regreport.stats.core.family import Family
 from regreport.stats.core.problem import Problem, remembered
@@ -54,7 +54,7 @@ def alternatives(problem: Problem) -> Alternatives:
     gains = {
         "johnson": _johnson(predictors, response, starts),
         "first": np.add.reduceat(correlations**2, starts),
-        "last": Models(family.triangles, widths).toggles(everything)[0][0],
+        "last": StepwiseFits(family.triangles, widths).toggles(everything)[0][0],
         "pratt": np.add.reduceat(np.linalg.solve(predictors, response) * correlations, starts),
     }
     columns = {name: gain * _unexplained(family) for name, gain in gains.items()}

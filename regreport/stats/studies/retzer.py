@@ -7,7 +7,7 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.kernels.gains.orderings import exact_gains
-from regreport.kernels.steps import Models
+from regreport.kernels.steps import StepwiseFits
 from regreport.result import Result, result
 from regreport.stats.core.family import Family
 from regreport.stats.core.problem import Problem
@@ -150,7 +150,7 @@ def _samples(rhos: Floats, n: int, seed: int) -> tuple[dict[str, Floats], Floats
     widths: Ints = np.ones(p, np.int64)
     family = Family.of(roots, widths, np.zeros(p, bool), n, True)
     values = measures(family, exact_gains(family.triangles, widths))
-    saved, _ = Models(family.triangles, widths).toggles(np.ones((len(roots), p), bool))
+    saved, _ = StepwiseFits(family.triangles, widths).toggles(np.ones((len(roots), p), bool))
     shape = (len(rhos), SAMPLES, p)
     return {name: value.reshape(shape) for name, value in values.items()}, saved.reshape(shape)
 

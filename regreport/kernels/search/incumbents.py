@@ -21,11 +21,11 @@ from regreport.progress import checkpoint
 
 # SSEs closer than this are a tie. Without it a balanced design's exact ties would all be visited.
 TIE = 1e-13
-# The work of one call that computes SSEs, after which Cancel is heard.
-SETTLING_SLICE = 500_000_000
+# Refitting checks for Cancel after this much work.
+REFIT_SLICE = 500_000_000
 
 
-class Leaders(NamedTuple):
+class Incumbents(NamedTuple):
     """Unsorted places as [triangle, list, place]: a list for each size, or one list for a score.
 
     A value is `score[triangle, 0, size] * SSE + score[triangle, 1, size]`, and infinite in an empty
@@ -38,10 +38,12 @@ class Leaders(NamedTuple):
     members: Bools
 
 
-def no_leaders(count: int, lists: int, keep: int, p: int) -> Leaders:
+def no_incumbents(count: int, lists: int, keep: int, p: int) -> Incumbents:
     shape = (count, lists, keep)
     empty = np.full(shape, np.inf)
-    return Leaders(empty, empty.copy(), np.zeros(shape, np.int64), np.zeros((*shape, p), np.bool_))
+    return Incumbents(
+        empty, empty.copy(), np.zeros(shape, np.int64), np.zeros((*shape, p), np.bool_)
+    )
 
 
 def blank_limits(n: int) -> Floats:
@@ -49,7 +51,7 @@ def blank_limits(n: int) -> Floats:
     return padded_rows(1, n + LANES)
 
 
-def merged(one: Leaders, other: Leaders) -> Leaders:
+def merged(one: Incumbents, other: Incumbents) -> Incumbents:
     """The best distinct models of two searches of one triangle."""
     values, sse, codes, members = (np.hstack([a[0], b[0]]) for a, b in zip(one, other, strict=True))
     by_code = np.lexsort((values, codes))
@@ -58,47 +60,49 @@ def merged(one: Leaders, other: Leaders) -> Leaders:
     values[repeated], sse[repeated], codes[repeated], members[repeated] = np.inf, np.inf, 0, False
     keep = one.values.shape[2]
     best = np.arange(len(values))[:, None], np.argsort(values, kind="stable")[:, :keep]
-    return Leaders(values[best][None], sse[best][None], codes[best][None], members[best][None])
+    return Incumbents(values[best][None], sse[best][None], codes[best][None], members[best][None])
 
 
-def settle(triangles: Floats, starts: Ints, sizes: Ints, score: Floats, leaders: Leaders) -> Ints:
-    """Compute from the factor every SSE that `leaders` lacks; return each triangle's work."""
+def refit(
+    triangles: Floats, starts: Ints, sizes: Ints, score: Floats, incumbents: Incumbents
+) -> Ints:
+    """Compute from the factor every SSE that `incumbents` lacks; return each triangle's work."""
     n, work = triangles.shape[1], np.zeros(len(triangles), np.int64)
     room = np.zeros(n, np.int64), blank_basis(n)
-    while not _settle(triangles, starts, sizes, score, leaders, work, *room):
+    while not _refit(triangles, starts, sizes, score, incumbents, work, *room):
         checkpoint()
     return work
 
 
 @entry
-def _settle(
+def _refit(
     triangles: Floats,
     starts: Ints,
     sizes: Ints,
     score: Floats,
-    leaders: Leaders,
+    incumbents: Incumbents,
     work: Ints,
     columns: Ints,
     basis: Floats,
 ) -> bool:
     spent, zero = 0, int64(0)
-    count, lists, keep = leaders.sse.shape
+    count, lists, keep = incumbents.sse.shape
     for at in range(count * lists * keep):
         b, row, place = at // (lists * keep), at // keep % lists, at % keep
-        if not np.isnan(leaders.sse[b, row, place]):
+        if not np.isnan(incumbents.sse[b, row, place]):
             continue
-        if spent > SETTLING_SLICE:
+        if spent > REFIT_SLICE:
             return False
         fixed = size = zero
         for term in range(len(sizes)):
-            if leaders.members[b, row, place, term]:
+            if incumbents.members[b, row, place, term]:
                 size += sizes[term]
                 for column in range(starts[term], starts[term + 1]):
                     columns[fixed] = column
                     fixed += 1
         sse = from_factor(triangles, b, columns, fixed, zero, basis, basis)
-        leaders.sse[b, row, place] = sse
-        leaders.values[b, row, place] = score[b, 0, size] * sse + score[b, 1, size]
+        incumbents.sse[b, row, place] = sse
+        incumbents.values[b, row, place] = score[b, 0, size] * sse + score[b, 1, size]
         cost = factor_work(triangles.shape[1], fixed, zero)
         work[b] += cost
         spent += cost
@@ -121,25 +125,31 @@ def _worst(values: Floats, b: int, row: int) -> int:
 
 @inner
 def set_limits(
-    leaders: Leaders, b: int, score: Floats, limits: Floats, first: int, stop: int
+    incumbents: Incumbents, b: int, score: Floats, limits: Floats, first: int, stop: int
 ) -> None:
     """Bring the limits of the sizes `first:stop` up to date."""
-    full, scored = score.shape[2] - 1, leaders.values.shape[1] == 1
+    full, scored = score.shape[2] - 1, incumbents.values.shape[1] == 1
     highest = -np.inf
     for size in range(first, stop):
         if size == first or not scored:
             row = int64(0) if scored else size
-            highest = leaders.values[b, row, _worst(leaders.values, b, row)]
+            highest = incumbents.values[b, row, _worst(incumbents.values, b, row)]
         limit = (highest - cell(score, 2 * b + 1, size)) / cell(score, 2 * b, size) * (1 - TIE)
         limits[0, full - size] = limit if limit > 0 else -np.inf
 
 
 @inner
 def offer(
-    leaders: Leaders, b: int, score: Floats, limits: Floats, member: Bools, size: int, sse: float
+    incumbents: Incumbents,
+    b: int,
+    score: Floats,
+    limits: Floats,
+    member: Bools,
+    size: int,
+    sse: float,
 ) -> int:
     """Put a model that is under its limit in the worst place of its list; return the work done."""
-    values, codes = leaders.values, leaders.codes
+    values, codes = incumbents.values, incumbents.codes
     scored, keep = values.shape[1] == 1, values.shape[2]
     row, code, known = 0 if scored else size, 1, False
     for term in range(len(member)):
@@ -151,8 +161,8 @@ def offer(
         return work
     worst = _worst(values, b, row)
     values[b, row, worst] = score[b, 0, size] * sse + score[b, 1, size]
-    codes[b, row, worst], leaders.sse[b, row, worst] = code, np.nan
+    codes[b, row, worst], incumbents.sse[b, row, worst] = code, np.nan
     for term in range(len(member)):
-        leaders.members[b, row, worst, term] = member[term]
-    set_limits(leaders, b, score, limits, row, score.shape[2] if scored else row + 1)
+        incumbents.members[b, row, worst, term] = member[term]
+    set_limits(incumbents, b, score, limits, row, score.shape[2] if scored else row + 1)
     return work
