@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import regreport as rr
 from regreport import batch
 from regreport.batch import workers
-from regreport.batch.names import output_paths, safe_name
+from regreport.batch.filenames import output_paths, safe_name
 from regreport.data.sources.formats import delimited
 
 QUICK = {"resamples": 0, "report": {"sections": "findings", "date": "2024-03-09"}}

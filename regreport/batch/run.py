@@ -10,8 +10,8 @@ from uuid import UUID, uuid4
 
 from regreport.analysis import Analysis
 from regreport.batch.changes import compare
+from regreport.batch.filenames import PLACEHOLDER, fixed_folder, output_paths
 from regreport.batch.guards import audit_warnings, inputs_of
-from regreport.batch.names import PLACEHOLDER, fixed_folder, output_paths
 from regreport.batch.outline import Outline
 from regreport.batch.workers import in_processes, on_scheduler
 from regreport.errors import OutputError, RegreportError, SpecError

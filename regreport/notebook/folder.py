@@ -44,7 +44,7 @@ def keep(name: str, content: bytes, serves: Callable[[bytes], bool] | None = Non
 
 
 def typed_path(text: str) -> str:
-    """File managers copy a path with quotation marks."""
+    """The path without the quotation marks that file managers copy with it."""
     return text.strip().strip("\"'")
 
 

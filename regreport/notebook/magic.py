@@ -5,7 +5,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.magic import no_var_expand
 
 from regreport.notebook.app import Explorer
-from regreport.notebook.app.state.source import Source
+from regreport.notebook.app.data_source import Source
 from regreport.notebook.folder import absolute
 
 

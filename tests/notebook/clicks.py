@@ -7,8 +7,8 @@ from html import unescape
 
 import regreport as rr
 from regreport.notebook.app import Explorer
-from regreport.notebook.app.parts.checklist import BREAK
-from regreport.notebook.app.parts.upload import PIECE
+from regreport.notebook.app.checklist import BREAK
+from regreport.notebook.app.upload import PIECE
 
 DRIVERS = ["network_reliability", "value_for_money", "sales_pressure", "plan_choice"]
 

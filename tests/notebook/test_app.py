@@ -10,8 +10,7 @@ import statsmodels.api as sm
 
 import regreport as rr
 from regreport.document.views import blocks_of
-from regreport.notebook.app import Explorer
-from regreport.notebook.app.state import source
+from regreport.notebook.app import Explorer, data_source
 from regreport.progress import track
 from tests.notebook.clicks import (
     DRIVERS,
@@ -40,7 +39,7 @@ def test_from_nothing_to_results_with_a_prompt_at_each_step():
     assert "Choose the response" in message(app)
     app.pages["Variables"].response.value = "recommend"
     assert message(app) == ""
-    assert app.tabs["Importance"].shown.blocks == list(
+    assert app.tabs["Importance"].content.blocks == list(
         blocks_of(rr.Analysis("survey.csv", "recommend").importance(intervals=True))
     )
 
@@ -121,7 +120,7 @@ def test_ticking_terms_moves_the_fit_and_the_report_s_model():
     box(tab.terms, "sales_pressure").value = False
     chosen = settled(app).analysis.spec.report.model
     assert set(chosen) == {"network_reliability", "value_for_money", "plan_choice"}
-    figures = {item.label: item.cell.value for item in tab.shown.blocks[0].items}
+    figures = {item.label: item.cell.value for item in tab.content.blocks[0].items}
     eigenvalues = np.linalg.eigvalsh(pd.read_csv("survey.csv")[list(chosen)].corr())
     assert figures["R²"] == pytest.approx(ols(chosen).rsquared)
     assert figures["Centred condition index"] ** 2 == pytest.approx(
@@ -238,7 +237,7 @@ def test_only_the_visible_tab_is_computed_and_the_file_is_read_once(monkeypatch)
     def counted(name, real):
         return lambda *given, **more: calls.append(name) or real(*given, **more)
 
-    monkeypatch.setattr(source, "open_dataset", counted("open", source.open_dataset))
+    monkeypatch.setattr(data_source, "open_dataset", counted("open", data_source.open_dataset))
     for name in ("compare", "correlations", "importance", "report"):
         monkeypatch.setattr(rr.Analysis, name, counted(name, getattr(rr.Analysis, name)))
     app = settled(Explorer("survey.csv"))
@@ -283,13 +282,13 @@ def test_the_quick_result_comes_first_and_outlasts_cancel(held):
     app, let_go = held
     tab, quick = app.tabs["Importance"], list(blocks_of(app.analysis.importance()))
     assert app.status.working
-    assert tab.shown.blocks == quick
+    assert tab.content.blocks == quick
     app.status.cancel.click()
     assert words(app.status.text.value) == "Cancelled."
     let_go()
-    assert tab.shown.blocks == quick
+    assert tab.content.blocks == quick
     app.status.resume.click()
-    assert settled(app).tabs["Importance"].shown.blocks != quick
+    assert settled(app).tabs["Importance"].content.blocks != quick
 
 
 def test_a_newer_change_supersedes_older_work_which_never_shows(held):

@@ -107,13 +107,13 @@ def test_an_upload_s_results_and_choices_outlive_the_kernel_and_are_exported(lab
     data.to_csv(tmp_path / "june.csv", index=False)
 
     start(lab, lambda lab: lab.upload(tmp_path / "june.csv"))
-    wanted, still = r2(data, DRIVERS), page.locator(".rra-still")
-    expect(still).to_contain_text(wanted)
-    expect(still).to_be_hidden()
+    wanted, snapshot = r2(data, DRIVERS), page.locator(".rra-snapshot")
+    expect(snapshot).to_contain_text(wanted)
+    expect(snapshot).to_be_hidden()
     lab.command("docmanager:save")
     page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     lab.open(NOTEBOOK)
-    expect(still.get_by_text(wanted).first).to_be_visible()
+    expect(snapshot.get_by_text(wanted).first).to_be_visible()
     expect(page.locator(".jp-OutputArea-child:visible")).to_have_count(1)
 
     page.get_by_role("menuitem", name="File", exact=True).click()
@@ -144,7 +144,7 @@ def test_an_upload_may_be_larger_than_the_server_s_largest_message(lab, served, 
 def test_a_reloaded_page_says_that_its_results_are_no_longer_kept(lab, served):
     data, warning = pd.read_csv(served / "survey.csv"), lab.app.locator(".rra-behind")
     start(lab)
-    expect(lab.page.locator(".rra-still")).to_contain_text(r2(data, DRIVERS))
+    expect(lab.page.locator(".rra-snapshot")).to_contain_text(r2(data, DRIVERS))
     expect(warning).to_have_css("display", "none")
     lab.command("docmanager:save")
     lab.open(NOTEBOOK)

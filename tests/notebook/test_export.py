@@ -86,7 +86,7 @@ def test_the_cover_takes_the_command_line_then_papermill_then_the_metadata():
 def test_what_is_not_for_the_client_is_left_out():
     widget = {"application/vnd.jupyter.widget-view+json": {"model_id": "1"}, "text/plain": "secret"}
     page = exported(
-        "Shown <!-- secret note --> <b>here</b> `<b>` <script>secret()</script>",
+        "TabContent <!-- secret note --> <b>here</b> `<b>` <script>secret()</script>",
         new_markdown_cell("secret", metadata={"tags": ["remove-cell"]}),
         nbformat.v4.new_raw_cell("secret"),
         showing({"text/plain": "secret"}, tags=["remove_output"]),

@@ -39,19 +39,19 @@ def gappy():
 
 def test_the_data_s_warnings_are_in_sight_on_another_tab_and_lead_to_the_audit():
     app = started(gappy())
-    alarm = app.alarm.widget
+    button = app.warning_count.widget
     (warning,) = (own for own in app.analysis.audit().findings if own.severity != "note")
-    assert in_sight(alarm)
-    assert (alarm.description, alarm.tooltip) == ("One data warning", warning.text)
-    alarm.click()
+    assert in_sight(button)
+    assert (button.description, alarm.tooltip) == ("One data warning", warning.text)
+    button.click()
     assert "200 of the 600 rows" in words(settled(app).tabs["Data"].output.value)
     assert "Impute" in app.notices.questions.children[0].children[0].description
     box(predictors(app), "plan_choice").value = False
-    assert "rra-hidden" in settled(app).alarm.widget._dom_classes
+    assert "rra-hidden" in settled(app).warning_count.widget._dom_classes
     app.undo.click()
-    assert in_sight(settled(app).alarm.widget)
+    assert in_sight(settled(app).warning_count.widget)
     app.session.handle(app.session.tick_predictors, DRIVERS, False)
-    assert "rra-hidden" in settled(app).alarm.widget._dom_classes
+    assert "rra-hidden" in settled(app).warning_count.widget._dom_classes
 
 
 def test_advice_that_is_written_in_python_is_a_button():
@@ -109,16 +109,16 @@ def test_a_save_is_cancelled_by_its_own_button_and_writes_nothing(monkeypatch):
         checkpoint()
         return render(report, *suffixes)
 
-    handover = visit(started(report={"sections": ["findings"]}), "Report").handover
+    save_bar = visit(started(report={"sections": ["findings"]}), "Report").save_bar
     monkeypatch.setattr(rr.Report, "render", slow)
-    handover.save.click()
-    assert in_sight(handover.cancel)
-    handover.cancel.click()
+    save_bar.save.click()
+    assert in_sight(save_bar.cancel)
+    save_bar.cancel.click()
     clicked.set()
-    handover.worker.wait()
-    assert "Cancelled" in handover.outcome.value
+    save_bar.worker.wait()
+    assert "Cancelled" in save_bar.outcome.value
     assert not Path("report.pdf").exists()
-    handover.save.click()
-    handover.worker.wait()
+    save_bar.save.click()
+    save_bar.worker.wait()
     assert Path("report.pdf").read_bytes().startswith(b"%PDF")
-    assert not in_sight(handover.cancel)
+    assert not in_sight(save_bar.cancel)

@@ -21,10 +21,8 @@ from pypdf import PdfReader
 
 import regreport as rr
 from regreport.notebook import lab
-from regreport.notebook.app import Explorer
-from regreport.notebook.app.results import still
-from regreport.notebook.app.state import memory
-from regreport.notebook.app.state.script import literal
+from regreport.notebook.app import Explorer, saved_choices, snapshot
+from regreport.notebook.app.script import literal
 from tests.notebook.clicks import (
     DRIVERS,
     box,
@@ -66,15 +64,15 @@ def rerun(python, variables=()):
 
 
 def downloaded(app, tab):
-    tab.handover.download.click()
+    tab.save_bar.download.click()
     app.wait()
-    return base64.b64decode(re.search('base64,(.*?)"', tab.handover.outcome.value)[1])
+    return base64.b64decode(re.search('base64,(.*?)"', tab.save_bar.outcome.value)[1])
 
 
-def saved(handover, button="save"):
-    getattr(handover, button).click()
-    handover.worker.wait()
-    return handover.outcome.value
+def saved(save_bar, button="save"):
+    getattr(save_bar, button).click()
+    save_bar.worker.wait()
+    return save_bar.outcome.value
 
 
 def test_an_upload_is_rerun_by_the_python_and_the_toml_and_overwrites_nothing():
@@ -126,9 +124,9 @@ def test_an_upload_that_fails_says_why_and_leaves_no_file(piece, said):
 
 
 def test_a_pasted_path_is_saved_to_without_its_quotation_marks(tmp_path):
-    handover = visit(started(report=SHORT), "Report").handover
-    handover.name.value = f'"{tmp_path / "for them.json"}"'
-    assert "Saved" in saved(handover)
+    save_bar = visit(started(report=SHORT), "Report").save_bar
+    save_bar.name.value = f'"{tmp_path / "for them.json"}"'
+    assert "Saved" in saved(save_bar)
     assert json.loads((tmp_path / "for them.json").read_bytes())["date"] == "2026-03-01"
 
 
@@ -143,7 +141,7 @@ def test_everything_at_once_is_rerun_by_the_command_line_from_another_folder(tmp
         control(app, name).widget.value = value
     assert "95% intervals" in settled(app).tabs["Importance"].output.value
     assert app.analysis.audit().rows_used == 300
-    saved(visit(app, "Code").handover)
+    saved(visit(app, "Code").save_bar)
     tab = visit(app, "Report")
     tab.format.value = ".json"
     clicked = json.loads(downloaded(app, tab))
@@ -185,7 +183,7 @@ def test_a_table_with_no_name_is_saved_so_that_the_spec_can_name_it():
     before, tab = app.analysis.fit().table, visit(app, "Code")
     tab.copy.click()
     tab.copier.wait()
-    assert "Saved spec.toml" in saved(settled(app).tabs["Code"].handover)
+    assert "Saved spec.toml" in saved(settled(app).tabs["Code"].save_bar)
     pd.testing.assert_frame_equal(rr.Analysis.from_spec("spec.toml").fit().table, before)
 
 
@@ -228,14 +226,14 @@ def test_every_format_downloads():
     for _, suffix in tab.format.options:
         tab.format.value = suffix
         files[suffix] = downloaded(app, tab)
-        assert f'download="report{suffix}"' in tab.handover.outcome.value
+        assert f'download="report{suffix}"' in tab.save_bar.outcome.value
     assert b"<title>Loyalty" in files[".html"]
     assert "Loyalty" in PdfReader(io.BytesIO(files[".pdf"])).pages[0].extract_text()
     assert b"Loyalty" in zipfile.ZipFile(io.BytesIO(files[".pptx"])).read("ppt/slides/slide1.xml")
     assert b"Loyalty" in zipfile.ZipFile(io.BytesIO(files[".xlsx"])).read("xl/sharedStrings.xml")
     assert json.loads(files[".json"])["title"] == "Loyalty"
     control(app, "title").widget.value = "Newer"
-    assert settled(app).tabs["Report"].handover.outcome.value == ""
+    assert settled(app).tabs["Report"].save_bar.outcome.value == ""
 
 
 def test_save_asks_before_it_replaces_and_never_replaces_the_data():
@@ -243,26 +241,26 @@ def test_save_asks_before_it_replaces_and_never_replaces_the_data():
     data = Path("answers.xlsx").read_bytes()
     Path("mine.json").write_text("mine")
     app = started("answers.xlsx", report=SHORT)
-    handover = visit(app, "Report").handover
-    handover.name.value = "mine.json"
-    assert "exists" in saved(handover)
+    save_bar = visit(app, "Report").save_bar
+    save_bar.name.value = "mine.json"
+    assert "exists" in saved(save_bar)
     assert Path("mine.json").read_text() == "mine"
-    assert "Saved mine.json" in saved(handover, "replace")
+    assert "Saved mine.json" in saved(save_bar, "replace")
     assert json.loads(Path("mine.json").read_bytes())["date"] == "2026-03-01"
 
-    handover.name.value = "answers.xlsx"
-    saved(handover)
-    saved(handover, "replace")
+    save_bar.name.value = "answers.xlsx"
+    saved(save_bar)
+    saved(save_bar, "replace")
     assert "is an input" in message(app)
     assert Path("answers.xlsx").read_bytes() == data
-    handover.name.value = "nowhere/report"
-    saved(handover)
+    save_bar.name.value = "nowhere/report"
+    saved(save_bar)
     assert "no folder" in message(app)
 
 
 def test_running_the_cell_again_offers_its_last_choices(shell, monkeypatch):
-    monkeypatch.setattr(memory, "by_cell", {})
-    monkeypatch.setattr(still, "update_display", lambda *_, **__: None)
+    monkeypatch.setattr(saved_choices, "by_cell", {})
+    monkeypatch.setattr(snapshot, "update_display", lambda *_, **__: None)
     shell.parent_header = {"metadata": {"cellId": "first"}, "content": {}}
 
     def run_cell():

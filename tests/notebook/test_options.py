@@ -7,8 +7,8 @@ import pytest
 from pydantic import Field
 
 import regreport as rr
-from regreport.notebook.app.choices.options import PICKED, OptionsPage
-from regreport.notebook.app.parts.kit import Kit
+from regreport.notebook.app.options_page import PICKED, OptionsPage
+from regreport.notebook.app.widget_factory import WidgetFactory
 from tests.notebook.clicks import control, message, started, visit
 
 
@@ -104,7 +104,7 @@ def test_a_new_option_appears_by_itself():
     class Later(rr.Spec):
         ridge: float = Field(0, description="The penalty.", json_schema_extra={"group": "new"})
 
-    page = OptionsPage(Kit(started().session), Later, first="new")
+    page = OptionsPage(WidgetFactory(started().session), Later, first="new")
     field = page._field("ridge", page._groups["new"]["ridge"])
     assert page.widget.titles[0] == "New"
     assert "The penalty." in field.children[1].value

@@ -13,17 +13,22 @@ from IPython.display import display
 
 from regreport.analysis import Analysis
 from regreport.errors import AmbiguousDataError, RegreportError, UndefinedError
-from regreport.notebook.app.choices.options import OptionsPage
-from regreport.notebook.app.choices.pickers import OpenPage, VariablesPage
-from regreport.notebook.app.parts.kit import Kit, mark, reveal, run_once, verbatim
-from regreport.notebook.app.results import tabs
-from regreport.notebook.app.results.delivery import CodeTab, ReportTab, code_of
-from regreport.notebook.app.results.status import Alarm, Notices, Status
-from regreport.notebook.app.results.still import Still
-from regreport.notebook.app.results.tabs import Shown, Step, Tab
-from regreport.notebook.app.state import memory
-from regreport.notebook.app.state.session import IncompleteError, Session, State, sentence_for
-from regreport.notebook.app.state.worker import Worker
+from regreport.notebook.app import saved_choices, tabs
+from regreport.notebook.app.background import Worker
+from regreport.notebook.app.options_page import OptionsPage
+from regreport.notebook.app.output_tabs import CodeTab, ReportTab, code_of
+from regreport.notebook.app.pickers import OpenPage, VariablesPage
+from regreport.notebook.app.session import IncompleteError, Session, State, message_for
+from regreport.notebook.app.snapshot import Snapshot
+from regreport.notebook.app.status import Notices, Status, WarningCount
+from regreport.notebook.app.tabs import Step, Tab, TabContent
+from regreport.notebook.app.widget_factory import (
+    WidgetFactory,
+    reveal,
+    run_once,
+    toggle_class,
+    verbatim,
+)
 from regreport.spec import ReportSpec, Spec
 
 TABS = (
@@ -37,7 +42,7 @@ TABS = (
     CodeTab,
 )
 STYLE = Path(__file__).with_name("app.css").read_text(encoding="utf-8")
-# Typed in a list, a letter would be one of JupyterLab's shortcuts: x cuts the cell, app and all.
+# Keep keys from JupyterLab, where a letter typed in a list is a shortcut: x would cut the cell.
 KEEP_KEYS = run_once(
     "window.rraKeepsKeys",
     """document.body.addEventListener("keydown", key => {
@@ -55,46 +60,48 @@ class Explorer(widgets.VBox):
         session = self.session = Session(
             self._changed, self._sync, lambda *said: self.notices.say(*said)
         )
-        kit = Kit(session)
-        self._still, self.notices = Still(kit), Notices(kit)
-        self.notices.widget.children += (self._still.warning,)
-        self.status = Status(kit, self._cancel, self._redo)
-        self.alarm = Alarm(kit, self._open_audit)
+        ui = WidgetFactory(session)
+        self._snapshot, self.notices = Snapshot(ui), Notices(ui)
+        self.notices.widget.children += (self._snapshot.warning,)
+        self.status = Status(ui, self._cancel, self._redo)
+        self.warning_count = WarningCount(ui, self._open_audit)
         self._worker = Worker(self.status.advance)
         self.pages: dict[str, OpenPage | VariablesPage | OptionsPage] = {
-            "Open": OpenPage(kit, lambda: self._open_page("Variables")),
-            "Variables": VariablesPage(kit),
-            "Options": OptionsPage(kit, Spec, first="sample"),
-            "Document": OptionsPage(kit, ReportSpec, first="text"),
+            "Open": OpenPage(ui, lambda: self._open_page("Variables")),
+            "Variables": VariablesPage(ui),
+            "Options": OptionsPage(ui, Spec, first="sample"),
+            "Document": OptionsPage(ui, ReportSpec, first="text"),
         }
-        self.tabs: dict[str, Tab] = {kind.title: kind(kit, self._redo) for kind in TABS}
-        self.page = kit.make(
+        self.tabs: dict[str, Tab] = {kind.title: kind(ui, self._redo) for kind in TABS}
+        self.page = ui.make(
             widgets.ToggleButtons, "rra-tabs rra-pages", self._open_page, options=list(self.pages)
         )
-        self.tab = kit.make(
+        self.tab = ui.make(
             widgets.ToggleButtons,
             "rra-tabs rra-titles",
             self._open_tab,
             options=list(self.tabs),
             value="Importance",
         )
-        self.undo = kit.button("Undo", session.undo)
-        self.restore = kit.button("Restore last choices", self._restore, "rra-primary rra-hidden")
-        self.widen = kit.button("Widen", self._widen)
+        self.undo = ui.button("Undo", session.undo)
+        self.restore = ui.button("Restore last choices", self._restore, "rra-primary rra-hidden")
+        self.widen = ui.button("Widen", self._widen)
         self.widen.tooltip = "Give the results the whole width"
-        self._heading = kit.html("rra-heading")
-        self._side, self._main = kit.column("rra-side"), kit.column("rra-main")
-        buttons = self.alarm.widget, self.restore, self.undo, self.widen
+        self._heading = ui.html("rra-heading")
+        self._side, self._main = ui.column("rra-side"), ui.column("rra-main")
+        buttons = self.warning_count.widget, self.restore, self.undo, self.widen
         self.children = [
-            kit.html("rra-hidden", f"<style>{STYLE}{self._still.hiding_style}</style>{KEEP_KEYS}"),
-            kit.row("rra-top", self._heading, self.status.widget, *buttons),
-            kit.row(
+            ui.html(
+                "rra-hidden", f"<style>{STYLE}{self._snapshot.hiding_style}</style>{KEEP_KEYS}"
+            ),
+            ui.row("rra-top", self._heading, self.status.widget, *buttons),
+            ui.row(
                 "rra-body",
-                kit.column("rra-left", self.page, self._side),
-                kit.column("rra-right", self.tab, self.notices.widget, self._main),
+                ui.column("rra-left", self.page, self._side),
+                ui.column("rra-right", self.tab, self.notices.widget, self._main),
             ),
         ]
-        with session.turn():
+        with session.updating():
             if source is None:
                 self._changed()
             else:
@@ -123,11 +130,11 @@ class Explorer(widgets.VBox):
     def _ipython_display_(self) -> None:
         display(self._repr_mimebundle_(), raw=True)
         request = getattr(get_ipython(), "parent_header", None) or {}
-        # nbconvert, papermill and Voilà take no input, and hear nothing after the cell has ended.
+        # nbconvert, papermill and Voilà allow no input, and ignore output after the cell has ended.
         if not request.get("content", {}).get("allow_stdin"):
             self.wait()
-        with self.session.turn():
-            self._still.place(request.get("metadata", {}).get("cellId"))
+        with self.session.updating():
+            self._snapshot.place(request.get("metadata", {}).get("cellId"))
             self._sync()
 
     @property
@@ -135,13 +142,13 @@ class Explorer(widgets.VBox):
         return self.tabs[self.tab.value]
 
     def _sync(self) -> None:
-        """Only what is in sight is kept up to date."""
+        """Bring the visible page and tab into line with the state; hidden ones wait."""
         source, page, tab = self.session.state.source, self.pages[self.page.value], self._visible
         name = verbatim(source.name) if source else ""
         self._heading.value = f"<b>regreport</b>{name}"
         self._columns_shown = self.session.columns
         self.undo.disabled = not self.session.history
-        reveal(self.restore, self._still.earlier and not self.session.history)
+        reveal(self.restore, self._snapshot.earlier and not self.session.history)
         for part, box in (page, self._side), (tab, self._main):
             part.sync()
             if part.widget not in box.children:
@@ -156,12 +163,12 @@ class Explorer(widgets.VBox):
 
     def _restore(self) -> None:
         self.page.value = "Variables"
-        self.session.go_to(memory.state_of(self._still.earlier or {}, self.session.state))
+        self.session.go_to(saved_choices.state_of(self._snapshot.earlier or {}, self.session.state))
 
     def _widen(self) -> None:
         wide = self.widen.description == "Widen"
         self.widen.description = "Show choices" if wide else "Widen"
-        mark(self, "rra-wide", wide)
+        toggle_class(self, "rra-wide", wide)
 
     def _open_page(self, title: str) -> None:
         self.page.value = title
@@ -177,10 +184,10 @@ class Explorer(widgets.VBox):
     def _open_audit(self) -> None:
         self.tab.value = tabs.DataTab.title
         self._open_tab(self.tab.value)
-        self.notices.offer_settings(self.alarm.advice)
+        self.notices.offer_settings(self.warning_count.advice)
 
     def _changed(self) -> None:
-        self.alarm.outdate()
+        self.warning_count.outdate()
         for tab in self.tabs.values():
             self._outdate(tab)
         self._start()
@@ -190,10 +197,10 @@ class Explorer(widgets.VBox):
         self._start()
 
     def _outdate(self, tab: Tab) -> None:
-        tab.shown, tab.complete = None, False
-        tab.withdraw()
+        tab.content, tab.complete = None, False
+        tab.invalidate()
         if tab is self._visible:
-            mark(tab.output, "rra-stale", True)
+            toggle_class(tab.output, "rra-stale", True)
         else:
             tab.output.value = ""
 
@@ -210,23 +217,24 @@ class Explorer(widgets.VBox):
         if not self._visible.complete:
             self._end(self._visible)
             self.status.set("Cancelled.", cancelled=True)
-            self._worker.start(partial(self._keep, self.session.state))
+            self._worker.start(partial(self._take_snapshot, self.session.state))
 
     def _work(self, tab: Tab, state: State) -> None:
-        turn = self.session.turn
+        """On the background thread: compute each step unlocked, and apply it under the lock."""
+        updating = self.session.updating
         try:
             for step in self._steps(tab, state):
-                with turn():
+                with updating():
                     self._apply(tab, step)
-            with turn():
+            with updating():
                 tab.complete = True
                 self._end(tab)
         except Exception as error:  # whatever fails, the app goes on
             details = traceback.format_exc()
-            with turn():
+            with updating():
                 self._explain(error, details)
                 self._end(tab)
-        self._keep(state)
+        self._take_snapshot(state)
 
     def _steps(self, tab: Tab, state: State) -> Iterator[Step]:
         if state.source is not None:
@@ -236,22 +244,22 @@ class Explorer(widgets.VBox):
             self.session.find_usable(state)
             yield self._sync
         if not isinstance(tab, CodeTab):  # the code needs no pass over the data
-            yield partial(self.alarm.set, state.analysis().audit())
+            yield partial(self.warning_count.set, state.analysis().audit())
         yield from tab.steps(state)
 
     def _apply(self, tab: Tab, step: Step) -> None:
-        if isinstance(step, Shown):
-            tab.shown = step
+        if isinstance(step, TabContent):
+            tab.content = step
             with tab.output.hold_sync():
                 tab.output.value = step.html
-                mark(tab.output, "rra-stale", False)
+                toggle_class(tab.output, "rra-stale", False)
         else:
             step()
 
     def _end(self, tab: Tab) -> None:
-        if tab.shown is None:
+        if tab.content is None:
             tab.output.value = ""
-        self.alarm.drop_if_outdated()
+        self.warning_count.drop_if_outdated()
         self.status.set("")
 
     def _explain(self, error: Exception, details: str) -> None:
@@ -261,17 +269,19 @@ class Explorer(widgets.VBox):
             self.notices.say(str(error))
         else:
             expected = isinstance(error, RegreportError)
-            self.notices.say(sentence_for(error), "error", "" if expected else details)
+            self.notices.say(message_for(error), "error", "" if expected else details)
             self.notices.offer_settings(str(error))
 
-    def _keep(self, state: State) -> None:
-        """The still copy holds every tab that is up to date, or the report, which has them all."""
+    def _take_snapshot(self, state: State) -> None:
+        """Store the report if it has been previewed, or else every tab that is up to date."""
         code = ""
         with suppress(RegreportError):
             code = code_of(state) if state.source and state.spec.response else ""
-        with self.session.turn():
+        with self.session.updating():
             if state is self.session.state:
-                results = [tab.shown for tab in self.tabs.values() if tab.shown]
-                report = self.tabs[ReportTab.title].shown
-                record = memory.record_of(state) if self.session.history else None
-                self._still.update([report] if report and report.blocks else results, code, record)
+                results = [tab.content for tab in self.tabs.values() if tab.content]
+                report = self.tabs[ReportTab.title].content
+                record = saved_choices.record_of(state) if self.session.history else None
+                self._snapshot.update(
+                    [report] if report and report.blocks else results, code, record
+                )

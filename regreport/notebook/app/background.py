@@ -12,7 +12,7 @@ SECONDS_BETWEEN_UPDATES = 0.15
 
 
 class Worker:
-    """Each job has its own thread, so a new one never waits for an old one to heed Cancel."""
+    """Each job has its own thread, so a new one never waits for a cancelled one to stop."""
 
     def __init__(self, progress: Progress = lambda *_: None) -> None:
         self._progress = progress

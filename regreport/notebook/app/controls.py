@@ -7,9 +7,9 @@ import ipywidgets as widgets
 from regreport.data.names import ROLES
 from regreport.document.compose import LOGO_TYPES
 from regreport.document.language.wording import count
-from regreport.notebook.app.choices.schema import Schema, choices, in_words
-from regreport.notebook.app.parts.kit import NOTHING, Kit, captions, offer
-from regreport.notebook.app.parts.upload import Upload
+from regreport.notebook.app.option_schema import Schema, choices, in_words
+from regreport.notebook.app.upload import Upload
+from regreport.notebook.app.widget_factory import NOTHING, WidgetFactory, captions, offer
 from regreport.notebook.folder import from_here, listing, typed_path
 from regreport.spec import ReportSpec
 
@@ -21,8 +21,8 @@ class Control:
 
     widget: widgets.Widget
 
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        self.kit, self.session, self.name, self.schema = kit, kit.session, name, schema
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        self.ui, self.session, self.name, self.schema = ui, ui.session, name, schema
 
     @property
     def value(self) -> Any:
@@ -39,9 +39,9 @@ class Control:
 class ChoiceControl(Control):
     """One of a fixed set, or one column."""
 
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        super().__init__(kit, name, schema)
-        self.widget = kit.make(widgets.Dropdown, "", self._choose)
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
+        self.widget = ui.make(widgets.Dropdown, "", self._choose)
 
     def _choose(self, value: Any) -> None:
         self.set(None if value == NOTHING else value)
@@ -61,9 +61,9 @@ class ChoiceControl(Control):
 
 
 class DateControl(Control):
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        super().__init__(kit, name, schema)
-        self.widget = kit.make(widgets.DatePicker, "", self.set)
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
+        self.widget = ui.make(widgets.DatePicker, "", self.set)
 
     def sync(self) -> None:
         self.widget.value = self.value
@@ -72,9 +72,9 @@ class DateControl(Control):
 class TextControl(Control):
     """Text or a number, which the Spec itself checks. Empty stands for the default."""
 
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        super().__init__(kit, name, schema)
-        self.widget = kit.make(widgets.Text, "", self._edit)
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
+        self.widget = ui.make(widgets.Text, "", self._edit)
 
     def _edit(self, text: str) -> None:
         self.set(text.strip() or self.schema["default"])
@@ -87,13 +87,13 @@ class TextControl(Control):
 class PathControl(Control):
     """A path, with the folder's files as suggestions. A logo or a template can be uploaded."""
 
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        super().__init__(kit, name, schema)
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
         self._suffixes = _UPLOADS.get(name)
-        self.path = kit.make(widgets.Combobox, "rra-grow", self._edit, placeholder="Its path")
-        self.widget = kit.row("", self.path)
+        self.path = ui.make(widgets.Combobox, "rra-grow", self._edit, placeholder="Its path")
+        self.widget = ui.row("", self.path)
         if self._suffixes:
-            self.upload = Upload(kit, self._suffixes, lambda path: self._edit(from_here(path)))
+            self.upload = Upload(ui, self._suffixes, lambda path: self._edit(from_here(path)))
             self.widget.children += (self.upload.widget,)
 
     def _edit(self, text: str) -> None:

@@ -4,7 +4,7 @@ from regreport.analysis import Analysis
 from regreport.data.design.scan import scan_columns
 from regreport.data.names import resolve
 from regreport.errors import RegreportError
-from regreport.notebook.app.state.source import first_rows
+from regreport.notebook.app.data_source import first_rows
 
 
 def usable_columns(analysis: Analysis) -> tuple[str, ...]:

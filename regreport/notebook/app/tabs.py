@@ -19,11 +19,17 @@ from regreport.document.sections.importance import describe
 from regreport.document.sections.selection import MOST_MODELS
 from regreport.document.views import blocks_of
 from regreport.errors import UndefinedError
-from regreport.notebook.app.choices.controls import ChoiceControl
-from regreport.notebook.app.choices.schema import schemas_of
-from regreport.notebook.app.parts.checklist import Checklist
-from regreport.notebook.app.parts.kit import NOTHING, Kit, mark, offer, reveal
-from regreport.notebook.app.state.session import IncompleteError, State
+from regreport.notebook.app.checklist import Checklist
+from regreport.notebook.app.controls import ChoiceControl
+from regreport.notebook.app.option_schema import schemas_of
+from regreport.notebook.app.session import IncompleteError, State
+from regreport.notebook.app.widget_factory import (
+    NOTHING,
+    WidgetFactory,
+    offer,
+    reveal,
+    toggle_class,
+)
 from regreport.progress import checkpoint
 from regreport.render.html import fragment
 from regreport.spec import CRITERIA, ReportSpec, Spec
@@ -31,36 +37,38 @@ from regreport.stats.model.fit import Fit
 from regreport.stats.shares.importance import Importance
 
 
-class Shown(NamedTuple):
+class TabContent(NamedTuple):
     """Results as the tab shows them, and as the notebook keeps them."""
 
     blocks: Sequence[Block]
     html: str
-    kept_html: str
+    snapshot_html: str
 
 
-Step = Shown | Callable[[], object]
+Step = TabContent | Callable[[], object]
 """Made on the worker's thread, and applied only if nothing has superseded it."""
 
 
 class Tab:
+    """One tab: its `controls`, and an output that its `steps` fill."""
+
     title: str
     views: tuple[str, ...] = ()
 
-    def __init__(self, kit: Kit, redo: Callable[[], None]) -> None:
-        self.kit, self.session, self.redo = kit, kit.session, redo
-        self.shown: Shown | None = None
+    def __init__(self, ui: WidgetFactory, redo: Callable[[], None]) -> None:
+        self.ui, self.session, self.redo = ui, ui.session, redo
+        self.content: TabContent | None = None
         """None while the output is empty or stale."""
         self.complete = False
-        self.output = kit.html("rra-results")
+        self.output = ui.html("rra-results")
         controls = self.controls()
         if self.views:
-            self.view = kit.make(
+            self.view = ui.make(
                 widgets.ToggleButtons, "rra-views", self._change_view, options=self.views
             )
             controls.insert(0, self.view)
         css = f"rra-tab rra-tab-{self.title.lower()}"
-        self.widget = kit.column(css, *controls, self.output)
+        self.widget = ui.column(css, *controls, self.output)
 
     def controls(self) -> list[widgets.Widget]:
         return []
@@ -68,11 +76,11 @@ class Tab:
     def sync(self) -> None:
         """Bring the controls into line with the state."""
 
-    def withdraw(self) -> None:
-        """Take away whatever else belongs to an earlier state."""
+    def invalidate(self) -> None:
+        """Clear any controls that belong to an earlier state."""
 
     def steps(self, state: State) -> Iterator[Step]:
-        """The quick results first."""
+        """Compute the results in the background, the quick ones first."""
         raise NotImplementedError
 
     def _change_view(self, _: object) -> None:
@@ -80,28 +88,28 @@ class Tab:
         self.redo()
 
     def _option(self, model: type[Spec] | type[ReportSpec], name: str) -> ChoiceControl:
-        return ChoiceControl(self.kit, name, schemas_of(model)[name])
+        return ChoiceControl(self.ui, name, schemas_of(model)[name])
 
 
-def shown(state: State, *parts: Sequence[Block]) -> Shown:
+def content_of(state: State, *parts: Sequence[Block]) -> TabContent:
     checkpoint()
     blocks = [block for part in parts for block in part]
     html = fragment(blocks, theme_of(state.spec.report.model_copy(update={"logo": None})))
-    return Shown(blocks, html, html)
+    return TabContent(blocks, html, html)
 
 
 class DataTab(Tab):
     title = "Data"
 
     def steps(self, state: State) -> Iterator[Step]:
-        yield shown(state, blocks_of(state.analysis().audit()))
+        yield content_of(state, blocks_of(state.analysis().audit()))
 
 
 class CorrelationsTab(Tab):
     title = "Correlations"
 
     def steps(self, state: State) -> Iterator[Step]:
-        yield shown(state, blocks_of(state.analysis().correlations()))
+        yield content_of(state, blocks_of(state.analysis().correlations()))
 
 
 class SelectionTab(Tab):
@@ -109,41 +117,41 @@ class SelectionTab(Tab):
     views = ("Methods", "Best subsets", "Stability", "Recovery")
 
     def controls(self) -> list[widgets.Widget]:
-        kit = self.kit
+        ui = self.ui
         self.method = self._option(ReportSpec, "model")
         orders = [(f"The best by {STATISTIC_COLUMNS[name][0]}", name) for name in CRITERIA]
-        self.order = kit.make(
+        self.order = ui.make(
             widgets.Dropdown,
             "",
             self._change_view,
             options=[("The best of each size", NOTHING), *orders],
         )
-        self.subset = kit.menu("rra-grow", lambda row: self.session.choose_terms(*row))
-        self._subsets = kit.row("rra-bar", self.order, self.subset)
-        return [kit.row("rra-bar", kit.label("Chosen model"), self.method.widget), self._subsets]
+        self.subset = ui.menu("rra-grow", lambda row: self.session.choose_terms(*row))
+        self._subsets = ui.row("rra-bar", self.order, self.subset)
+        return [ui.row("rra-bar", ui.label("Chosen model"), self.method.widget), self._subsets]
 
     def sync(self) -> None:
         self.method.sync()
         reveal(self._subsets, self.view.value == "Best subsets")
 
-    def withdraw(self) -> None:
+    def invalidate(self) -> None:
         offer(self.subset, [("Choose one as the model…", NOTHING)])
 
     def steps(self, state: State) -> Iterator[Step]:
         analysis = state.analysis()
         if self.view.value == "Methods":
             comparison = analysis.compare()
-            yield shown(state, blocks_of(comparison))
+            yield content_of(state, blocks_of(comparison))
             if (method := state.spec.report.model) in comparison.kept.columns.tolist():
-                yield shown(state, blocks_of(comparison), blocks_of(analysis.select(method)))  # type: ignore[arg-type]
+                yield content_of(state, blocks_of(comparison), blocks_of(analysis.select(method)))  # type: ignore[arg-type]
         elif self.view.value == "Best subsets":
             criterion = self.order.value or None
             subsets = analysis.subsets(best=MOST_MODELS if criterion else 1, criterion=criterion)
-            yield shown(state, blocks_of(subsets))
+            yield content_of(state, blocks_of(subsets))
             yield partial(self._offer, subsets.table, names_of(subsets.problem).of)
         else:
             study = analysis.stability if self.view.value == "Stability" else analysis.recovery
-            yield shown(state, blocks_of(study()))
+            yield content_of(state, blocks_of(study()))
 
     def _offer(self, models: pd.DataFrame, labels: Callable[[Any], list[str]]) -> None:
         options: list[tuple[str, Any]] = [self.subset.options[0]]
@@ -163,14 +171,14 @@ class ImportanceTab(Tab):
     def steps(self, state: State) -> Iterator[Step]:
         analysis = state.analysis()
         if self.view.value == "Shares":
-            yield shown(state, _ranked(analysis.importance(), state.spec))
+            yield content_of(state, _ranked(analysis.importance(), state.spec))
             if state.spec.resamples != 0:
-                yield shown(state, _ranked(analysis.importance(intervals=True), state.spec))
+                yield content_of(state, _ranked(analysis.importance(intervals=True), state.spec))
         else:
             other = (
                 analysis.dominance if self.view.value == "Dominance" else analysis.other_measures
             )
-            yield shown(state, blocks_of(other()))
+            yield content_of(state, blocks_of(other()))
 
 
 def _ranked(result: Importance, spec: Spec) -> Sequence[Block]:
@@ -186,7 +194,7 @@ class SegmentsTab(Tab):
 
     def controls(self) -> list[widgets.Widget]:
         self.by = self._option(Spec, "by")
-        return [self.kit.row("rra-bar", self.kit.label("Compare by"), self.by.widget)]
+        return [self.ui.row("rra-bar", self.ui.label("Compare by"), self.by.widget)]
 
     def sync(self) -> None:
         self.by.sync()
@@ -195,32 +203,32 @@ class SegmentsTab(Tab):
         analysis = state.analysis()
         if state.spec.by is None:
             raise IncompleteError("Choose the column that names the segments or waves.")
-        yield shown(state, blocks_of(analysis.segments()))
+        yield content_of(state, blocks_of(analysis.segments()))
 
 
 class ModelTab(Tab):
     title = "Model"
 
     def controls(self) -> list[widgets.Widget]:
-        kit = self.kit
+        ui = self.ui
         self.method = self._option(ReportSpec, "model")
-        self.terms = Checklist(kit, "rra-terms", self._tick)
+        self.terms = Checklist(ui, "rra-terms", self._tick)
         self._names: tuple[str, ...] = ()
         self._chosen: Collection[str] = ()
         self._intercept = True
-        bar = kit.row("rra-bar", kit.label("Chosen model"), self.method.widget, self.terms.tools)
+        bar = ui.row("rra-bar", ui.label("Chosen model"), self.method.widget, self.terms.tools)
         self.terms.widget.children = self.terms.widget.children[1:]
         return [bar, self.terms.widget]
 
     def sync(self) -> None:
         self.method.sync()
 
-    def withdraw(self) -> None:
+    def invalidate(self) -> None:
         self._dim(True)
 
     def _dim(self, stale: bool) -> None:
         for widget in self.terms.widget, self.terms.tools:
-            mark(widget, "rra-stale", stale)
+            toggle_class(widget, "rra-stale", stale)
 
     def steps(self, state: State) -> Iterator[Step]:
         analysis, options = state.analysis(), state.spec.report
@@ -228,14 +236,14 @@ class ModelTab(Tab):
         labels = dict(zip(problem.names, names_of(problem).of(problem.names), strict=True))
         list_terms = partial(self._list, labels, problem.named(problem.forced))
         caveat: Sequence[Block] = ()
-        if isinstance(options.model, tuple):  # the ticks are the way out of a model that fails
+        if isinstance(options.model, tuple):  # list first, so a failed fit can be corrected
             yield partial(list_terms, options.model, problem.intercept)
             fit = analysis.fit(options.model)
         else:
             choice = analysis.select(options.model)
             fit, caveat = choice.fit, () if choice.proven else blocks_of(choice)[:1]
         yield partial(list_terms, fit.terms, fit.intercept)
-        yield shown(state, [_criteria(fit)], caveat, blocks_of(fit), *_collinearity(fit))
+        yield content_of(state, [_criteria(fit)], caveat, blocks_of(fit), *_collinearity(fit))
 
     def _list(
         self, labels: dict[str, str], forced: Sequence[str], terms: Sequence[str], intercept: bool
@@ -252,7 +260,7 @@ class ModelTab(Tab):
 
 
 def _criteria(fit: Fit) -> KeyFigures:
-    """What to watch while ticking terms, where it stays in sight."""
+    """The fit's criteria, shown above the tables so that they stay in sight while ticking."""
     criteria = fit.criteria
     figures = [(*STATISTIC_COLUMNS[name], criteria[name]) for name in ("r2", *CRITERIA)]
     with suppress(UndefinedError):

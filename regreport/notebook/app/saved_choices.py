@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from regreport import demo
-from regreport.notebook.app.state.session import State
-from regreport.notebook.app.state.source import DEMO, Source, notebook_tables
+from regreport.notebook.app.data_source import DEMO, Source, notebook_tables
+from regreport.notebook.app.session import State
 from regreport.spec import Spec
 
 KEY = "regreport"
 Record = dict[str, Any]
 by_cell: dict[str, Record] = {}
-"""What this kernel knows, which is newer than the saved notebook."""
+"""The records made in this kernel, by cell id. They are newer than the saved notebook's."""
 
 
 def record_of(state: State) -> Record | None:
@@ -40,7 +40,7 @@ def recall(cell: str) -> Record | None:
     """From this kernel, or else from the cell's output in the notebook as it was last saved."""
     if cell in by_cell:
         return by_cell[cell]
-    # The server names the notebook, from its own root or in full; the kernel starts beside it.
+    # The path may be relative to the server's root, but the kernel starts in the notebook's folder.
     name = Path(os.environ.get("JPY_SESSION_NAME", ""))
     with suppress(OSError, ValueError, LookupError, TypeError):
         notebook = json.loads((name if name.is_file() else Path(name.name)).read_bytes())

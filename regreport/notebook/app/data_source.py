@@ -38,7 +38,7 @@ class Source:
         elif isinstance(data, str | os.PathLike):
             self.path = self._data = absolute(data)
         else:
-            # A snapshot, which costs nothing under copy-on-write.
+            # Later edits must not reach it. The copy costs nothing under copy-on-write.
             self._data = data.copy(deep=False) if isinstance(data, pd.DataFrame) else data
         self.expression = expression or _variable_holding(data)
         """The Python for the table, or for `origin` if there is one."""
@@ -73,7 +73,7 @@ class Source:
 
     @cached_property
     def table_expression(self) -> str | None:
-        """An analysis keeps only a snapshot of its table, so that is recognised by its values."""
+        """The Python for the table. An analysis holds a copy, so its table is matched by value."""
         if self.origin is None:
             return self.expression
         dataset = self._data
@@ -87,7 +87,7 @@ class Source:
 
 
 def notebook_variables() -> dict[str, Any]:
-    """The user's own variables, without IPython's `_` and its kin."""
+    """The user's own variables, without IPython's `_` and the like."""
     shell = get_ipython()
     variables = dict(shell.user_ns) if shell else {}
     return {name: value for name, value in variables.items() if not name.startswith("_")}

@@ -1,4 +1,4 @@
-"""Making widgets that call on the session, and changing them with few messages."""
+"""Making widgets whose events go to the session, and updating them with few messages."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 import ipywidgets as widgets
 
 from regreport.document.language.naming import clip
-from regreport.notebook.app.state.session import Session
+from regreport.notebook.app.session import Session
 
 Made = TypeVar("Made", bound=widgets.DOMWidget)
 NOTHING = ""
 """A prompt's value in a list. ipywidgets shows a list whose value is None as blank."""
 
 
-class Kit:
-    """Makes widgets for one session. They share a layout and styles, which are widgets too."""
+class WidgetFactory:
+    """Makes widgets for one session. They share a layout and styles, to save on messages."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -25,7 +25,7 @@ class Kit:
     def make(
         self, kind: type[Made], css: str, edited: Callable[[Any], object] | None = None, **more: Any
     ) -> Made:
-        """`edited` gets each value that the user gives it."""
+        """A widget with `css` classes. `edited` gets each value that the user enters."""
         if style := getattr(getattr(kind, "style", None), "klass", None):
             more["style"] = self._styles.get(style) or self._styles.setdefault(style, style())
         if hasattr(kind, "continuous_update"):
@@ -68,7 +68,7 @@ class Kit:
 
 
 def captions(labels: Mapping[str, str], names: Iterable[str] | None = None) -> dict[str, str]:
-    """For lists of one line a column: each name by its caption."""
+    """A list's entries, from the caption "name: label" to the column's name."""
     return {
         name if labels.get(name, name) == name else f"{name}: {clip(labels[name], 90)}": name
         for name in (labels if names is None else names)
@@ -84,17 +84,17 @@ def offer(widget: widgets.Widget, options: Sequence[tuple[str, Any]], value: Any
         widget.index = values.index(value) if value in values else None
 
 
-def mark(widget: widgets.DOMWidget, css: str, present: bool) -> None:
+def toggle_class(widget: widgets.DOMWidget, css: str, present: bool) -> None:
     (widget.add_class if present else widget.remove_class)(css)
 
 
 def reveal(widget: widgets.DOMWidget, visible: object) -> None:
-    mark(widget, "rra-hidden", not visible)
+    toggle_class(widget, "rra-hidden", not visible)
 
 
-def run_once(memory: str, script: str) -> str:
-    """HTML that runs our script unless `memory` is set. A widget ignores a script element."""
-    handler = escape(f"if (!{memory}) {{ {memory} = 1; {script} }}")
+def run_once(flag: str, script: str) -> str:
+    """HTML that runs a script unless the JavaScript `flag` is set. Widgets ignore <script>."""
+    handler = escape(f"if (!{flag}) {{ {flag} = 1; {script} }}")
     return f'<img hidden src="data:," onerror="{handler}">'
 
 

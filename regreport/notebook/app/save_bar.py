@@ -11,36 +11,40 @@ from pathlib import Path, PurePath
 import ipywidgets as widgets
 
 from regreport.errors import OutputError
-from regreport.notebook.app.parts.kit import Kit, reveal, run_once, verbatim
-from regreport.notebook.app.state.worker import Worker
+from regreport.notebook.app.background import Worker
+from regreport.notebook.app.widget_factory import WidgetFactory, reveal, run_once, verbatim
 from regreport.notebook.folder import absolute, from_here, typed_path
 from regreport.progress import Cancelled, Monitor, monitored
 
 Write = Callable[[Path], None]
 
 
-class Handover:
-    """Save asks before it replaces a file. `writer` gives what writes the state of the moment."""
+class SaveBar:
+    """A file name with Download and Save. `writer()` binds the current state to a `Write`."""
 
     def __init__(
-        self, kit: Kit, name: str, download: Callable[[], None], writer: Callable[[], Write]
+        self,
+        ui: WidgetFactory,
+        name: str,
+        download: Callable[[], None],
+        writer: Callable[[], Write],
     ) -> None:
-        self._session, self._writer = kit.session, writer
+        self._session, self._writer = ui.session, writer
         self._taken: Path | None = None
         self.suffix = PurePath(name).suffix
         self.worker = Worker()
-        self.name = kit.make(widgets.Text, "rra-grow", lambda _: self.say(""), value=name)
-        self.download = kit.button("Download", download, "rra-primary")
-        self.save = kit.button("Save", self._save)
+        self.name = ui.make(widgets.Text, "rra-grow", lambda _: self.say(""), value=name)
+        self.download = ui.button("Download", download, "rra-primary")
+        self.save = ui.button("Save", self._save)
         self.save.tooltip = "Save it beside the notebook, or at the path that you type"
-        self.replace = kit.button("Replace it", self._replace, "rra-danger rra-hidden")
-        self.cancel = kit.button("Cancel saving", lambda: self._stop.set(), "rra-hidden")
+        self.replace = ui.button("Replace it", self._replace, "rra-danger rra-hidden")
+        self.cancel = ui.button("Cancel saving", lambda: self._stop.set(), "rra-hidden")
         self._stop = threading.Event()
-        self.outcome = kit.hint()
-        self.widget = kit.column(
+        self.outcome = ui.hint()
+        self.widget = ui.column(
             "",
-            kit.row("", self.name, self.download, self.save),
-            kit.row("rra-answer", self.outcome, self.replace, self.cancel),
+            ui.row("", self.name, self.download, self.save),
+            ui.row("rra-answer", self.outcome, self.replace, self.cancel),
         )
 
     @property
@@ -56,7 +60,7 @@ class Handover:
         reveal(self.cancel, False)
 
     def send(self, content: bytes) -> None:
-        """The link is made after the click, which may itself have committed an edit."""
+        """Start a download. The link is made only now, as the click may have committed an edit."""
         name = escape(PurePath(self.file).name)
         address = f"data:application/octet-stream;base64,{b64encode(content).decode()}"
         link = f'<a download="{name}" href="{address}">{name}</a>'
@@ -81,7 +85,7 @@ class Handover:
             write = self._writer()
             self.say(f"Saving {self.file}…")
             reveal(self.cancel, True)
-            # Only its own button calls off a save, and the outcome is told even then.
+            # A new worker and its own event, so that nothing but Cancel saving stops the save.
             self.worker, self._stop = Worker(), threading.Event()
             self.worker.start(partial(self._write, write, path, self._stop))
 
@@ -90,12 +94,12 @@ class Handover:
             with monitored(Monitor(lambda *_: None, stop)):
                 write(path)
         except Cancelled:
-            with self._session.turn():
+            with self._session.updating():
                 self.say(f"Cancelled: {from_here(path)} was not saved.")
         except Exception as error:  # the user must hear of any failure to save
-            with self._session.turn():
+            with self._session.updating():
                 self.say("")
                 self._session.say(f"{from_here(path)} was not saved. {error}", "error")
         else:
-            with self._session.turn():
+            with self._session.updating():
                 self.say(f"Saved {from_here(path)}.")

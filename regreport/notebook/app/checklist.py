@@ -6,7 +6,7 @@ from html import escape
 import ipywidgets as widgets
 
 from regreport.data.names import fold
-from regreport.notebook.app.parts.kit import Kit, reveal, verbatim
+from regreport.notebook.app.widget_factory import WidgetFactory, reveal, verbatim
 
 PAGE = 40
 BREAK = '<span class="rra-break"></span>'
@@ -16,8 +16,10 @@ BREAK = '<span class="rra-break"></span>'
 class Checklist:
     """Ticks for any number of names. Only a page of them exists as widgets."""
 
-    def __init__(self, kit: Kit, css: str, tick: Callable[[Collection[str], bool], None]) -> None:
-        self._kit, self._tick = kit, tick
+    def __init__(
+        self, ui: WidgetFactory, css: str, tick: Callable[[Collection[str], bool], None]
+    ) -> None:
+        self._ui, self._tick = ui, tick
         self._labels: Mapping[str, str] = {}
         self._ticked: Collection[str] = ()
         self._locked: Collection[str] = ()
@@ -26,18 +28,18 @@ class Checklist:
         self._only: Collection[str] | None = None
         """What was ticked when the rest was hidden, so that a line stays when it is unticked."""
         self._boxes: list[widgets.Checkbox] = []
-        self._count = kit.hint()
-        self._list = kit.column("rra-ticks")
-        self._more = kit.button("Show more", self._extend, "rra-link")
-        self.narrow = kit.button("", self._narrow, "rra-link")
-        self.tools = kit.row(
+        self._count = ui.hint()
+        self._list = ui.column("rra-ticks")
+        self._more = ui.button("Show more", self._extend, "rra-link")
+        self.narrow = ui.button("", self._narrow, "rra-link")
+        self.tools = ui.row(
             "rra-tools",
             self._count,
-            kit.button("All", lambda: tick(self._matches, True), "rra-link"),
-            kit.button("None", lambda: tick(self._matches, False), "rra-link"),
+            ui.button("All", lambda: tick(self._matches, True), "rra-link"),
+            ui.button("None", lambda: tick(self._matches, False), "rra-link"),
         )
-        foot = kit.row("rra-foot", self._more, self.narrow)
-        self.widget = kit.column(css, self.tools, self._list, foot)
+        foot = ui.row("rra-foot", self._more, self.narrow)
+        self.widget = ui.column(css, self.tools, self._list, foot)
 
     def show(
         self, labels: Mapping[str, str], ticked: Collection[str], locked: Collection[str] = ()
@@ -81,7 +83,7 @@ class Checklist:
         reveal(self.narrow, self._only is not None or (ticked and len(found) > PAGE))
 
     def _box(self, place: int) -> widgets.Checkbox:
-        return self._kit.make(
+        return self._ui.make(
             widgets.Checkbox,
             "",
             lambda ticked: self._tick(self._matches[place : place + 1], ticked),

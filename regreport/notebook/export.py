@@ -15,8 +15,8 @@ from regreport.document.blocks import MIME_TYPE, Block, Document, Heading, Secti
 from regreport.document.compose import theme_of
 from regreport.document.parts import text, warnings
 from regreport.files import expanded
-from regreport.notebook.export.outputs import IMAGE_TYPES, output_blocks, plain_markdown
-from regreport.notebook.export.route import add_route
+from regreport.notebook.cell_outputs import IMAGE_TYPES, output_blocks, plain_markdown
+from regreport.notebook.pdf_route import add_route
 from regreport.render import render
 from regreport.spec import ReportSpec, Spec
 
@@ -132,7 +132,7 @@ class PdfExporter(RegreportExporter):
 
 
 def _written(source: str) -> Iterator[Block | _Title]:
-    """# and ## start sections, so the deeper headings move up."""
+    """Markdown as blocks. # and ## start sections, so the deeper headings move up."""
     tokens = MarkdownIt().disable("html_block").parse(source)
     depths = (int(own.tag[1]) for own in tokens if own.type == "heading_open" and not own.level)
     for block in markdown.parse(source):
@@ -145,7 +145,7 @@ def _written(source: str) -> Iterator[Block | _Title]:
 
 
 def _sections(parts: Iterable[Block | _Title]) -> tuple[Section, ...]:
-    """A heading that only introduced code has nothing under it, and is left out."""
+    """Cut the blocks at each title. A title with nothing under it is left out."""
     runs: list[tuple[str, list[Block], bool]] = [("", [], False)]
     for part in parts:
         if isinstance(part, _Title):

@@ -1,4 +1,4 @@
-"""The tabs that hand work over: the report in any format, and the code that makes it again."""
+"""The Report and Code tabs: the report in any format, and the code that makes it again."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,13 +9,13 @@ import ipywidgets as widgets
 
 from regreport.document.blocks import Block, Document, Heading
 from regreport.document.parts import without_finding
-from regreport.notebook.app.parts.kit import reveal
-from regreport.notebook.app.results.handover import Handover, Write
-from regreport.notebook.app.results.tabs import Shown, Step, Tab, shown
-from regreport.notebook.app.state.script import python_for
-from regreport.notebook.app.state.session import State, sentence_for
-from regreport.notebook.app.state.source import as_parquet
-from regreport.notebook.app.state.worker import Worker
+from regreport.notebook.app.background import Worker
+from regreport.notebook.app.data_source import as_parquet
+from regreport.notebook.app.save_bar import SaveBar, Write
+from regreport.notebook.app.script import python_for
+from regreport.notebook.app.session import State, message_for
+from regreport.notebook.app.tabs import Step, Tab, TabContent, content_of
+from regreport.notebook.app.widget_factory import reveal
 from regreport.notebook.folder import keep, typed_path
 from regreport.render import SUFFIXES
 from regreport.report import Report
@@ -27,47 +27,47 @@ class ReportTab(Tab):
     title = "Report"
 
     def controls(self) -> list[widgets.Widget]:
-        self._made: tuple[State, Report, Shown] | None = None
+        self._made: tuple[State, Report, TabContent] | None = None
         self._wanted: str | None = None
         formats = [(_FORMATS.get(suffix, suffix[1:].upper()), suffix) for suffix in SUFFIXES]
-        self.format = self.kit.make(
+        self.format = self.ui.make(
             widgets.ToggleButtons, "rra-views", self._choose, options=formats, value=".pdf"
         )
-        self.handover = Handover(self.kit, "report.pdf", self._download, self._writer)
-        self.handover.name.observe(lambda _: self.session.handle(self._follow_name), "value")
-        return [self.format, self.handover.widget]
+        self.save_bar = SaveBar(self.ui, "report.pdf", self._download, self._writer)
+        self.save_bar.name.observe(lambda _: self.session.handle(self._follow_name), "value")
+        return [self.format, self.save_bar.widget]
 
-    def withdraw(self) -> None:
+    def invalidate(self) -> None:
         self._wanted = None
-        self.handover.say("")
+        self.save_bar.say("")
 
     def steps(self, state: State) -> Iterator[Step]:
         if (made := self._made) is None or made[0] is not state:
             report = state.analysis().report()
             page = _frame(report.render(".html")[".html"].decode())
-            yield Shown((), page, "")
-            made = state, report, shown(state, _flat(report.document))._replace(html=page)
+            yield TabContent((), page, "")
+            made = state, report, content_of(state, _flat(report.document))._replace(html=page)
             yield partial(setattr, self, "_made", made)
         yield made[2]
         if suffix := self._wanted:
-            yield partial(self.handover.send, made[1].render(suffix)[suffix])
+            yield partial(self.save_bar.send, made[1].render(suffix)[suffix])
 
     def _download(self) -> None:
         self.redo()
-        self._wanted = self.handover.suffix
+        self._wanted = self.save_bar.suffix
 
     def _choose(self, suffix: str) -> None:
         if self._wanted:
             self.redo()
-        name = self.handover.name
+        name = self.save_bar.name
         typed = typed_path(name.value)
         stem, dot, old = typed.rpartition(".")
         name.value = (stem if dot + old.lower() in SUFFIXES else typed) + suffix
-        self.handover.suffix = suffix
-        self.handover.say("")
+        self.save_bar.suffix = suffix
+        self.save_bar.say("")
 
     def _follow_name(self) -> None:
-        if (typed := PurePath(typed_path(self.handover.name.value)).suffix.lower()) in SUFFIXES:
+        if (typed := PurePath(typed_path(self.save_bar.name.value)).suffix.lower()) in SUFFIXES:
             self.format.value = typed
             self._choose(typed)
 
@@ -80,28 +80,28 @@ class CodeTab(Tab):
     title = "Code"
 
     def controls(self) -> list[widgets.Widget]:
-        kit = self.kit
-        self.handover = Handover(kit, "spec.toml", self._download, lambda: self.session.spec.save)
-        self.copy = kit.button("Save the data as a file", self._copy)
+        ui = self.ui
+        self.save_bar = SaveBar(ui, "spec.toml", self._download, lambda: self.session.spec.save)
+        self.copy = ui.button("Save the data as a file", self._copy)
         self.copier = Worker()
-        hint = kit.hint("This table is in the notebook only, so the spec cannot name it.")
-        self._unnamed = kit.row("rra-bar", hint, self.copy)
-        return [self.handover.widget, self._unnamed]
+        hint = ui.hint("This table is in the notebook only, so the spec cannot name it.")
+        self._unnamed = ui.row("rra-bar", hint, self.copy)
+        return [self.save_bar.widget, self._unnamed]
 
     def sync(self) -> None:
         source = self.session.state.source
         reveal(self._unnamed, source and not source.path)
-        reveal(self.handover.widget, self.session.spec.response)
+        reveal(self.save_bar.widget, self.session.spec.response)
 
-    def withdraw(self) -> None:
-        self.handover.say("")
+    def invalidate(self) -> None:
+        self.save_bar.say("")
 
     def steps(self, state: State) -> Iterator[Step]:
         state.analysis()
-        yield Shown((), code_of(state), "")
+        yield TabContent((), code_of(state), "")
 
     def _download(self) -> None:
-        self.handover.send(self.session.spec.to_toml().encode())
+        self.save_bar.send(self.session.spec.to_toml().encode())
 
     def _copy(self) -> None:
         self.copier.start(partial(self._write_copy, self.session.state))
@@ -113,10 +113,10 @@ class CodeTab(Tab):
         try:
             content = as_parquet(state.source.dataset(state.spec))
             path = keep(f"{name if name.isidentifier() else 'data'}.parquet", content)
-        except Exception as error:  # on this thread, nobody else would hear of it
-            session.handle(session.say, sentence_for(error), "error")
+        except Exception as error:  # a background thread's error would be lost
+            session.handle(session.say, message_for(error), "error")
             return
-        with session.turn():
+        with session.updating():
             if session.state.source is state.source:
                 session.move_to_file(path)
 
@@ -140,6 +140,7 @@ def code_of(state: State) -> str:
 
 
 def _flat(document: Document) -> list[Block]:
+    """The sections as one list of blocks, each under its heading."""
     blocks: list[Block] = []
     for section in document.sections:
         blocks.append(Heading(text=section.headline or section.title))

@@ -101,7 +101,7 @@ def _own(bundle: Mapping[str, Any]) -> tuple[Block, ...]:
 
 
 def _printed(text: str) -> tuple[Block, ...]:
-    """A line that was redrawn is a progress bar."""
+    """Printed text, without progress bars: the lines that a carriage return redraws."""
     lines = strip_ansi(text).replace("\r\n", "\n").split("\n")
     kept = "\n".join(line for line in lines if "\r" not in line).strip("\n")
     return (Text(content=(Preformatted(text=kept),)),) if kept.strip() else ()

@@ -8,29 +8,29 @@ import ipywidgets as widgets
 from regreport import demo
 from regreport.data.sources import SUFFIXES
 from regreport.errors import DataError
-from regreport.notebook.app.parts.checklist import Checklist, matching
-from regreport.notebook.app.parts.kit import (
+from regreport.notebook.app.checklist import Checklist, matching
+from regreport.notebook.app.data_source import DEMO, Source, notebook_tables
+from regreport.notebook.app.upload import Upload
+from regreport.notebook.app.widget_factory import (
     NOTHING,
-    Kit,
+    WidgetFactory,
     captions,
     offer,
     reveal,
 )
-from regreport.notebook.app.parts.upload import Upload
-from regreport.notebook.app.state.source import DEMO, Source, notebook_tables
 from regreport.notebook.folder import listing, typed_path
 
 OPENABLE = (*SUFFIXES, ".toml")
 
 
 class OpenPage:
-    def __init__(self, kit: Kit, opened: Callable[[], None]) -> None:
-        self._session, self._opened = kit.session, opened
-        self.files = kit.menu("rra-files", self._open)
-        self.tables = kit.menu("", self._open_table)
-        self.path = kit.make(widgets.Text, "", self._open_path, placeholder="data/june.sav")
-        self.upload = Upload(kit, OPENABLE, self._open)
-        self.demo = kit.button("Try the demo", lambda: self._open(Source(demo(), DEMO)))
+    def __init__(self, ui: WidgetFactory, opened: Callable[[], None]) -> None:
+        self._session, self._opened = ui.session, opened
+        self.files = ui.menu("rra-files", self._open)
+        self.tables = ui.menu("", self._open_table)
+        self.path = ui.make(widgets.Text, "", self._open_path, placeholder="data/june.sav")
+        self.upload = Upload(ui, OPENABLE, self._open)
+        self.demo = ui.button("Try the demo", lambda: self._open(Source(demo(), DEMO)))
         fields = {
             "A file in this folder": ("Data, or a spec that you saved.", self.files),
             "A file anywhere": ("Type or paste its path, and press Enter.", self.path),
@@ -38,13 +38,13 @@ class OpenPage:
             "A table in this notebook": ("", self.tables),
             "A simulated customer survey": ("", self.demo),
         }
-        self.widget = kit.column(
+        self.widget = ui.column(
             "rra-open",
             *(
-                kit.column("rra-field", kit.label(title), kit.hint(hint), control)
+                ui.column("rra-field", ui.label(title), ui.hint(hint), control)
                 for title, (hint, control) in fields.items()
             ),
-            kit.button("Refresh the lists", self.sync, "rra-link"),
+            ui.button("Refresh the lists", self.sync, "rra-link"),
         )
 
     def sync(self) -> None:
@@ -70,24 +70,24 @@ class OpenPage:
 class VariablesPage:
     """One search narrows both lists."""
 
-    def __init__(self, kit: Kit) -> None:
-        session = self._session = kit.session
+    def __init__(self, ui: WidgetFactory) -> None:
+        session = self._session = ui.session
         self._source = session.state.source
-        self.search = kit.make(
+        self.search = ui.make(
             widgets.Text,
             "",
             self._search,
             placeholder="Search names and labels",
             continuous_update=True,
         )
-        self.response = kit.make(widgets.Dropdown, "rra-response", self._choose)
-        self.predictors = Checklist(kit, "rra-predictors", session.tick_predictors)
-        self.usable = kit.button("Usable", lambda: session.set("predictors", None), "rra-link")
+        self.response = ui.make(widgets.Dropdown, "rra-response", self._choose)
+        self.predictors = Checklist(ui, "rra-predictors", session.tick_predictors)
+        self.usable = ui.button("Usable", lambda: session.set("predictors", None), "rra-link")
         self.usable.tooltip = "Every column but identifiers, dates and free text"
         self.predictors.tools.children += (self.usable,)
-        self._lower = kit.column("rra-lower", kit.label("Predictors"), self.predictors.widget)
-        self.widget = kit.column(
-            "rra-variables", self.search, kit.label("Response"), self.response, self._lower
+        self._lower = ui.column("rra-lower", ui.label("Predictors"), self.predictors.widget)
+        self.widget = ui.column(
+            "rra-variables", self.search, ui.label("Response"), self.response, self._lower
         )
 
     def sync(self) -> None:

@@ -14,7 +14,7 @@ import ipywidgets as widgets
 from traitlets import Unicode
 
 from regreport.errors import DataError
-from regreport.notebook.app.parts.kit import Kit
+from regreport.notebook.app.widget_factory import WidgetFactory
 from regreport.notebook.folder import keep
 
 PIECE = 2 * 2**20
@@ -31,16 +31,18 @@ class _Pipe(widgets.Text):
 class Upload:
     """The file is written beside the notebook, so that a spec can name it."""
 
-    def __init__(self, kit: Kit, suffixes: Iterable[str], kept: Callable[[Path], object]) -> None:
+    def __init__(
+        self, ui: WidgetFactory, suffixes: Iterable[str], kept: Callable[[Path], object]
+    ) -> None:
         self._kept = kept
         self._name, self._content = "", bytearray()
-        self.pipe = kit.make(_Pipe, "rra-hidden", self._receive)
+        self.pipe = ui.make(_Pipe, "rra-hidden", self._receive)
         button = (
             '<button class="jupyter-button" onclick="this.nextSibling.click()">Upload…</button>'
             f'<input type="file" hidden accept="{",".join(suffixes)}" '
             f'onchange="({escape(_SCRIPT)})(this, {PIECE})">'
         )
-        self.widget = kit.column("rra-upload", kit.html("", button), self.pipe)
+        self.widget = ui.column("rra-upload", ui.html("", button), self.pipe)
 
     def _receive(self, message: str) -> None:
         wanted = False

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from regreport.notebook.app.state.source import Source
+from regreport.notebook.app.data_source import Source
 from regreport.notebook.folder import from_here
 from regreport.spec import Spec
 
@@ -60,7 +60,7 @@ def _call(function: str, arguments: list[str], options: Mapping[str, Any]) -> st
 
 def _enclosed(opening: str, items: list[str], closing: str, depth: int) -> str:
     line = f"{opening}{', '.join(items)}{closing}"
-    # A nested value shares its line with a name.
+    # Leave room for the key or keyword before a nested value.
     if len(line) <= WIDTH - 16 * depth and "\n" not in line:
         return line
     inner = "".join(f"{INDENT * (depth + 1)}{item},\n" for item in items)

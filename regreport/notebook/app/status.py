@@ -8,9 +8,9 @@ import ipywidgets as widgets
 
 from regreport.document.language.wording import count
 from regreport.errors import Choice, Question
-from regreport.notebook.app.choices.schema import choices, in_words, schemas_of, title_of
-from regreport.notebook.app.parts.kit import Kit, mark, reveal, verbatim
-from regreport.notebook.app.state.session import Tone
+from regreport.notebook.app.option_schema import choices, in_words, schemas_of, title_of
+from regreport.notebook.app.session import Tone
+from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class, verbatim
 from regreport.spec import Spec
 from regreport.stats.audit import Audit
 
@@ -21,34 +21,36 @@ _SETTING = re.compile(r'\b(\w+)="(\w+)"')
 class Status:
     """A bar with Cancel while work runs, and an offer to run it again after Cancel."""
 
-    def __init__(self, kit: Kit, cancel: Callable[[], None], resume: Callable[[], None]) -> None:
-        self._session = kit.session
+    def __init__(
+        self, ui: WidgetFactory, cancel: Callable[[], None], resume: Callable[[], None]
+    ) -> None:
+        self._session = ui.session
         self.working = False
-        self.text = kit.hint()
-        self.bar = kit.make(widgets.FloatProgress, "rra-progress", max=1)
-        self.cancel = kit.button("Cancel", cancel, "rra-cancel")
-        self.resume = kit.button("Run again", resume, "rra-resume")
-        self.widget = kit.row("rra-status", self.text, self.bar, self.cancel, self.resume)
+        self.text = ui.hint()
+        self.bar = ui.make(widgets.FloatProgress, "rra-progress", max=1)
+        self.cancel = ui.button("Cancel", cancel, "rra-cancel")
+        self.resume = ui.button("Run again", resume, "rra-resume")
+        self.widget = ui.row("rra-status", self.text, self.bar, self.cancel, self.resume)
 
     def set(self, text: str, *, working: bool = False, cancelled: bool = False) -> None:
         self.working = working
         self.text.value, self.bar.value = verbatim(text), 0
         with self.widget.hold_sync():
-            mark(self.widget, "rra-working", working)
-            mark(self.widget, "rra-cancelled", cancelled)
+            toggle_class(self.widget, "rra-working", working)
+            toggle_class(self.widget, "rra-cancelled", cancelled)
 
     def advance(self, label: str, done: int, total: int | None) -> None:
-        with self._session.turn():
+        with self._session.updating():
             if self.working:
                 self.text.value = verbatim(f"{label}…")
                 self.bar.value = done / total if total else 0
 
 
-class Alarm:
-    """The audit's warnings bear on every tab, so their number stays in sight."""
+class WarningCount:
+    """A button that counts the audit's warnings. They bear on every tab, so it is always shown."""
 
-    def __init__(self, kit: Kit, clicked: Callable[[], None]) -> None:
-        self.widget = kit.button("", clicked, "rra-alarm rra-hidden")
+    def __init__(self, ui: WidgetFactory, clicked: Callable[[], None]) -> None:
+        self.widget = ui.button("", clicked, "rra-warning-count rra-hidden")
         self.advice = ""
 
     def set(self, audit: Audit) -> None:
@@ -57,12 +59,12 @@ class Alarm:
         with self.widget.hold_sync():
             self.widget.description = count(len(texts), "data warning").capitalize()
             self.widget.tooltip = "\n".join(texts)
-            mark(self.widget, "rra-stale", False)
+            toggle_class(self.widget, "rra-stale", False)
             reveal(self.widget, texts)
 
     def outdate(self) -> None:
-        """Dimmed and not hidden, or it would blink at each click."""
-        mark(self.widget, "rra-stale", True)
+        """Dim the button; hiding it would make it blink at each click."""
+        toggle_class(self.widget, "rra-stale", True)
 
     def drop_if_outdated(self) -> None:
         if "rra-stale" in self.widget._dom_classes:
@@ -70,11 +72,13 @@ class Alarm:
 
 
 class Notices:
-    def __init__(self, kit: Kit) -> None:
-        self._kit = kit
-        self.message = kit.html("rra-message")
-        self.questions = kit.column("rra-questions")
-        self.widget = kit.column("rra-notices", self.message, self.questions)
+    """The message above the results, and the buttons that answer it."""
+
+    def __init__(self, ui: WidgetFactory) -> None:
+        self._ui = ui
+        self.message = ui.html("rra-message")
+        self.questions = ui.column("rra-questions")
+        self.widget = ui.column("rra-notices", self.message, self.questions)
 
     def say(self, text: str, tone: Tone = "note", details: str = "") -> None:
         more = details and f"<details><summary>Details</summary>{verbatim(details)}</details>"
@@ -102,16 +106,16 @@ class Notices:
             _close(card)
 
     def _card(self, question: Question) -> widgets.Widget:
-        kit = self._kit
-        text = kit.html("", verbatim(question.text))
-        return kit.column("rra-question", text, self._buttons(question.choices))
+        ui = self._ui
+        text = ui.html("", verbatim(question.text))
+        return ui.column("rra-question", text, self._buttons(question.choices))
 
     def _buttons(self, offered: Sequence[Choice]) -> widgets.Widget:
-        buttons = (self._kit.button(own.label, partial(self._answer, own)) for own in offered)
-        return self._kit.row("rra-choices", *buttons)
+        buttons = (self._ui.button(own.label, partial(self._answer, own)) for own in offered)
+        return self._ui.row("rra-choices", *buttons)
 
     def _answer(self, choice: Choice) -> None:
-        session = self._kit.session
+        session = self._ui.session
         session.adopt(session.spec.merged(choice.options))
 
 

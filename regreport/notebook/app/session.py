@@ -12,15 +12,15 @@ from regreport.data.dataset import Column
 from regreport.data.names import ROLES, match_names, named_predictors, resolve
 from regreport.data.sources import READING_OPTIONS
 from regreport.errors import RegreportError, SpecError
-from regreport.notebook.app.state.source import Source
-from regreport.notebook.app.state.usable import usable_columns
+from regreport.notebook.app.data_source import Source
+from regreport.notebook.app.usable import usable_columns
 from regreport.notebook.folder import absolute
 from regreport.progress import checkpoint
 from regreport.spec import ReportSpec, Spec
 
 Tone = Literal["note", "error"]
 BLANK = Spec.of({"response": ""})
-MOST_TICKED_UNASKED = 30
+MOST_TICKED_BY_DEFAULT = 30
 """A wider file is a whole questionnaire, of which few columns are meant as predictors."""
 _ABOUT_THE_DATA = {"title", "commentary", "model"}
 
@@ -46,7 +46,7 @@ class State:
 
 
 class Session:
-    """Clicks and finished work arrive on different threads, and take turns here."""
+    """The state and its history, behind one lock: clicks and results come on different threads."""
 
     def __init__(
         self,
@@ -64,8 +64,8 @@ class Session:
         self._updating = False
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Widgets that are set in here call no handler. Cancelled work never gets a turn."""
+    def updating(self) -> Iterator[None]:
+        """Hold the lock, and ignore the events of widgets set meanwhile. Cancelled work raises."""
         with self._lock:
             checkpoint()
             nested, self._updating = self._updating, True
@@ -75,15 +75,15 @@ class Session:
                 self._updating = nested
 
     def handle(self, action: Callable[..., object], *arguments: Any) -> None:
-        """Do what the user asked. A mistake becomes a sentence, and the controls go back."""
+        """Do what the user asked. An error becomes a message, and the controls are reset."""
         with self._lock:
             if self._updating:
                 return
-            with self.turn():
+            with self.updating():
                 try:
                     action(*arguments)
                 except Exception as error:  # ipywidgets would hide it in the log
-                    self.say(sentence_for(error), "error")
+                    self.say(message_for(error), "error")
                     self._sync()
 
     @property
@@ -113,17 +113,17 @@ class Session:
 
     @property
     def predictors(self) -> tuple[str, ...]:
-        """To show at once. Until the usable columns are known, the last known ones stand in."""
+        """The ticked columns. While `find_usable` is still at work, those that it found last."""
         if (listed := self.resolved.predictors) is not None:
             return self.expanded(listed)
         state, names = self._usable
         return names if state.source is self.state.source else ()
 
     def find_usable(self, state: State) -> None:
-        """This reads the data, so the app's thread does it ahead of any click."""
+        """Find the default predictors. It reads the data, so the background thread calls it."""
         if state.spec.response and state.spec.predictors is None and state != self._usable[0]:
             names = usable_columns(state.analysis())
-            with self.turn():
+            with self.updating():
                 self._usable = state, names
 
     def expanded(self, patterns: Collection[str]) -> tuple[str, ...]:
@@ -193,7 +193,7 @@ class Session:
         spec, now = self.spec, self.resolved
         if spec.predictors is not None or self._names(name):
             spec = self._without(name)
-        elif not spec.response and len(self.columns) > MOST_TICKED_UNASKED:
+        elif not spec.response and len(self.columns) > MOST_TICKED_BY_DEFAULT:
             spec = spec.replace(predictors=())
         vacated = {role: None for role in ROLES if getattr(now, role) == name}
         self.adopt(spec.replace(**vacated | {"response": name}))
@@ -210,7 +210,7 @@ class Session:
         self.adopt(spec.replace(report={"model": tuple(terms)}))
 
     def _names(self, column: str) -> bool:
-        """Whether an option makes it a predictor by name, and so must let go of it."""
+        """Whether any option names this column as a predictor."""
         now = self.resolved
         model = () if isinstance(now.report.model, str) else now.report.model
         return column in {*self.expanded(now.predictors or ()), *named_predictors(now), *model}
@@ -235,7 +235,7 @@ class Session:
         )
 
     def _labels_without(self, terms: Collection[str]) -> dict[str, str]:
-        """A column's label may wait for its return, but a group's would name nothing."""
+        """Drop the labels of removed groups. A column keeps its label, in case it returns."""
         labels = self.spec.labels.items()
         return {name: label for name, label in labels if name in self.columns or name not in terms}
 
@@ -264,7 +264,7 @@ class Session:
         )
 
 
-def sentence_for(error: Exception) -> str:
+def message_for(error: Exception) -> str:
     if isinstance(error, RegreportError):
         return str(error)
     return f"regreport did not expect this: {error!r}. Undo, or try another choice."

@@ -14,11 +14,11 @@ from regreport.data.dataset import Dataset
 from regreport.data.names import fold
 from regreport.document.theme import DEFAULT_COLORS
 from regreport.errors import RegreportError, SpecError
-from regreport.notebook.app.choices.controls import Control
-from regreport.notebook.app.choices.schema import Schema, alternatives, choices, in_words
-from regreport.notebook.app.parts.kit import NOTHING, Kit, captions, offer, reveal
-from regreport.notebook.app.state.source import first_rows
-from regreport.notebook.app.state.worker import Worker
+from regreport.notebook.app.background import Worker
+from regreport.notebook.app.controls import Control
+from regreport.notebook.app.data_source import first_rows
+from regreport.notebook.app.option_schema import Schema, alternatives, choices, in_words
+from regreport.notebook.app.widget_factory import NOTHING, WidgetFactory, captions, offer, reveal
 
 MOST_VALUES = 100
 
@@ -27,9 +27,9 @@ class _Collection(Control):
     """What is set so far, in one list widget however long it is."""
 
     def _frame(self, picked: Callable[[Any], None] | None, *buttons: widgets.Button) -> widgets.Box:
-        self.listed = self.kit.make(widgets.Select, "rra-listed", picked)
-        self.remove = self.kit.button("Remove", self._remove, "rra-link")
-        self._set = self.kit.column("", self.listed, self.kit.row("", self.remove, *buttons))
+        self.listed = self.ui.make(widgets.Select, "rra-listed", picked)
+        self.remove = self.ui.button("Remove", self._remove, "rra-link")
+        self._set = self.ui.column("", self.listed, self.ui.row("", self.remove, *buttons))
         return self._set
 
     def _list(self, entries: list[tuple[str, Any]], selected: Any) -> None:
@@ -47,7 +47,7 @@ class _Collection(Control):
 
     def _column_box(self, typed: Callable[[str], None]) -> widgets.Combobox:
         """The browser searches its suggestions; a label or a wildcard may be typed instead."""
-        return self.kit.make(
+        return self.ui.make(
             widgets.Combobox,
             "",
             lambda text: typed(self._column(text.strip())),
@@ -70,19 +70,19 @@ class _Collection(Control):
 class ListControl(_Collection):
     """Columns, colours, or some of a fixed set in an order."""
 
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        super().__init__(kit, name, schema)
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
         self._choices = choices(schema["items"])
-        adding = [kit.button("Move up", self._raise, "rra-link")]
+        adding = [ui.button("Move up", self._raise, "rra-link")]
         if self._choices:
-            form = self.adder = kit.menu("", self._add)
+            form = self.adder = ui.menu("", self._add)
         elif "#" in schema["items"].get("pattern", ""):
-            self.adder = kit.make(widgets.ColorPicker, "rra-grow", value=DEFAULT_COLORS[0])
-            form = kit.row("", self.adder, kit.button("Add", lambda: self._add(self.adder.value)))
+            self.adder = ui.make(widgets.ColorPicker, "rra-grow", value=DEFAULT_COLORS[0])
+            form = ui.row("", self.adder, ui.button("Add", lambda: self._add(self.adder.value)))
         else:
             form = self.adder = self._column_box(self._add)
             adding = []
-        self.widget = kit.column("", self._frame(None, *adding), form)
+        self.widget = ui.column("", self._frame(None, *adding), form)
 
     def sync(self) -> None:
         items = self.value
@@ -115,8 +115,8 @@ class ListControl(_Collection):
 class TableControl(_Collection):
     """Choose a key, and then give its value by typing or from a list."""
 
-    def __init__(self, kit: Kit, name: str, schema: Schema) -> None:
-        super().__init__(kit, name, schema)
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
         entry = schema["additionalProperties"]
         self._keys = choices(schema.get("propertyNames", {}))
         self._boxes = choices(entry)
@@ -126,22 +126,22 @@ class TableControl(_Collection):
         self._reader = Worker()
         if self._keys:
             keys = [("Choose a section…", ""), *((in_words(key), key) for key in self._keys)]
-            self.key = kit.make(widgets.Dropdown, "", self._choose, options=keys)
+            self.key = ui.make(widgets.Dropdown, "", self._choose, options=keys)
         elif self._of_columns:
-            self.key = kit.make(widgets.Text, "", self._choose, placeholder="A new name")
+            self.key = ui.make(widgets.Text, "", self._choose, placeholder="A new name")
         else:
             self.key = self._column_box(self._choose)
         prompts = {"array": "Separate several with commas", "object": "One a line: old = new"}
-        self.text = kit.make(
+        self.text = ui.make(
             widgets.Textarea if self._keys or self._kind == "object" else widgets.Text,
             "rra-entry",
             self._apply,
             placeholder=prompts.get(self._kind, "Your text"),
         )
-        self.known = kit.menu("rra-hidden", self._append)
-        self.apply = kit.button("Set", self._press)
-        self._form = kit.column("", self.known, kit.row("rra-form", self.text, self.apply))
-        self.widget = kit.column("", self._frame(self._choose), self.key, self._form)
+        self.known = ui.menu("rra-hidden", self._append)
+        self.apply = ui.button("Set", self._press)
+        self._form = ui.column("", self.known, ui.row("rra-form", self.text, self.apply))
+        self.widget = ui.column("", self._frame(self._choose), self.key, self._form)
         self._stored: Any = None
 
     def sync(self) -> None:
@@ -173,7 +173,7 @@ class TableControl(_Collection):
     def _read_values(self, dataset: Dataset, names: list[str]) -> None:
         with suppress(RegreportError):  # the results say what is wrong with the data
             values = _values_of(dataset, names) if names else []
-            with self.session.turn():
+            with self.session.updating():
                 self._offer_known([(f"Box: {box}", box) for box in self._boxes] + values)
 
     def _offer_known(self, known: list[tuple[str, Any]]) -> None:

@@ -1,1 +1,0 @@
-"""The pages on the left, which change the state."""

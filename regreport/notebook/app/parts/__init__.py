@@ -1,1 +1,0 @@
-"""The small widgets that the app is made of. app.css gives them their look."""

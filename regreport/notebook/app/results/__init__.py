@@ -1,1 +1,0 @@
-"""The tabs and messages on the right, which follow the state."""

@@ -1,1 +1,0 @@
-"""What has been chosen, and how it changes. There is no widget in here."""
