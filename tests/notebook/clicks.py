@@ -2,7 +2,7 @@
 
 import json
 import re
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from html import unescape
 
 import regreport as rr
@@ -11,6 +11,7 @@ from regreport.notebook.app.checklist import BREAK
 from regreport.notebook.app.upload import PIECE
 
 DRIVERS = ["network_reliability", "value_for_money", "sales_pressure", "plan_choice"]
+SHORT = {"sections": ["findings"], "date": "2026-03-01"}
 
 
 def started(data="survey.csv", **options):
@@ -70,3 +71,29 @@ def send(upload, name, content, piece=PIECE):
         upload.pipe.value = json.dumps(
             {"name": name, "size": len(content), "start": start, "data": data}
         )
+
+
+def upload(app, name, content):
+    send(app.pages["Open"].upload, name, content)
+    app.wait()
+
+
+def shown_code(app):
+    html = visit(app, "Code").output.value
+    return [unescape(text) for text in re.findall("<pre>(.*?)</pre>", html, re.DOTALL)]
+
+
+def downloaded(app, tab):
+    tab.save_bar.download.click()
+    app.wait()
+    return b64decode(re.search('base64,(.*?)"', tab.save_bar.outcome.value)[1])
+
+
+def saved(save_bar, button="save"):
+    getattr(save_bar, button).click()
+    save_bar.worker.wait()
+    return save_bar.outcome.value
+
+
+def in_sight(widget):
+    return not {"rra-hidden", "rra-stale"} & set(widget._dom_classes)

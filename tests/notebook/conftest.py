@@ -1,4 +1,7 @@
+import sys
+
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
 import regreport as rr
 from tests.notebook.driver import isolated
@@ -14,3 +17,12 @@ def folder(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     rr.datasets.survey(300).to_csv("survey.csv", index=False)
     return work
+
+
+@pytest.fixture
+def shell(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell replaces it
+    shell = InteractiveShell.instance()
+    yield shell
+    shell.reset()
+    InteractiveShell.clear_instance()

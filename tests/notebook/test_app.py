@@ -16,6 +16,7 @@ from tests.notebook.clicks import (
     DRIVERS,
     box,
     control,
+    in_sight,
     message,
     predictors,
     settled,
@@ -106,7 +107,7 @@ def test_the_column_that_names_a_matrix_s_rows_is_not_ticked():
 )
 def test_a_tab_shows_the_blocks_of_its_result(title, view, result):
     app = started(by="region", resamples=50)
-    shown = visit(app, title, view).shown.blocks
+    shown = visit(app, title, view).content.blocks
     assert message(app) == ""
     assert all(block in shown for block in blocks_of(result(app.analysis)))
 
@@ -321,3 +322,21 @@ def test_cancel_stops_the_work_and_leaves_no_stale_result(monkeypatch):
     threads[0].join(120)
     assert not threads[0].is_alive()
     assert tab.output.value == ""
+
+
+def listed(checklist):
+    return [words(own.description) for own in checklist._list.children]
+
+
+def test_the_few_ticked_among_many_can_be_listed_alone():
+    names = [f"x_{number}" for number in range(99)]
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 100)))
+    app = started(data.set_axis(["recommend", *names], axis=1), predictors=["x_3", "x_70", "x_98"])
+    checklist = predictors(app)
+    assert in_sight(checklist.narrow)
+    checklist.narrow.click()
+    box(checklist, "x_70").value = False
+    assert listed(checklist) == ["x_3", "x_70", "x_98"]
+    assert settled(app).analysis.spec.predictors == ("x_3", "x_98")
+    checklist.narrow.click()
+    assert listed(checklist)[:2] == ["x_0", "x_1"]

@@ -1,27 +1,21 @@
-"""Whole jobs, as their users do them. The surveys are simulated."""
+"""Each run of a spec is compared with the last. The surveys are simulated."""
 
 import io
 import json
 from itertools import permutations
 from pathlib import Path
 
-import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-import pyreadstat
 import pytest
-from distributed import Client, LocalCluster, get_worker
 
 import regreport as rr
 from regreport import batch
 from regreport.batch.changes import compare
 from regreport.batch.outline import Outline
 from regreport.cli import run
-from regreport.data.design.coder import Coder
-from regreport.data.sources import streams, tables
-from regreport.data.terms import Rows
+from tests.simulated import MARCH, RATINGS, csv, month
 
-RATINGS = ["price", "speed", "staff", "range"]
 SPEC = """
 data = "january.csv"
 response = "overall"
@@ -31,26 +25,6 @@ resamples = 0
 recode = { staff = "top2" }
 report = { sections = ["findings"] }
 """
-
-
-def month(seed, rows=400):
-    rng = np.random.default_rng(seed)
-    scores = 3.3 + 0.5 * rng.normal(size=(rows, 1)) + rng.normal(size=(rows, 4))
-    data = pd.DataFrame(scores.round().clip(1, 5).astype(int), columns=RATINGS)
-    overall = 0.5 * data.price + 0.3 * data.speed + 0.15 * data.staff + rng.normal(0, 0.7, rows)
-    return data.assign(
-        id=np.arange(rows) + 1000 * seed,
-        region=rng.choice(["North", "South", "Zürich"], rows),
-        wgt=rng.uniform(0.5, 2, rows).round(3),
-        overall=overall.round().clip(1, 5).astype(int),
-    )
-
-
-def csv(data, **options):
-    return data.to_csv(index=False, **options).encode()
-
-
-MARCH = month(3)
 
 
 def swapped(first, second):
@@ -209,140 +183,3 @@ def test_a_scale_that_shrinks_is_named(monthly):
     Path("january.csv").write_bytes(BAD_MONTHS["0 to 10"][0])
     code, message = monthly(csv(month(4)))
     assert code == 4 and "'staff' holds 1 to 5" in message
-
-
-def test_a_replicated_design_is_not_a_repeated_file():
-    design = pd.DataFrame([(a, b) for a in range(6) for b in range(6)] * 2, columns=["a", "b"])
-    design["y"] = design.a + np.random.default_rng(0).normal(size=72)
-    assert not rr.Analysis(design, "y").audit().findings
-    (finding,) = rr.Analysis(pd.concat([design] * 3), "y").audit().findings
-    assert "3 times" in finding.text
-
-
-def test_a_lone_nine_belongs_to_a_battery_that_runs_to_ten():
-    where = {"region": ["North", "West"]}
-    assert rr.Analysis(rr.datasets.survey(300), "recommend", where=where).audit().rows_used
-
-
-@pytest.mark.parametrize("stray", ["Satisifed", "99"])
-def test_a_stray_cell_does_not_turn_a_text_rating_into_categories(stray):
-    words = ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"]
-    data = MARCH.assign(staff=[stray, *(words[point - 1] for point in MARCH.staff[1:])])
-    with pytest.raises(rr.AmbiguousDataError, match=stray) as asked:
-        rr.Analysis(data, "overall", ["staff"]).fit()
-    missing, categories = (
-        rr.Analysis(data, "overall", ["staff"], **choice.options).fit().table.estimate
-        for choice in asked.value.questions[0].choices
-    )
-    assert missing["staff"] == pytest.approx(np.polyfit(MARCH.staff[1:], MARCH.overall[1:], 1)[0])
-    assert len(categories) == 6
-
-
-@pytest.mark.parametrize("spelling", ["North.", "\uff2eorth"])
-def test_a_full_stop_or_a_wide_letter_makes_no_new_category(spelling):
-    clean = MARCH.assign(region=["North", *MARCH.region[1:]])
-    typed = MARCH.assign(region=[spelling, *MARCH.region[1:]])
-    first, second = (rr.Analysis(data, "overall", ["region"]).fit() for data in (clean, typed))
-    pd.testing.assert_frame_equal(first.table, second.table)
-
-
-@pytest.mark.parametrize("summary", [pd.DataFrame.mean, lambda data: data.sum().round()])
-def test_an_unlabelled_summary_row_is_not_a_case(tmp_path, summary):
-    data = pd.DataFrame(np.random.default_rng(0).normal(1, 1, (40, 3)), columns=["a", "b", "y"])
-    data.insert(0, "id", range(40))
-    (tmp_path / "data.csv").write_bytes(csv(pd.concat([data, summary(data).to_frame().T])))
-    assert rr.Analysis(tmp_path / "data.csv", "y").audit().rows_read == 40
-
-
-def test_a_proc_reg_program_with_a_range_weight_by_and_output():
-    """PROC REG; MODEL y = x1-x3; WEIGHT w; BY g; OUTPUT P= R= H=;"""
-    data = rr.datasets.beal()[:80].assign(w=np.linspace(1, 3, 80), g=["a", "b"] * 40)
-    analysis = rr.Analysis(data, "y", ["X1-X3"], weights="w", weight_kind="precision", by="g")
-    output = analysis.segment("b").fit().diagnostics()
-    own = data[data.g == "b"]
-    root = np.sqrt(own.w.to_numpy())
-    x = np.column_stack([np.ones(40), own[["x1", "x2", "x3"]]]) * root[:, None]
-    hat = x @ np.linalg.pinv(x)
-    np.testing.assert_allclose(output.leverage, hat.diagonal())
-    np.testing.assert_allclose(own.y - output.residual, hat @ (root * own.y) / root)
-    with pytest.raises(rr.SpecError, match="no 'x11'"):
-        analysis.replace(predictors=["x1-x12"])
-
-
-def test_proc_regs_sums_of_squares_and_limits(shared):
-    """SAS/STAT User's Guide, the fitness data: MODEL ... / SS1 SS2 STB CLB."""
-    order = ["RunTime", "Age", "Weight", "RunPulse", "MaxPulse", "RestPulse"]
-    analysis = rr.Analysis(shared / "reference/sas_fitness/data.csv", "Oxygen", order)
-    fit = analysis.fit()
-    first = analysis.importance(order=order).table.lmg * fit.anova.ss["Total"]
-    second = fit.table.t**2 * fit.anova.ms["Error"]
-    found = [first["Age"], second["Age"], *fit.table.loc["Age", ["beta", "ci_low", "ci_high"]]]
-    assert found == pytest.approx([17.76563, 27.74577, -0.22204, -0.43303, -0.02092], abs=5e-6)
-
-
-EVERYTHING = {
-    "response": "overall",
-    "predictors": [*RATINGS, "region"],
-    "groups": {"Service": ["speed", "staff"]},
-    "include": ["range"],
-    "weights": "wgt",
-    "cluster": "store",
-    "by": "wave",
-    "resamples": 100,
-}
-STORES = MARCH.assign(
-    store=MARCH.id % 61, wave=MARCH.id % 2 + 1, price=MARCH.price.mask(MARCH.id % 9 == 0)
-)
-
-
-def results(data, missing):
-    analysis = rr.Analysis(data, missing=missing, **EVERYTHING)
-    assert "segments" in [section.name for section in analysis.report().document.sections]
-    importance = analysis.importance(intervals=True).table
-    return analysis.fit().table, importance, analysis.segments().table
-
-
-def assert_same(found, expected):
-    for first, second in zip(found, expected, strict=True):
-        pd.testing.assert_frame_equal(first, second, rtol=1e-6)
-
-
-@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".sav", ".parquet"])
-def test_all_options_combine_from_any_file(tmp_path, monkeypatch, suffix):
-    expected = results(STORES, "impute")
-    path = tmp_path / f"stores{suffix}"
-    {
-        ".csv": lambda: STORES.to_csv(path, index=False),
-        ".xlsx": lambda: STORES.to_excel(path, index=False),
-        ".sav": lambda: pyreadstat.write_sav(STORES, path),
-        ".parquet": lambda: STORES.to_parquet(path, row_group_size=90),
-    }[suffix]()
-    if suffix == ".parquet":
-        monkeypatch.setattr(streams, "KEPT_BYTES", 10)
-        monkeypatch.setattr(tables, "BLOCK_ROWS", 70)
-    assert_same(results(path, "impute"), expected)
-
-
-def test_all_options_combine_on_a_cluster_whose_workers_keep_the_rows(monkeypatch):
-    expected = {missing: results(STORES, missing) for missing in ("listwise", "impute")}
-    code, outcomes = Coder.run, []
-
-    def run(self, work, block):
-        get_worker()  # raises anywhere else
-        found = code(self, work, block)
-        outcomes.extend(found)
-        return found
-
-    monkeypatch.setattr(Coder, "run", run)
-    frame = dd.from_pandas(STORES, npartitions=3)
-    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
-    with LocalCluster(n_workers=1, protocol="tcp://", **settings) as cluster, Client(cluster):
-        for missing in expected:
-            assert_same(results(frame, missing), expected[missing])
-
-        # Only resampling's capped sample comes back.
-        outcomes.clear()
-        monkeypatch.setattr("regreport.stats.core.rows.SAMPLE_ROWS", 100)
-        rr.Analysis(frame, **EVERYTHING | {"by": None}).report()
-        fetched = sum(len(found.index) for found in outcomes if isinstance(found, Rows))
-        assert 0 < fetched < 150

@@ -1,0 +1,50 @@
+"""The audit's warnings and advice, as the app shows them."""
+
+import numpy as np
+
+import regreport as rr
+from tests.notebook.clicks import (
+    DRIVERS,
+    box,
+    in_sight,
+    message,
+    predictors,
+    settled,
+    started,
+    words,
+)
+
+
+def gappy():
+    data = rr.datasets.survey(600)[["recommend", *DRIVERS]].astype(float)
+    data.loc[200:, "plan_choice"] = np.nan
+    return data
+
+
+def test_the_data_s_warnings_are_in_sight_on_another_tab_and_lead_to_the_audit():
+    app = started(gappy())
+    button = app.warning_count.widget
+    (warning,) = (own for own in app.analysis.audit().findings if own.severity != "note")
+    assert in_sight(button)
+    assert (button.description, button.tooltip) == ("One data warning", warning.text)
+    button.click()
+    assert "200 of the 600 rows" in words(settled(app).tabs["Data"].output.value)
+    assert "Impute" in app.notices.questions.children[0].children[0].description
+    box(predictors(app), "plan_choice").value = False
+    assert "rra-hidden" in settled(app).warning_count.widget._dom_classes
+    app.undo.click()
+    assert in_sight(settled(app).warning_count.widget)
+    app.session.handle(app.session.tick_predictors, DRIVERS, False)
+    assert "rra-hidden" in settled(app).warning_count.widget._dom_classes
+
+
+def test_advice_that_is_written_in_python_is_a_button():
+    data = gappy()
+    data.loc[:199, "sales_pressure"] = np.nan
+    app = started(data)
+    assert 'missing="impute"' in message(app)
+    (button,) = app.notices.questions.children[0].children
+    assert button.description == "Set Missing answers to Impute"
+    button.click()
+    assert message(app) == ""
+    assert app.analysis.audit().rows_used == 600
