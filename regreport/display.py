@@ -23,7 +23,7 @@ class BlockPresenter:
         return mimebundle(blocks_of(result), _theme(result))
 
     def plot(self, result: Result, ax: "Axes | None") -> "Axes":
-        from regreport.render.figures import draw  # matplotlib is slow to import
+        from regreport.render.matplotlib_axes import draw  # matplotlib is slow to import
 
         for block in blocks_of(result):
             if isinstance(block, Figure):

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from regreport.document.charts import Chart
-from regreport.document.formats import Format
+from regreport.document.formats import Format, show
 from regreport.document.plain import LINK, Plain
 from regreport.document.theme import Theme
 
@@ -74,6 +74,10 @@ class Cell(Plain):
     shade: float | None = None
     """A tint from -1 to 1, for tables that are read like a heat map."""
 
+    @property
+    def text(self) -> str:
+        return show(self.value, self.format)
+
 
 class Table(Plain):
     """The first `stub` columns name the rows, and repeat if a wide table has to be split."""
@@ -88,6 +92,10 @@ class Table(Plain):
     """What it shows for these data, in a sentence: a slide's title."""
     note: str | None = None
 
+    @property
+    def footnotes(self) -> tuple[str, ...]:
+        return (self.note,) if self.note else ()
+
 
 class Figure(Plain):
     kind: Literal["figure"] = "figure"
@@ -100,6 +108,10 @@ class Figure(Plain):
     base: str | None = None
     """Which rows it rests on."""
     note: str | None = None
+
+    @property
+    def footnotes(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.note, self.base)))
 
 
 class Callout(Plain):
@@ -149,6 +161,12 @@ class Provenance(Plain):
     def software(self) -> str:
         return ", ".join(map(" ".join, self.versions.items()))
 
+    @property
+    def facts(self) -> dict[str, str]:
+        """All of it as labelled text."""
+        data = {"Data": self.data_name, "SHA-256 of the data": self.data_sha256}
+        return data | {"Versions": self.software, "Spec": self.spec.strip()}
+
 
 class Document(Plain):
     version: Literal[1] = 1
@@ -160,6 +178,12 @@ class Document(Plain):
     theme: Theme = Theme()
     sections: tuple[Section, ...]
     provenance: Provenance | None = None
+
+    @property
+    def credits(self) -> list[tuple[str, str]]:
+        """The client and the author, where given, each after the label that a cover gives it."""
+        named = (("Prepared for", self.client), ("Prepared by", self.author))
+        return [(label, name) for label, name in named if name]
 
     @property
     def date_in_words(self) -> str:

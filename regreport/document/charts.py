@@ -1,4 +1,4 @@
-"""A chart is a kind and its numbers. Pages draw it; slides and workbooks rebuild it natively."""
+"""A chart is a kind and its numbers. `render/layout/` decides how each kind is drawn."""
 
 from typing import Annotated, Literal
 
@@ -15,7 +15,7 @@ class Axis(Plain):
     title: str = ""
     format: Format = "number"
     covers: tuple[float, ...] = ()
-    """Values that it must reach besides the data, lest a trivial gap fill the chart."""
+    """Values that it must reach besides the data, so that a trivial gap does not look large."""
 
 
 class Guide(Plain):
@@ -109,6 +109,7 @@ class Heatmap(Plain):
 
 
 Panel = Annotated[Lines | Scatter, Field(discriminator="kind")]
+"""A chart with two axes, which can stand alone or be one of several `Panels`."""
 
 
 class Panels(Plain):

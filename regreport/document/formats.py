@@ -1,7 +1,7 @@
 """How numbers are written, the same in every format and figure."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Format = Literal[
     "text",
@@ -20,20 +20,32 @@ UNDEFINED = "–"
 SMALLEST_P = 0.0001
 SIGNIFICANT_DIGITS = 4
 
-_PATTERNS: dict[Format, str] = {
-    "count": "z,.0f",
-    "decimal1": "z,.1f",
-    "decimal2": "z,.2f",
-    "decimal3": "z,.3f",
-    "decimal4": "z,.4f",
-    "percent": "z.0%",
-    "percent1": "z.1%",
-    "p": ".4f",
+
+class Notation(NamedTuple):
+    """How a number is written: in fixed point, as a percentage, or with an exponent."""
+
+    decimals: int
+    style: Literal["f", "%", "e"] = "f"
+
+    def write(self, value: float) -> str:
+        thousands = "," if self.style == "f" else ""
+        return f"{value:z{thousands}.{self.decimals}{self.style}}".replace("-", "−")
+
+
+_NOTATIONS: dict[Format, Notation] = {
+    "count": Notation(0),
+    "decimal1": Notation(1),
+    "decimal2": Notation(2),
+    "decimal3": Notation(3),
+    "decimal4": Notation(4),
+    "percent": Notation(0, "%"),
+    "percent1": Notation(1, "%"),
+    "p": Notation(4),
 }
 
 
 def show(value: bool | int | float | str | None, format: Format = "number") -> str:
-    """The value as a reader sees it. "number" suits any magnitude."""
+    """The value as a reader sees it. The format "number" suits any magnitude."""
     if isinstance(value, str):
         return value
     if isinstance(value, bool):
@@ -42,13 +54,16 @@ def show(value: bool | int | float | str | None, format: Format = "number") -> s
         return UNDEFINED
     if format == "p" and value < SMALLEST_P:
         return f"<{SMALLEST_P}"
-    return f"{value:{_PATTERNS.get(format) or _significant(value)}}".replace("-", "−")
+    return notation_of(value, format).write(value)
 
 
-def _significant(value: float) -> str:
+def notation_of(value: float, format: Format) -> Notation:
+    """The format's notation. For "number" it depends on the value, which must be finite."""
+    if format in _NOTATIONS:
+        return _NOTATIONS[format]
     if value == 0 or (isinstance(value, int) and abs(value) < 1e12):
-        return "z,.0f"
+        return Notation(0)
     magnitude = math.floor(math.log10(abs(value)))
     if not -5 < magnitude < 12:
-        return f".{SIGNIFICANT_DIGITS - 1}e"
-    return f",.{max(0, SIGNIFICANT_DIGITS - 1 - magnitude)}f"
+        return Notation(SIGNIFICANT_DIGITS - 1, "e")
+    return Notation(max(0, SIGNIFICANT_DIGITS - 1 - magnitude))

@@ -59,10 +59,11 @@ def _tree(text: str) -> list[SyntaxTreeNode]:
 
 
 def _parts(text: str) -> Iterator[Block | tuple[Prose, ...]]:
+    """A block, or a run of prose, for each top-level node; then a figure for each image in it."""
     for node in _tree(text):
         figures = {child: figure for child in node.walk() if (figure := _figure(child))}
         for image in figures:
-            image.children = []  # its name is not needed in the text as well
+            image.children = []  # drop the alt text, which would be repeated in the prose
         if node.type == "heading":
             yield Heading(text=_literal(node), level=2 if node.tag <= "h2" else 3)
         elif node.type == "table":

@@ -1,4 +1,4 @@
-"""Document in, bytes out."""
+"""Turns a Document into the bytes of a file, in any format."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,8 +6,7 @@ from pathlib import Path
 from regreport.document.blocks import Document
 from regreport.errors import OutputError
 from regreport.render.html import render_html
-from regreport.render.pages.exhibits import Pages
-from regreport.render.pdf import render_pdf
+from regreport.render.pages import Pages
 
 SUFFIXES = (".html", ".pdf", ".pptx", ".xlsx", ".json")
 
@@ -19,30 +18,43 @@ def render(
     templates: Path | None = None,
     slide_template: Path | None = None,
 ) -> dict[str, bytes]:
-    """The document in each format, by the suffix as it was given."""
+    """Render a document in one or more formats.
+
+    Args:
+        document: The report.
+        suffixes: The formats, from `SUFFIXES`, in any case.
+        templates: A folder of templates that replace or extend ours, for HTML and PDF.
+        slide_template: A .pptx or .potx file whose masters the slides use.
+
+    Returns:
+        Each file's contents, by its suffix as it was given.
+    """
     wanted = dict.fromkeys(suffixes)
     for suffix in wanted:
         if suffix.lower() not in SUFFIXES:
             kind = f"a {suffix} file" if suffix else "a file without a suffix"
             raise OutputError(f"Cannot write {kind}. End the name with {', '.join(SUFFIXES)}.")
-
     pages = Pages(document)
-    files = {}
-    for suffix in wanted:
-        match suffix.lower():
+
+    def render_as(suffix: str) -> bytes:
+        # Typst and the Office libraries are slow to import, so each is imported when it is needed.
+        match suffix:
             case ".html":
-                files[suffix] = render_html(pages, templates)
+                return render_html(pages, templates)
             case ".pdf":
-                files[suffix] = render_pdf(pages, templates)
-            case ".json":
-                files[suffix] = document.model_dump_json().encode()
+                from regreport.render.pdf import render_pdf
+
+                return render_pdf(pages, templates)
             case ".pptx":
-                # The Office libraries are slow to import, and most runs need neither.
                 from regreport.render.pptx import render_pptx
 
-                files[suffix] = render_pptx(document, slide_template)
+                return render_pptx(document, slide_template)
             case ".xlsx":
                 from regreport.render.xlsx import render_xlsx
 
-                files[suffix] = render_xlsx(document)
-    return files
+                return render_xlsx(document)
+            case ".json":
+                return document.model_dump_json().encode()
+        raise NotImplementedError(suffix)
+
+    return {suffix: render_as(suffix.lower()) for suffix in wanted}

@@ -12,22 +12,23 @@ from regreport.document.blocks import Block
 from regreport.document.plain import Image
 from regreport.document.theme import Theme
 from regreport.render.layout import fonts
-from regreport.render.layout.grids import NO, YES, Entry, Grid
 from regreport.render.layout.palette import NIGHT, palette
-from regreport.render.pages.exhibits import Pages, prepare
-from regreport.render.pages.templating import run
+from regreport.render.layout.tabular import NO, YES, GridCell, TableGrid
+from regreport.render.pages import Pages, prepare
+from regreport.render.templating import run
 
 DEFAULT_THEME = Theme()
 _MARKS = {YES: "Yes", NO: "No"}
 
 
 def render_html(pages: Pages, templates: Path | None = None) -> bytes:
+    """The report as one HTML file, with its fonts and images embedded."""
     own_font = pages.document.theme.font and pages.face.family
     embedded = [(fonts.SANS, "Regular", 400), (fonts.SANS, "Semibold", 600)]
     if own_font in (None, "", fonts.SERIF):
         embedded.append((fonts.SERIF, "Regular", 400))
     context = pages.context | {
-        # It goes inside a style element, where HTML's escapes mean nothing.
+        # The name goes inside a style element, where escaping would not make it safe.
         "font": re.sub(r"[^\w .-]", "", own_font or ""),
         "web_fonts": [
             (family, weight, _data_uri("font/woff", fonts.web_font(family, style)))
@@ -60,8 +61,8 @@ def _image_uri(image: Image) -> str:
     return _data_uri(image.media_type, image.content)
 
 
-def _cells(row: tuple[Entry, ...], grid: Grid) -> Markup:
-    """A row's cells, tersely: a report may have tens of thousands.
+def _cells(row: tuple[GridCell, ...], grid: TableGrid) -> Markup:
+    """A row's cells as HTML. It is short, and not a macro, as there may be tens of thousands.
 
     Text is aligned inline, which survives the sanitiser of an untrusted notebook.
     """

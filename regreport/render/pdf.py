@@ -3,6 +3,7 @@
 import re
 import textwrap
 import tomllib
+import unicodedata
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -15,21 +16,18 @@ from markupsafe import Markup
 from regreport.document.plain import Image
 from regreport.errors import OutputError
 from regreport.render.layout import fonts
-from regreport.render.layout.columns import (
-    LABEL_SIZE,
-    LONGEST_WORD,
-    are_tall,
-    fit_grid,
-    label_width,
-)
+from regreport.render.layout.column_widths import LONGEST_WORD, fit_grid
 from regreport.render.layout.palette import palette, tint
-from regreport.render.pages.exhibits import GUTTER, WIDE, Pages
-from regreport.render.pages.svg import OUTLINES
-from regreport.render.pages.templating import mistake, run
+from regreport.render.layout.row_charts import RowChart
+from regreport.render.pages import GUTTER, WIDE, Pages
+from regreport.render.svg import OUTLINES
+from regreport.render.templating import run, template_error
 
 MARGIN = 56.0
 PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 MOST_SETTINGS, LONGEST_SETTING = 16, 130
+LABEL_SIZE = 9.2
+TALL_ROWS = 250
 _SOURCE = "report.typ"
 _ESCAPES = dict.fromkeys((*range(32), *range(127, 160)), " ") | str.maketrans(
     {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "", "\t": "    "}
@@ -38,13 +36,14 @@ _IMAGE = re.compile(r"failed to (decode|parse|load) (image|SVG)|unknown image fo
 
 
 def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
+    """The report as a tagged PDF, with its fonts embedded."""
     theme = pages.document.theme
     page_width, page_height = PAPERS[theme.paper]
     width = page_width - 2 * MARGIN
     files: dict[str, bytes] = {}
 
     def file(image: Image) -> str:
-        """Typst tells an image's format from its bytes."""
+        """The name by which Typst reads the image. It needs no suffix to know the format."""
         name = f"image-{sha256(image.content).hexdigest()}"
         files[name] = image.content
         return name
@@ -61,15 +60,15 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         "settings": _settings,
         "tint": partial(tint, palette(theme)),
         "fit_grid": partial(fit_grid, width=width, face=pages.face),
-        "are_tall": partial(are_tall, width=width, face=pages.face),
-        "label_width": partial(label_width, width=width, face=pages.face),
+        "are_tall": partial(_are_tall, width=width, face=pages.face),
+        "label_width": partial(_label_width, width=width, face=pages.face),
     }
     source = run("pdf/report.typ.j2", _setup, templates, context)
 
     first = dict.fromkeys([pages.face, fonts.face(fonts.SANS), fonts.face(fonts.FALLBACK)])
     faces, missing = fonts.covering(source, first)
     if missing:
-        raise fonts.missing_font(missing)
+        raise _missing_font(missing)
     inputs = {
         "fonts": "\n".join(face.family for face in faces),
         "display-font": pages.face.family if theme.font else fonts.SERIF,
@@ -96,6 +95,33 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         ) from error
 
 
+def _label_width(chart: RowChart, width: float, face: fonts.FontFace) -> float:
+    """The width of the labels beside bars or dots."""
+    widest = max((face.width(label, LABEL_SIZE) for label in chart.labels), default=0)
+    return min(widest + 4, (0.5 if widest > width else 0.4) * width)
+
+
+def _are_tall(chart: RowChart, width: float, face: fonts.FontFace) -> bool:
+    """Whether the rows are so many that they should run over a page break, and not move whole."""
+    room = _label_width(chart, width, face)
+    height = sum(
+        max(0.7 * chart.height, 4 + 1.1 * LABEL_SIZE * len(face.wrap(row.label, LABEL_SIZE, room)))
+        + 12 * (row.group is not None)
+        for row in chart.rows
+    )
+    return height > TALL_ROWS
+
+
+def _missing_font(characters: list[str]) -> OutputError:
+    named = [f"{c} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed')})" for c in characters[:5]]
+    more = f" and {len(characters) - 5} more" if len(characters) > 5 else ""
+    return OutputError(
+        f"The PDF needs a font with {', '.join(named)}{more}, and none is installed. Install the "
+        "Noto font for that script (Noto Sans CJK for Chinese, Japanese and Korean), change the "
+        "labels, or write HTML, which uses the reader's fonts."
+    )
+
+
 def _settings(spec: str) -> str:
     """A line for each option that shapes the numbers. The whole spec is an attachment."""
     lines = [
@@ -115,7 +141,7 @@ def _words(value: object) -> str:
 
 
 def _explain(error: typst.TypstError, source: str, templates: Path | None) -> OutputError:
-    """Typst knows only the source that we wrote, so its line is looked for in the templates."""
+    """Typst reports a line of the generated source; find the template's line that produced it."""
     if _IMAGE.search(error.message):
         return OutputError(
             f"The logo or another image cannot be put in the PDF: {error.message}. "
@@ -129,7 +155,7 @@ def _explain(error: typst.TypstError, source: str, templates: Path | None) -> Ou
             fixed = [part.strip() for part in re.split(r"{{.*?}}|{%.*?%}", line)]
             pattern = ".*".join(map(re.escape, fixed))
             if any(fixed) and any(re.fullmatch(pattern, text) for text in failing):
-                return mistake(file, number, error.message)
+                return template_error(file, number, error.message)
     where = f" at `{failing[0][:200]}`" if failing else ""
     return OutputError(f"The PDF could not be typeset: {error.message}{where}.")
 

@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from regreport.document.blocks import Document
-from regreport.render.office.slides.deck import Deck
-from regreport.render.office.slides.story import add_section
-from regreport.render.office.values import facts
+from regreport.render.slides.deck import Deck
+from regreport.render.slides.storyboard import add_section
 
 
 def render_pptx(document: Document, template: Path | None = None) -> bytes:
@@ -13,7 +12,7 @@ def render_pptx(document: Document, template: Path | None = None) -> bytes:
     deck = Deck(document, template)
     deck.cover()
     if document.provenance:
-        deck.record("\n".join(f"{key}: {text}" for key, text in facts(document.provenance).items()))
+        deck.add_cover_notes("\n".join(map(": ".join, document.provenance.facts.items())))
     front = [section for section in document.sections if not section.appendix]
     back = [section for section in document.sections if section.appendix]
     for section in front:

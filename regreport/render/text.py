@@ -3,10 +3,12 @@
 import textwrap
 import unicodedata
 from collections.abc import Iterable
+from typing import assert_never
 
 from regreport.document.blocks import (
     Block,
     Callout,
+    Figure,
     Heading,
     KeyFigures,
     Listing,
@@ -15,8 +17,8 @@ from regreport.document.blocks import (
     Table,
     Text,
 )
-from regreport.document.formats import show
-from regreport.render.layout.grids import numeric_columns
+from regreport.render.layout.pagination import split_columns
+from regreport.render.layout.tabular import numeric_columns
 
 WIDTH = 100
 WIDEST_CELL = 48
@@ -41,14 +43,16 @@ def _block(block: Block) -> str:
             return f"{title}:\n{textwrap.indent(prose(block.content, WIDTH - len(GAP)), GAP)}"
         case KeyFigures():
             return "\n".join(
-                f"{item.label}: {show(item.cell.value, item.cell.format)}"
-                + (f" ({item.detail})" if item.detail else "")
+                f"{item.label}: {item.cell.text}" + (f" ({item.detail})" if item.detail else "")
                 for item in block.items
             )
         case Table():
             parts = (_fill(block.finding or ""), _fill(block.title), _table(block))
             return "\n".join(filter(None, (*parts, _fill(block.note or ""))))
-    return ""
+        case Figure():
+            return ""
+        case _:
+            assert_never(block)
 
 
 def _fill(text: str, width: int = WIDTH) -> str:
@@ -56,6 +60,7 @@ def _fill(text: str, width: int = WIDTH) -> str:
 
 
 def prose(content: Iterable[Prose], width: int) -> str:
+    """Paragraphs, lists and code, wrapped to `width` characters."""
     parts = []
     for part in content:
         if isinstance(part, Paragraph):
@@ -74,20 +79,15 @@ def prose(content: Iterable[Prose], width: int) -> str:
 
 def _table(table: Table) -> str:
     """Columns that do not fit follow in further groups, each with the stub."""
-    texts = [table.header, *([show(c.value, c.format) for c in row] for row in table.rows)]
+    texts = [table.header, *([c.text for c in row] for row in table.rows)]
     cells = [[textwrap.wrap(text, WIDEST_CELL) or [""] for text in row] for row in texts]
     widths = [
         max(_width(x) for cell in column for x in cell) for column in zip(*cells, strict=True)
     ]
     numeric = numeric_columns(table)
-
-    stub = list(range(min(table.stub, len(widths))))
-    groups = [stub.copy()]
-    for column in range(len(stub), len(widths)):
-        used = sum(widths[index] + len(GAP) for index in groups[-1])
-        if groups[-1] != stub and used + widths[column] > WIDTH:
-            groups.append(stub.copy())
-        groups[-1].append(column)
+    groups = split_columns(
+        [w + len(GAP) for w in widths], min(table.stub, len(widths)), WIDTH + len(GAP)
+    )
 
     def pad(cell: list[str], depth: int, column: int) -> str:
         text = cell[depth] if depth < len(cell) else ""
@@ -106,6 +106,7 @@ def _table(table: Table) -> str:
 
 
 def _width(text: str) -> int:
+    """In a terminal's columns, of which a Chinese character takes two."""
     if text.isascii():
         return len(text)
     shown = (c for c in text if not unicodedata.combining(c))

@@ -7,12 +7,13 @@ import sys
 from collections import Counter
 from io import BytesIO
 from itertools import count
-from typing import Any
+from typing import Any, assert_never
 
 from xlsxwriter import Workbook
 from xlsxwriter.utility import quote_sheetname
 
 from regreport.document.blocks import (
+    Block,
     Callout,
     Cell,
     Document,
@@ -23,17 +24,13 @@ from regreport.document.blocks import (
     Text,
 )
 from regreport.document.formats import show
-from regreport.render.layout.grids import numeric_columns
+from regreport.render.layout.axis_scales import is_finite
 from regreport.render.layout.palette import WHITE, palette, tint
-from regreport.render.office.tabulate import figure_table
-from regreport.render.office.values import (
-    DEFAULT_FONT,
-    facts,
-    number_format,
-    storable,
-    workbook,
-    write,
-)
+from regreport.render.layout.tabular import numeric_columns
+from regreport.render.office.chart_data import figure_table
+from regreport.render.office.drawing import DEFAULT_FONT
+from regreport.render.office.markup import xml_safe
+from regreport.render.office.spreadsheet import new_workbook, number_format, write_cell
 from regreport.render.text import prose
 
 CONTENTS = "Contents"
@@ -45,20 +42,21 @@ TALLEST_ROW = 409
 NARROWEST, WIDEST = 9, 60
 KEY_WIDTH, TEXT_WIDTH = 34, 110
 UNWRAPPED = sys.maxsize
+# Small words that a shortened sheet name should not end on.
 _DANGLING = re.compile(r"( (a|and|by|each|for|how|in|of|that|the|to|was|what|which|with))+$", re.I)
 
 
 def render_xlsx(document: Document) -> bytes:
     font = {"font_name": document.theme.font or DEFAULT_FONT, "font_size": 10}
-    with workbook(stream := BytesIO(), default_format_properties=font) as book:
+    with new_workbook(stream := BytesIO(), default_format_properties=font) as book:
         created = datetime.datetime.combine(document.date, datetime.time())
         names = {"title": document.title, "author": document.author or ""}
-        book.set_properties({key: storable(v) for key, v in names.items()} | {"created": created})
-        _Writer(book, palette(document.theme)).write(document)
+        book.set_properties({key: xml_safe(v) for key, v in names.items()} | {"created": created})
+        _WorkbookWriter(book, palette(document.theme)).write(document)
     return stream.getvalue()
 
 
-class _Writer:
+class _WorkbookWriter:
     def __init__(self, book: Workbook, colors: dict[str, str]) -> None:
         self.book, self.colors = book, colors
         self.styles: dict[tuple[Any, ...], Any] = {}
@@ -84,11 +82,10 @@ class _Writer:
         self.contents.set_column(1, 1, TEXT_WIDTH)
         self.contents.fit_to_pages(1, 0)
         self.banner(document.title, font_size=16)
-        cover = {"About": document.subtitle, "Prepared for": document.client}
-        cover |= {"Prepared by": document.author, "Date": document.date.isoformat()}
-        for key, text in cover.items():
-            if text:
-                self.entry(key, text)
+        if document.subtitle:
+            self.entry("About", document.subtitle)
+        for key, text in (*document.credits, ("Date", document.date.isoformat())):
+            self.entry(key, text)
         for section in document.sections:
             next(self.rows)
             self.banner(section.title, font_size=12)
@@ -99,10 +96,10 @@ class _Writer:
         if provenance := document.provenance:
             next(self.rows)
             self.banner("How to make this report again", font_size=12)
-            for key, text in facts(provenance).items():
+            for key, text in provenance.facts.items():
                 self.entry(key, text)
 
-    def block(self, block: Heading | Text | Table | Figure | Callout | KeyFigures) -> None:
+    def block(self, block: Block) -> None:
         match block:
             case Heading():
                 self.entry("", block.text, bold=True)
@@ -125,42 +122,44 @@ class _Writer:
                     self.contents.write_url(
                         row, 0, f"internal:{quote_sheetname(name)}!A1", link, name
                     )
+            case _:
+                assert_never(block)
 
     def banner(self, text: str, font_size: int) -> None:
         row = next(self.rows)
         rule = {"bottom": 1, "bottom_color": self.colors["brand"]}
         style = self.style("brand", bold=True, font_size=font_size, **rule)
         self.contents.set_row(row, 1.5 * font_size + 2)
-        write(self.contents, row, 0, text, style)
-        write(self.contents, row, 1, None, style)
+        write_cell(self.contents, row, 0, text, style)
+        write_cell(self.contents, row, 1, None, style)
 
     def entry(self, key: str, value: str | Cell, bold: bool = False) -> int:
         """A line of the contents. Text too long for one row's height goes on in the next."""
         texts = () if isinstance(value, Cell) else _parts(value)
         parts = [value] if isinstance(value, Cell) else [Cell(value=t, strong=bold) for t in texts]
         rows = [next(self.rows) for _ in parts]
-        write(self.contents, rows[0], 0, key or None, self.style("soft", text_wrap=True))
+        write_cell(self.contents, rows[0], 0, key or None, self.style("soft", text_wrap=True))
         for row, part in zip(rows, parts, strict=True):
-            write(self.contents, row, 1, part.value, self.cell_style(part, "left"))
-            depth = max(_depth(key, KEY_WIDTH), _depth(show(part.value), TEXT_WIDTH))
+            write_cell(self.contents, row, 1, part.value, self.cell_style(part, "left"))
+            depth = max(_line_count(key, KEY_WIDTH), _line_count(show(part.value), TEXT_WIDTH))
             self.contents.set_row(row, min(TALLEST_ROW, LINE * depth + 4))
         return rows[0]
 
     def cell_style(self, cell: Cell, align: str, **properties: Any) -> Any:
         if isinstance(cell.value, str):
             properties["text_wrap"] = True
-        elif cell.value is not None and not isinstance(cell.value, bool):
+        elif is_finite(cell.value) and not isinstance(cell.value, bool):
             properties["num_format"] = number_format(cell.value, cell.format)
-        if cell.shade and math.isfinite(cell.shade):
-            # In steps, as a workbook holds only so many styles.
+        if cell.shade and is_finite(cell.shade):
+            # Shades are rounded to twentieths, as a workbook's number of styles is limited.
             properties["bg_color"] = tint(self.colors, round(20 * max(-1, min(1, cell.shade))) / 20)
         return self.style(align=align, bold=cell.strong, **properties)
 
     def table(self, name: str, table: Table) -> None:
         sheet = self.sheet(name)
-        write(sheet, 0, 0, table.title, self.style("brand", bold=True, font_size=13))
-        write(sheet, 1, 0, table.finding, self.style())
-        write(sheet, 2, 0, table.note, self.style("soft"))
+        write_cell(sheet, 0, 0, table.title, self.style("brand", bold=True, font_size=13))
+        write_cell(sheet, 1, 0, table.finding, self.style())
+        write_cell(sheet, 2, 0, table.note, self.style("soft"))
         sheet.set_row(0, 20)
         sheet.set_row(2, 20)
         aligns = ["right" if numeric else "left" for numeric in numeric_columns(table)]
@@ -169,18 +168,18 @@ class _Writer:
         widths = []
         for column, (heading, align) in enumerate(zip(table.header, aligns, strict=True)):
             cells = [row[column] for row in table.rows]
-            longest = max((len(show(cell.value, cell.format)) for cell in cells), default=0)
+            longest = max((len(cell.text) for cell in cells), default=0)
             word = max(map(len, heading.split()), default=0)
             widths.append(min(WIDEST, 3 + max(NARROWEST, longest, word, len(heading) // 4)))
             sheet.set_column(column, column, widths[-1])
             indent = {"indent": 1} if column and align == "left" else {}
             style = self.style(WHITE, align=align, valign="bottom", **banner, **indent)
-            write(sheet, HEADER_ROW, column, heading, style)
+            write_cell(sheet, HEADER_ROW, column, heading, style)
             for row, cell in enumerate(cells, HEADER_ROW + 1):
-                write(
+                write_cell(
                     sheet, row, column, cell.value, self.cell_style(cell, align, **rule, **indent)
                 )
-        depth = max(map(_depth, table.header, [0.85 * width for width in widths]), default=1)
+        depth = max(map(_line_count, table.header, [0.85 * width for width in widths]), default=1)
         sheet.set_row(HEADER_ROW, min(TALLEST_ROW, LINE * depth + 5))
         sheet.freeze_panes(HEADER_ROW + 1, table.stub if sum(widths[: table.stub]) <= 70 else 0)
         sheet.repeat_rows(HEADER_ROW)
@@ -190,14 +189,14 @@ class _Writer:
 
 def _sheet_name(label: str, title: str) -> str:
     """The label and the title's first words. Excel allows 31 characters, and bars a few."""
-    opening = re.split(r"[:,(]", storable(title))[0]
+    opening = re.split(r"[:,(]", xml_safe(title))[0]
     name = " ".join([label, *re.sub(r"[][*?/\\'\U00010000-\U0010ffff]", " ", opening).split()])
     if len(name) > LONGEST_NAME:
         name = _DANGLING.sub("", name[: LONGEST_NAME + 1].rpartition(" ")[0])
     return name
 
 
-def _depth(text: str, width: float) -> int:
+def _line_count(text: str, width: float) -> int:
     return sum(max(1, math.ceil(len(line) / width)) for line in text.split("\n"))
 
 
@@ -206,7 +205,7 @@ def _parts(text: str) -> list[str]:
     most = int(TALLEST_ROW // LINE) - 1
     parts: list[str] = []
     for line in re.findall(f"(?m)^$|.{{1,{most * TEXT_WIDTH}}}", text):
-        if parts and _depth(f"{parts[-1]}\n{line}", TEXT_WIDTH) <= most:
+        if parts and _line_count(f"{parts[-1]}\n{line}", TEXT_WIDTH) <= most:
             parts[-1] += f"\n{line}"
         else:
             parts.append(line)

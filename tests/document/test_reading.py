@@ -5,8 +5,8 @@ import pandas as pd
 from regreport.document.blocks import Figure, Table
 from regreport.document.language.naming import names_of
 from regreport.errors import UndefinedError
+from regreport.render.layout.exhibits import lay_out
 from regreport.render.layout.plots import scale_of
-from regreport.render.layout.rows import lay_out_rows
 from tests.document.cases import (
     analysis,
     blocks,
@@ -89,7 +89,7 @@ def test_two_level_drivers_are_called_level_and_drawn_so():
     assert "have about equal shares of that, 50% each" in said
     assert "The drivers hold about equal shares" in said
     assert "With the other held equal" in said
-    assert lay_out_rows(blocks(only("importance", frame), Figure)[0].chart).scale.low <= 0
+    assert lay_out(blocks(only("importance", frame), Figure)[0].chart).scale.low <= 0
 
 
 def test_a_category_is_correlated_as_itself_and_not_with_its_own_siblings():

@@ -1,4 +1,4 @@
-"""Office breaks a word that does not fit its cell, and the taller row then covers the note."""
+"""Tables on slides: how they are split, and the room that Office needs for their text."""
 
 from io import BytesIO
 
@@ -6,11 +6,21 @@ import pytest
 from pptx import Presentation
 from pptx.util import Pt
 
+from regreport.document import blocks as b
 from regreport.document.blocks import Cell, Table
+from regreport.document.formats import show
+from regreport.document.markdown import parse
+from regreport.document.theme import Theme
 from regreport.render import render
-from regreport.render.office.slides.tables import SET_APART
-from regreport.render.office.slides.typeface import LEADING, Typeface
+from regreport.render.office.typeface import LEADING, Typeface
+from regreport.render.slides.slide_tables import TEXT_COLUMN_GAP
 from tests.render import specimen
+from tests.render.decks import (
+    NUMBERED,
+    opened,
+    tables,
+    words,
+)
 
 # "predictor" in Helvetica-Bold's metrics, which are Arial Bold's, in thousandths of an em.
 PREDICTOR = sum((611, 389, 556, 611, 278, 556, 333, 611, 389)) / 1000
@@ -42,6 +52,42 @@ def test_a_line_that_only_just_fits_is_given_room_to_spare(shortest):
     for shown in (s.table for slide in deck.slides for s in slide.shapes if s.has_table):
         for row in list(shown.rows)[1:]:
             cell, size = row.cells[1], row.cells[1].text_frame.paragraphs[0].runs[0].font.size
-            room = shown.columns[1].width - cell.margin_left - cell.margin_right - Pt(SET_APART)
+            room = (
+                shown.columns[1].width - cell.margin_left - cell.margin_right - Pt(TEXT_COLUMN_GAP)
+            )
             lines = len(arial.wrap(cell.text, 1.02 * size, room))
             assert LEADING * size * lines + cell.margin_top + cell.margin_bottom <= row.height
+
+
+@pytest.fixture(scope="module")
+def deck():
+    return opened(specimen.everything(theme=Theme(logo=specimen.png())))
+
+
+def test_a_large_table_is_split_with_every_cell_under_its_heading():
+    table = specimen.table(NUMBERED, tuple(f"Wave {n}" for n in range(24)))
+    parts = tables(opened(specimen.document(table)))
+    assert len({tuple(part[0]) for part in parts}) > 1 and min(map(len, parts)) > 8
+    read = {
+        (row[0], heading): text
+        for header, *rows in parts
+        for row in rows
+        for heading, text in zip(header[1:], row[1:], strict=True)
+    }
+    assert read == {
+        (row[0].value, heading): show(cell.value, cell.format)
+        for row in table.rows
+        for heading, cell in zip(table.header[1:], row[1:], strict=True)
+    }
+
+
+def test_the_appendix_cuts_a_long_table_and_says_so():
+    table = specimen.table(specimen.long_labels(120, 30))
+    section = b.Section(name="detail", title="Detail", blocks=(table,), appendix=True)
+    deck = opened(specimen.document(sections=(section,)))
+    assert len(tables(deck)) == 1 and "Only the first part is shown" in words(deck)
+
+
+def test_a_last_remark_stays_under_its_table():
+    deck = opened(specimen.document(specimen.table(NUMBERED[:12]), *parse("## Notes\n\nOne line.")))
+    assert len(deck.slides) == 2 and "One line." in words(deck)

@@ -1,1 +1,1 @@
-"""What goes where in a table or a chart, and in which font and colour, whatever draws it."""
+"""What goes where in each table and chart, worked out once for every format to paint."""

@@ -9,11 +9,13 @@ from importlib.util import find_spec
 from io import BytesIO
 from itertools import repeat
 from pathlib import Path
-
-import typst
-from fontTools.ttLib import TTFont, TTLibError
+from typing import TYPE_CHECKING
 
 from regreport.errors import OutputError, suggestion
+
+# Typst and fontTools are slow to import, so they are imported where they are first needed.
+if TYPE_CHECKING:
+    import typst
 
 SANS = "Source Sans Pro"
 SERIF = "Source Serif Pro"
@@ -41,7 +43,7 @@ _BUNDLED = {SANS: _SANS_FILE, SERIF: _SERIF_FILE, FALLBACK: _FALLBACK_FILE}
 
 
 @dataclass(frozen=True)
-class Face:
+class FontFace:
     """The regular weight of one family."""
 
     family: str
@@ -72,18 +74,21 @@ class Face:
 
 @cache
 def _advances(path: Path, index: int) -> dict[str, float]:
+    """Each character's width, in ems."""
+    from fontTools.ttLib import TTFont
+
     with TTFont(path, fontNumber=index, lazy=True) as font:
         metrics, em = font["hmtx"].metrics, font["head"].unitsPerEm
         glyphs = font.getBestCmap() or {}
         return {chr(code): metrics[glyph][0] / em for code, glyph in glyphs.items()}
 
 
-def face(family: str | None) -> Face:
+def face(family: str | None) -> FontFace:
     """The family of this name, or the default. Only another name scans the system's fonts."""
     folded = (family or SANS).strip().casefold()
     for name, path in _BUNDLED.items():
         if name.casefold() == folded:
-            return Face(name, path)
+            return FontFace(name, path)
     for installed in _installed():
         if installed.family.casefold() == folded:
             return installed
@@ -91,8 +96,10 @@ def face(family: str | None) -> Face:
     raise OutputError(f"The font {family!r} is not installed. {suggestion(folded, names)}")
 
 
-def covering(text: str, first: Iterable[Face]) -> tuple[list[Face], list[str]]:
+def covering(text: str, first: Iterable[FontFace]) -> tuple[list[FontFace], list[str]]:
     """These faces, then any that the text needs besides; and the characters that no font has."""
+    from fontTools.ttLib import TTLibError
+
     faces = list(first)
     missing = {c for c in set(text) if not _invisible(c)}
     for chosen in faces:
@@ -116,38 +123,30 @@ def _invisible(character: str) -> bool:
     return character.isspace() or selects_variant or unicodedata.category(character) in ("Cc", "Cf")
 
 
-def missing_font(characters: list[str]) -> OutputError:
-    named = [f"{c} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed')})" for c in characters[:5]]
-    more = f" and {len(characters) - 5} more" if len(characters) > 5 else ""
-    return OutputError(
-        f"The PDF needs a font with {', '.join(named)}{more}, and none is installed. Install the "
-        "Noto font for that script (Noto Sans CJK for Chinese, Japanese and Korean), change the "
-        "labels, or write HTML, which uses the reader's fonts."
-    )
-
-
 @cache
-def library(system: bool) -> typst.Fonts:
-    """The fonts that Typst may use."""
+def library(system: bool) -> "typst.Fonts":
+    """The fonts that Typst may use: the bundled ones, and with `system` all that are installed."""
+    import typst
+
     folders = [path.parent for path in _BUNDLED.values()]
     return typst.Fonts(system, include_embedded_fonts=False, font_paths=folders)
 
 
-def is_bundled(chosen: Face) -> bool:
+def is_bundled(chosen: FontFace) -> bool:
     return chosen.family in _BUNDLED
 
 
 @cache
-def _installed() -> tuple[Face, ...]:
+def _installed() -> tuple[FontFace, ...]:
     """A face for each family, the likeliest fallbacks first."""
-    regular: dict[str, Face] = {}
+    regular: dict[str, FontFace] = {}
     for font in sorted(
         library(system=True).fonts(),
         key=lambda f: (f.style != "normal", abs(f.weight - 400), abs(f.stretch - 1), f.path or ""),
     ):
         # A last-resort font claims every character, and draws a box for each.
         if font.path and "lastresort" not in font.family.casefold().replace(" ", ""):
-            regular.setdefault(font.family, Face(font.family, Path(font.path), font.index))
+            regular.setdefault(font.family, FontFace(font.family, Path(font.path), font.index))
     preferred = ("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei")
     order = sorted(regular, key=lambda name: (not name.startswith(preferred), name))
     return tuple(regular[name] for name in order)
@@ -156,6 +155,8 @@ def _installed() -> tuple[Face, ...]:
 @cache
 def web_font(family: str, weight: str) -> bytes:
     """One of our own fonts as WOFF, whole and unchanged, as its licence asks."""
+    from fontTools.ttLib import TTFont
+
     regular = _BUNDLED[family]
     path = regular.with_name(regular.name.replace("Regular", weight))
     with TTFont(BytesIO(path.read_bytes()), recalcTimestamp=False) as font:

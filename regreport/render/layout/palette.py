@@ -1,23 +1,32 @@
-"""The theme's colours by their jobs, adjusted so that any brand stays legible."""
+"""The colours and marker shapes of every chart. Any brand's colours are made legible."""
 
+from collections.abc import Iterable
 from colorsys import hls_to_rgb, rgb_to_hls
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
-from regreport.document.charts import Tone
+from regreport.document.charts import Guide, Tone
 from regreport.document.theme import Theme, contrast, legible, mix
 
-Shape = Literal["circle", "diamond", "square", "ring", "triangle", "frame"]
-SHAPES: tuple[Shape, ...] = get_args(Shape)
+MarkerShape = Literal["circle", "diamond", "square", "ring", "triangle", "frame"]
+LegendShape = MarkerShape | Literal["bar", "rule-x", "rule-y"]
+SHAPES: tuple[MarkerShape, ...] = get_args(MarkerShape)
 SERIES = tuple(f"series{index}" for index in range(6))
 TONES: dict[Tone, str] = {"main": SERIES[0], "accent": SERIES[1], "muted": "muted"}
 
 WHITE = "#ffffff"
 INK = "#1b2430"
 NIGHT = "#111111"
+"""The background of a notebook with a dark theme."""
+
+
+class LegendEntry(NamedTuple):
+    shape: LegendShape
+    color: str
+    text: str
 
 
 def palette(theme: Theme, paper: str = WHITE) -> dict[str, str]:
-    """Colours by name, for a background of this colour."""
+    """Hex colours by name, for a background of this colour. Layouts use only the names."""
     main, accent = theme.colors[:2]
     ink = INK if paper == WHITE else "#e8eaed"
     marks = 2.0 if paper == WHITE else 4.5
@@ -58,6 +67,12 @@ def tint(colors: dict[str, str], shade: float) -> str:
     return mix(WHITE, colors["positive" if shade > 0 else "negative"], abs(shade))
 
 
-def series_style(index: int) -> tuple[Shape, str]:
+def series_style(index: int) -> tuple[MarkerShape, str]:
     """A shape and a colour, so that series differ in grey too."""
     return SHAPES[(index + index // len(SERIES)) % len(SHAPES)], SERIES[index % len(SERIES)]
+
+
+def guide_legend(guides: Iterable[Guide]) -> list[LegendEntry]:
+    """Guides are named in the legend, where their names cannot cover any data."""
+    named = (guide for guide in guides if guide.label)
+    return [LegendEntry("rule-x" if g.axis == "x" else "rule-y", "guide", g.label) for g in named]

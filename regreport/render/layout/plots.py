@@ -1,21 +1,27 @@
-"""Line charts and scatters laid out for a size: what goes where, for any painter to draw.
+"""Charts with two axes, laid out at a given size as marks that any painter can draw.
 
-Positions are in the data's units and offsets in pixels, with y running down.
+Positions are in the data's units. Offsets and sizes are in pixels, with y running down.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count, groupby, product
-from typing import NamedTuple
+from typing import Literal, NamedTuple, assert_never
 
 import numpy as np
 
-from regreport.document.charts import Lines, Scatter
-from regreport.render.layout.fonts import Face
-from regreport.render.layout.labels import Place, place_labels
-from regreport.render.layout.palette import TONES, series_style
-from regreport.render.layout.rows import guide_legend
-from regreport.render.layout.scales import Legend, Scale, drawable, scale
+from regreport.document.charts import Lines, Panel, Scatter
+from regreport.render.layout.axis_scales import AxisScale, fit_scale, is_finite
+from regreport.render.layout.fonts import FontFace
+from regreport.render.layout.palette import (
+    TONES,
+    LegendEntry,
+    MarkerShape,
+    guide_legend,
+    series_style,
+)
+from regreport.render.layout.point_labels import Rectangle, place_labels
 
 TEXT_SIZE = 12.5
 LEADING = 14.0
@@ -24,197 +30,239 @@ MEASURED_SIZE = TEXT_SIZE * 1.14
 MOST_NAMED_POINTS = 36
 
 Point = tuple[float, float]
+TextAnchor = Literal["start", "middle", "end"]
 
 
-class Stroke(NamedTuple):
-    points: tuple[Point, ...]
-    color: str
-    width: float = 1.8
-    dashed: bool = False
-
-
-class Markers(NamedTuple):
-    points: tuple[Point, ...]
-    shape: str
+class Marker(NamedTuple):
+    shape: MarkerShape
     color: str
     radius: float
     opacity: float = 1.0
 
 
-class Note(NamedTuple):
-    """Lines of text, whose middle is `offset` from a point. `align` is start, middle or end."""
+class Curve(NamedTuple):
+    """A line through points, which is broken at each None. It may have a marker at every point."""
+
+    name: str
+    points: Sequence[Point | None]
+    color: str
+    width: float = 1.8
+    dashed: bool = False
+    marker: Marker | None = None
+
+    @property
+    def runs(self) -> list[list[Point]]:
+        """The unbroken stretches."""
+        return [list(filter(None, run)) for defined, run in groupby(self.points, bool) if defined]
+
+
+class Points(NamedTuple):
+    name: str
+    points: Sequence[Point]
+    marker: Marker
+    labels: Sequence[str] = ()
+    """What each point is, for an editable chart's data. The text that is drawn is an Annotation."""
+
+
+class Annotation(NamedTuple):
+    """Lines of text, anchored at `offset` from a point and vertically centred there."""
 
     lines: tuple[str, ...]
     point: Point
     offset: Point
-    align: str
+    align: TextAnchor
     color: str = "ink"
-    leader: Point | None = None
+    bold: bool = False
+
+
+PlotMark = Curve | Points | Annotation
+
+
+@dataclass(frozen=True)
+class PlotPanels:
+    """One plot, or several under their titles. A painter sizes each, and calls `lay_out_plot`."""
+
+    panels: tuple[tuple[str, Panel], ...]
+
+    @property
+    def columns(self) -> int:
+        return 2 if len(self.panels) == 4 else max(1, min(len(self.panels), 3))
+
+
+class Medium(NamedTuple):
+    """How a format measures text, and whether its axes must end on ticks."""
+
+    face: FontFace
+    text_size: float = MEASURED_SIZE
+    snaps: bool = False
+
+    def size(self, lines: Sequence[str]) -> Point:
+        width = max((self.face.width(line, self.text_size) for line in lines), default=0)
+        return width, LEADING * len(lines)
 
 
 @dataclass
 class Plot:
-    """The area inside the axes."""
+    """The area inside the axes. Later marks are drawn over earlier ones."""
 
-    x: Scale
-    y: Scale
+    x: AxisScale
+    y: AxisScale
     width: float
     height: float
-    strokes: list[Stroke] = field(default_factory=list)
-    markers: list[Markers] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
-    legend: list[Legend] = field(default_factory=list)
+    marks: list[PlotMark] = field(default_factory=list)
     key: list[tuple[str, str]] = field(default_factory=list)
+    """Each number that stands for a name that did not fit, with that name."""
     grid: bool = True
 
     def pixel(self, point: Point) -> Point:
         return self.x.at(point[0]) * self.width, (1 - self.y.at(point[1])) * self.height
 
+    def moved(self, point: Point, offset: Point) -> Point:
+        """The point that lies at this offset from another."""
+        across = offset[0] / self.width * (self.x.high - self.x.low)
+        return point[0] + across, point[1] - offset[1] / self.height * (self.y.high - self.y.low)
 
-def panel_columns(panels: int) -> int:
-    return 2 if panels == 4 else max(1, min(panels, 3))
 
-
-def values_along(chart: Lines | Scatter, name: str) -> list[float]:
-    """What the x or the y axis must hold."""
+def scale_of(chart: Panel, name: Literal["x", "y"], length: float, snap: bool = False) -> AxisScale:
+    """The scale of one axis. Labelled points get wider margins, to make room for their labels."""
     sources = chart.lines if isinstance(chart, Lines) else (chart,)
     values = [value for source in sources for value in getattr(source, name)]
     values += [guide.at for guide in chart.guides if guide.axis == name]
-    return [value for value in values if drawable(value)]
-
-
-def scale_of(chart: Lines | Scatter, name: str, length: float) -> Scale:
-    axis, values = getattr(chart, f"{name}_axis"), values_along(chart, name)
     labelled = isinstance(chart, Scatter) and bool(chart.labels or chart.corners)
-    margin = 0.14 if labelled else 0.06
-    return scale(axis, values, length, margins=(margin, margin), upright=name == "y")
+    axis, margin = chart.x_axis if name == "x" else chart.y_axis, 0.14 if labelled else 0.06
+    scale = fit_scale(axis, values, length, margins=(margin, margin), vertical=name == "y")
+    # Ending on ticks adds a margin of its own, so less is asked for.
+    least = labelled * (0.04 if name == "x" else 0.12)
+    return scale.snapped(least, least) if snap else scale
 
 
-def lay_out_plot(chart: Lines | Scatter, width: float, height: float, face: Face) -> Plot:
-    x, y = scale_of(chart, "x", width), scale_of(chart, "y", height)
+def legend_of(chart: Panel) -> list[LegendEntry]:
+    lines = chart.lines if isinstance(chart, Lines) and len(chart.lines) > 1 else ()
+    entries = [LegendEntry(*series_style(index), line.name) for index, line in enumerate(lines)]
+    return entries + guide_legend(chart.guides)
+
+
+def lay_out_plot(chart: Panel, width: float, height: float, medium: Medium) -> Plot:
+    """The chart's marks, for an area of this size inside the axes."""
+    x, y = scale_of(chart, "x", width, medium.snaps), scale_of(chart, "y", height, medium.snaps)
     plot = Plot(x, y, width, height)
     for guide in chart.guides:
-        if guide.axis == "x" and drawable(guide.at):
-            plot.strokes.append(Stroke(((guide.at, y.low), (guide.at, y.high)), "guide", 1, True))
-        elif guide.axis == "y" and drawable(guide.at):
-            plot.strokes.append(Stroke(((x.low, guide.at), (x.high, guide.at)), "guide", 1, True))
-    if isinstance(chart, Lines):
-        _add_lines(plot, chart)
-    else:
-        _add_scatter(plot, chart, face)
-    plot.legend += guide_legend(chart.guides)
+        if is_finite(at := guide.at):
+            ends = [(at, y.low), (at, y.high)] if guide.axis == "x" else [(x.low, at), (x.high, at)]
+            plot.marks.append(Curve(guide.label or "Guide", ends, "guide", 1, dashed=True))
+    match chart:
+        case Lines():
+            _add_lines(plot, chart)
+        case Scatter():
+            _add_scatter(plot, chart, medium)
+        case _:
+            assert_never(chart)
     return plot
 
 
-def _point(x: float, y: float | None) -> Point | None:
-    return (x, y) if drawable(x) and drawable(y) else None
+def finite_point(x: float | None, y: float | None) -> Point | None:
+    return (x, y) if is_finite(x) and is_finite(y) else None
 
 
 def _add_lines(plot: Plot, chart: Lines) -> None:
     several = len(chart.lines) > 1
     for index, line in enumerate(chart.lines):
         shape, color = series_style(index)
-        points = [_point(x, y) for x, y in zip(line.x, line.y, strict=True)]
-        runs = [tuple(filter(None, run)) for _, run in groupby(points, bool)]
-        plot.strokes += [Stroke(run, color) for run in runs if len(run) > 1]
-        shown = tuple(filter(None, points))
+        points = [finite_point(x, y) for x, y in zip(line.x, line.y, strict=True)]
+        shown = list(filter(None, points))
         every = math.ceil(len(shown) / (plot.width / 18)) or 1
-        if several or every == 1:
-            plot.markers.append(Markers(shown[::every], shape, color, 3.2 if several else 2.3))
-        plot.markers += [Markers(run, shape, color, 2.3) for run in runs if len(run) == 1]
+        marker = Marker(shape, color, 3.2 if several else 2.3)
+        curve = Curve(line.name, points, color, marker=marker if every == 1 else None)
+        plot.marks.append(curve)
+        if every > 1:
+            # Too dense to mark them all: mark the isolated points, and enough to tell lines apart.
+            isolated = [run[0] for run in curve.runs if len(run) == 1]
+            if some := isolated + (shown[::every] if several else []):
+                plot.marks.append(Points(f"{line.name}: markers", some, marker))
         if line.marked is not None and (marked := points[line.marked]):
-            ring, dot = ("ring", color, 7.5), ("circle", TONES["accent"], 4.5)
-            plot.markers.append(Markers((marked,), *(ring if several else dot)))
-        if several:
-            plot.legend.append(Legend(shape, color, line.name))
+            ring, dot = Marker("ring", color, 7.5), Marker("circle", TONES["accent"], 4.5)
+            plot.marks.append(Points(f"{line.name}: marked", [marked], ring if several else dot))
 
 
-def _add_scatter(plot: Plot, chart: Scatter, face: Face) -> None:
+def _add_scatter(plot: Plot, chart: Scatter, medium: Medium) -> None:
     plot.grid = not chart.corners
     low, high = max(plot.x.low, plot.y.low), min(plot.x.high, plot.y.high)
     if chart.diagonal and low < high:
-        plot.strokes.append(Stroke(((low, low), (high, high)), "guide", 1, True))
+        plot.marks.append(Curve("Diagonal", [(low, low), (high, high)], "guide", 1, dashed=True))
+    pairs = enumerate(zip(chart.x, chart.y, strict=True))
+    points = {index: point for index, (x, y) in pairs if (point := finite_point(x, y))}
 
-    points = {
-        index: point
-        for index, (x, y) in enumerate(zip(chart.x, chart.y, strict=True))
-        if (point := _point(x, y))
-    }
-    most = max(chart.counts or (1,))
-    radius = 4.5 if chart.labels else 2.8 if len(points) < 150 else 1.8
-    groups: dict[tuple[str, float], list[Point]] = {}
-    for index, point in points.items():
-        weight = math.log(max(chart.counts[index], 1), most) if chart.counts and most > 1 else 0
-        opacity = 1 if chart.labels else 0.4 + round(5 * weight) / 10
-        groups.setdefault((chart.tones[index] if chart.tones else "main", opacity), []).append(
-            point
-        )
-    for tone, color in reversed(TONES.items()):
-        for (own, opacity), members in groups.items():
-            if own == tone and tone == "accent":
-                plot.markers.append(Markers(tuple(members), "diamond", color, max(radius, 2.8)))
-            elif own == tone:
-                plot.markers.append(Markers(tuple(members), "circle", color, radius, opacity))
-
-    taken = _add_corners(plot, chart.corners, face) if chart.corners else []
+    taken = _add_corners(plot, chart.corners or (), medium)
     if chart.labels:
         labelled = [(point, chart.labels[index]) for index, point in points.items()]
         tones = zip(chart.labels, chart.tones or (), strict=False)
-        _add_labels(plot, labelled, {name for name, tone in tones if tone == "muted"}, taken, face)
+        muted = {name for name, tone in tones if tone == "muted"}
+        _add_labels(plot, labelled, muted, taken, medium)
+
+    most = max(chart.counts or (1,))
+    radius = 4.5 if chart.labels else 2.8 if len(points) < 150 else 1.8
+    groups: dict[Marker, list[int]] = {}
+    for index in points:
+        tone = chart.tones[index] if chart.tones else "main"
+        # A point that stands for many rows is darker, in a few steps.
+        weight = math.log(max(chart.counts[index], 1), most) if chart.counts and most > 1 else 0
+        opacity = 1 if chart.labels else 0.4 + round(5 * weight) / 10
+        dot = Marker("circle", TONES[tone], radius, opacity)
+        marker = Marker("diamond", dot.color, max(radius, 2.8)) if tone == "accent" else dot
+        groups.setdefault(marker, []).append(index)
+    for marker in sorted(groups, key=lambda own: -list(TONES.values()).index(own.color)):
+        labels = [chart.labels[index] for index in groups[marker]] if chart.labels else []
+        plot.marks.append(Points("", [points[index] for index in groups[marker]], marker, labels))
 
 
-def _size(lines: tuple[str, ...], face: Face) -> Point:
-    return max((face.width(line, MEASURED_SIZE) for line in lines), default=0), LEADING * len(lines)
-
-
-def _add_corners(
-    plot: Plot, captions: tuple[str, ...], face: Face
-) -> list[tuple[float, float, float, float]]:
-    boxes = []
+def _add_corners(plot: Plot, captions: Sequence[str], medium: Medium) -> list[Rectangle]:
+    """Add the quadrants' captions, and return the room that they take."""
+    taken = []
     for index, caption in enumerate(captions):
-        right, foot = index % 2, index // 2
-        lines = face.wrap(caption, MEASURED_SIZE, plot.width / 2 - 14)
-        width, height = _size(lines, face)
-        corner = (plot.x.high if right else plot.x.low, plot.y.low if foot else plot.y.high)
-        inward = (-1 if right else 1, -1 if foot else 1)
+        right, bottom = index % 2, index // 2
+        lines = medium.face.wrap(caption, medium.text_size, plot.width / 2 - 14)
+        width, height = medium.size(lines)
+        corner = (plot.x.high if right else plot.x.low, plot.y.low if bottom else plot.y.high)
+        inward = (-1 if right else 1, -1 if bottom else 1)
         offset = (6 * inward[0], (4 + height / 2) * inward[1])
-        plot.notes.append(Note(lines, corner, offset, "end" if right else "start", "brand"))
+        align: TextAnchor = "end" if right else "start"
+        plot.marks.append(Annotation(lines, corner, offset, align, "brand", bold=True))
         x, y = plot.pixel(corner)
-        boxes.append((x + offset[0] + inward[0] * width / 2, y + offset[1], width / 2, height / 2))
-    return boxes
+        taken.append((x + offset[0] + inward[0] * width / 2, y + offset[1], width / 2, height / 2))
+    return taken
 
 
 def _add_labels(
     plot: Plot,
     labelled: list[tuple[Point, str]],
     muted: set[str],
-    taken: list[tuple[float, float, float, float]],
-    face: Face,
+    taken: list[Rectangle],
+    medium: Medium,
 ) -> None:
-    """Names if they fit near their points. If not, muted points or all get numbers and a key."""
+    """Name the points if the names fit. If not, number the muted ones, or else all, with a key."""
     labelled.sort(key=lambda pair: not pair[1].strip())
     pixels = [plot.pixel(point) for point, _ in labelled]
     names = [name for _, name in labelled if name.strip()]
 
-    ends = np.reshape([plot.pixel(p) for s in plot.strokes for p in s.points], (-1, 2, 2))
-    upright = ends[(ends[:, 0] == ends[:, 1]).any(axis=1)]
-    guides = np.hstack([upright.mean(axis=1), np.ptp(upright, axis=1) / 2])
+    curves = (run for mark in plot.marks if isinstance(mark, Curve) for run in mark.runs)
+    ends = np.reshape([plot.pixel(point) for run in curves for point in run], (-1, 2, 2))
+    along_axes = ends[(ends[:, 0] == ends[:, 1]).any(axis=1)]
+    guides = np.hstack([along_axes.mean(axis=1), np.ptp(along_axes, axis=1) / 2])
 
-    def attempt(texts: list[tuple[str, ...]], reach: float) -> list[Place | None]:
-        sizes = [_size(lines, face) for lines in texts]
-        return place_labels(pixels, sizes, (plot.width, plot.height), taken, guides, reach)
-
-    everyone = set(names)
+    area, everyone = (plot.width, plot.height), set(names)
     widths = (min(170, plot.width / 2.6), 100, 130)
     for named, line_width in product((everyone, everyone - muted, set()), widths):
         numbers = map(str, count(1))
         texts = [
-            face.wrap(name, MEASURED_SIZE, line_width) if name in named else (next(numbers),)
+            medium.face.wrap(name, medium.text_size, line_width)
+            if name in named
+            else (next(numbers),)
             for name in names
         ]
         if len(named) > MOST_NAMED_POINTS or any(len(lines) > 3 for lines in texts):
             continue
-        places = attempt(texts, 80 if named else max(plot.width, plot.height))
+        sizes = [medium.size(lines) for lines in texts]
+        places = place_labels(pixels, sizes, area, taken, guides, 80 if named else max(area))
         if all(places) or not named:
             break
     plot.key = [(t[0], name) for t, name in zip(texts, names, strict=True) if name not in named]
@@ -223,10 +271,10 @@ def _add_labels(
         if place is None:
             continue
         # Text is anchored at the side nearest its point, so a narrower font leaves no gap there.
-        half = _size(lines, face)[0] / 2
+        half = medium.size(lines)[0] / 2
         side = 1 if place.x - half >= x else -1 if place.x + half <= x else 0
-        offset = (place.x - side * half - x, place.y - y)
-        leader = (place.leader[0] - x, place.leader[1] - y) if place.leader else None
-        plot.notes.append(
-            Note(lines, point, offset, ("middle", "start", "end")[side], "ink", leader)
-        )
+        align: TextAnchor = "start" if side > 0 else "end" if side < 0 else "middle"
+        if place.leader:
+            end = plot.moved(point, (place.leader[0] - x, place.leader[1] - y))
+            plot.marks.append(Curve("Leader line", [point, end], "muted", 0.8))
+        plot.marks.append(Annotation(lines, point, (place.x - side * half - x, place.y - y), align))

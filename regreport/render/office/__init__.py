@@ -1,1 +1,1 @@
-"""What slides and workbooks are made of."""
+"""What every Office format can use: DrawingML, editable charts, and spreadsheet cells."""

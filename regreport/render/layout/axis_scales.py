@@ -1,0 +1,98 @@
+"""An axis: its range, its ticks, and where a value falls on it. Lengths are in pixels."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self, TypeGuard
+
+from regreport.document.charts import Axis
+from regreport.document.formats import Notation
+
+DIGIT_WIDTH = 7.0
+
+
+class Tick(NamedTuple):
+    value: float
+    text: str
+
+
+@dataclass(frozen=True)
+class AxisScale:
+    """The axis runs from `low` to `high`, with a tick at each multiple of `step`."""
+
+    axis: Axis
+    extent: tuple[float, float]
+    """The range of the values, without margins."""
+    low: float
+    high: float
+    step: float
+
+    @property
+    def title(self) -> str:
+        return self.axis.title
+
+    @cached_property
+    def ticks(self) -> tuple[Tick, ...]:
+        values = (multiple * self.step for multiple in _multiples(self.low, self.high, self.step))
+        return tuple(Tick(value, self.notation(value).write(value)) for value in values)
+
+    def notation(self, value: float) -> Notation:
+        """Just the digits that tell the tick at this value from its neighbours."""
+        exponent = math.floor(math.log10(self.step) + 1e-9)
+        if self.axis.format.startswith("percent"):
+            return Notation(max(0, -exponent - 2), "%")
+        if value and not -6 < exponent < 9:
+            return Notation(max(0, math.floor(math.log10(abs(value))) - exponent), "e")
+        return Notation(max(0, -exponent) if value else 0)
+
+    def at(self, value: float) -> float:
+        """The value's position, from 0 at the low end to 1 at the high end."""
+        return (value - self.low) / (self.high - self.low)
+
+    def snapped(self, below: float = 0, above: float = 0) -> Self:
+        """The shortest scale with these margins that ends on ticks, as Office's axes must."""
+        low, high = self.extent
+        first = math.floor((low - below * (high - low)) / self.step + 1e-9)
+        last = math.ceil((high + above * (high - low)) / self.step - 1e-9)
+        return replace(self, low=first * self.step, high=last * self.step)
+
+
+def is_finite(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def fit_scale(
+    axis: Axis,
+    values: Iterable[float | None],
+    length: float,
+    *,
+    margins: tuple[float, float] = (0.05, 0.05),
+    vertical: bool = False,
+) -> AxisScale:
+    """A scale that holds the values, with as many round ticks as suit its length.
+
+    The `margins` below and above the values are fractions of their range.
+    """
+    shown = [value for value in (*values, *axis.covers) if is_finite(value)] or [1.0]
+    least, greatest = min(shown), max(shown)
+    if greatest - least <= 1e-12 * max(abs(least), abs(greatest)):
+        span = abs(greatest) / 2 or 1.0
+        least, greatest = least - span * bool(margins[0]), greatest + span
+    low, high = least - margins[0] * (greatest - least), greatest + margins[1] * (greatest - least)
+
+    for most in range(min(7, max(4, int(length / (32 if vertical else 44)))), 1, -1):
+        power = math.floor(math.log10((high - low) / most))
+        power = max(power, 0) if axis.format == "count" else power
+        steps = (factor * 10.0**exponent for exponent in (power, power + 1) for factor in (1, 2, 5))
+        step = next(step for step in steps if len(_multiples(low, high, step)) <= most)
+        scale = AxisScale(axis, (least, greatest), low, high, step)
+        longest = max((len(tick.text) for tick in scale.ticks), default=0)
+        needed = 14 if vertical else DIGIT_WIDTH * (longest + 1)
+        if len(scale.ticks) < 2 or step / (high - low) * length >= needed:
+            break
+    return scale
+
+
+def _multiples(low: float, high: float, step: float) -> range:
+    return range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)

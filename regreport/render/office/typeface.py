@@ -1,0 +1,64 @@
+"""How much room text takes. PowerPoint does not refit text until someone edits it."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from regreport.errors import OutputError
+from regreport.render.layout.column_widths import BOLD
+from regreport.render.layout.fonts import FALLBACK, FontFace, face
+from regreport.render.office.drawing import StyledParagraph
+
+LEADING = 1.2
+
+# Free fonts whose characters are as wide as those of the Office fonts.
+_SAME_WIDTHS = {
+    "arial": "Liberation Sans",
+    "helvetica": "Liberation Sans",
+    "calibri": "Carlito",
+    "times new roman": "Liberation Serif",
+}
+
+
+@dataclass(frozen=True)
+class Typeface:
+    face: FontFace
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        """The font, or its free twin. If neither is installed, a wide one, to be safe."""
+        for family in filter(None, (name, _SAME_WIDTHS.get(name.casefold()))):
+            with suppress(OutputError):
+                return cls(face(family))
+        return cls(face(FALLBACK))
+
+    def width(self, text: str, size: float, bold: bool = False) -> float:
+        widest = max(self.face.width(line, size) for line in text.split("\n"))
+        return widest * (BOLD if bold else 1)
+
+    def wrap(self, text: str, size: float, width: float, bold: bool = False) -> list[str]:
+        size *= BOLD if bold else 1
+        parts = text.split("\n")
+        return [line for part in parts for line in self.face.wrap(part, size, width) or [""]]
+
+    def lines(self, para: StyledParagraph, width: float) -> list[str]:
+        bold = para.bold or 3 * sum(len(s.text) for s in para.spans if s.bold) > len(para.text)
+        if any(span.code for span in para.spans):
+            width *= 0.75
+        # A little is held back, as no two programs break lines quite alike.
+        return self.wrap(para.text, para.size, 0.99 * (width - para.indent), bold)
+
+    def height(self, paras: Iterable[StyledParagraph], width: float) -> float:
+        return sum(p.before + LEADING * p.size * len(self.lines(p, width)) for p in paras)
+
+    def shortened(self, text: str, size: float, width: float, most: float) -> list[str]:
+        """The text in at most `most` lines, cut in the middle: labels often differ at the end."""
+        lines = self.wrap(text, size, width)
+        keep = min(len(text), sum(map(len, lines[: math.floor(most)])))
+        while len(lines) > most and keep > 2:
+            keep -= 1 + keep // 20
+            cut = f"{text[: keep // 2].rstrip()} … {text[-(keep // 2) :].lstrip()}"
+            lines = self.wrap(cut, size, width)
+        return lines

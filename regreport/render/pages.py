@@ -1,0 +1,156 @@
+"""What the HTML and PDF templates are given: numbered sections, and exhibits laid out once."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple, assert_never
+
+from regreport.document.blocks import Block, Document, Figure, Table
+from regreport.document.charts import Panel, Picture, Scatter
+from regreport.render.layout.exhibits import lay_out
+from regreport.render.layout.fonts import FontFace, face
+from regreport.render.layout.palette import LegendEntry, palette
+from regreport.render.layout.plots import PlotPanels, legend_of
+from regreport.render.layout.row_charts import RowChart
+from regreport.render.layout.tabular import TableGrid
+from regreport.render.svg import Drawing, draw_svg
+
+WIDE, NARROW, GUTTER = 690, 350, 24
+
+
+class DrawnPanels(NamedTuple):
+    """Titled drawings in a grid, with one legend and one key for all."""
+
+    panels: tuple[tuple[str, Drawing], ...]
+    columns: int
+    legend: tuple[LegendEntry, ...]
+    key: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class SvgPlots:
+    """Plots drawn for a page, and again for a phone, where the same drawing would be illegible."""
+
+    layout: PlotPanels
+    face: FontFace
+    colors: dict[str, str]
+    kind: str = "plots"
+
+    @cached_property
+    def wide(self) -> DrawnPanels:
+        return self._draw(WIDE, self.layout.columns)
+
+    @cached_property
+    def narrow(self) -> DrawnPanels:
+        return self._draw(NARROW, 2 if len(self.layout.panels) > 3 else 1)
+
+    def _draw(self, width: float, columns: int) -> DrawnPanels:
+        width = (width - GUTTER * (columns - 1)) / columns
+        panels = tuple(
+            (title, draw_svg(chart, width, self._height(chart, width), self.face, self.colors))
+            for title, chart in self.layout.panels
+        )
+        legend = dict.fromkeys(each for _, chart in self.layout.panels for each in legend_of(chart))
+        key = dict.fromkeys(entry for _, drawing in panels for entry in drawing.plot.key)
+        return DrawnPanels(panels, columns, tuple(legend), tuple(key))
+
+    def _height(self, chart: Panel, width: float) -> int:
+        if isinstance(chart, Scatter) and chart.labels:
+            return 340 if len(chart.labels) < 10 else 420 if len(chart.labels) < 80 else 560
+        shape = 0.75 if isinstance(chart, Scatter) else 0.55
+        return round(min(max(shape * width, 110), 250 if len(self.layout.panels) == 1 else 190))
+
+
+class Exhibit(NamedTuple):
+    """A table or a figure, with its captions. The templates paint the body by its `kind`."""
+
+    label: str
+    heading: str
+    title: str
+    alt: str
+    footnotes: tuple[str, ...]
+    body: TableGrid | RowChart | SvgPlots | Picture
+    kind: str = "exhibit"
+
+
+class NumberedSection(NamedTuple):
+    """A section with its number, which in the appendix starts with A."""
+
+    name: str
+    number: str
+    title: str
+    headline: str | None
+    appendix: bool
+    opens_appendix: bool
+    blocks: tuple[Block | Exhibit, ...]
+
+
+def prepare(
+    blocks: Iterable[Block],
+    text_face: FontFace,
+    colors: dict[str, str],
+    numbers: Counter[str] | None = None,
+    headline: str | None = None,
+) -> tuple[Block | Exhibit, ...]:
+    """The blocks with tables and figures as exhibits, numbered on from `numbers` if it is given.
+
+    An exhibit does not repeat a finding that is already the section's `headline`.
+    """
+
+    def exhibit(block: Table | Figure) -> Exhibit:
+        label = ""
+        if numbers is not None and block.title:
+            numbers[block.kind] += 1
+            label = f"{block.kind.capitalize()} {numbers[block.kind]}"
+        heading = block.finding if block.finding and block.finding != headline else ""
+        title = "" if block.title == heading else block.title
+        alt = block.title if isinstance(block, Table) else block.alt
+        match body := lay_out(block if isinstance(block, Table) else block.chart):
+            case TableGrid() | RowChart() | Picture():
+                return Exhibit(label, heading, title, alt, block.footnotes, body)
+            case PlotPanels():
+                plots = SvgPlots(body, text_face, colors)
+                return Exhibit(label, heading, title, alt, block.footnotes, plots)
+            case _:
+                assert_never(body)
+
+    return tuple(exhibit(b) if isinstance(b, Table | Figure) else b for b in blocks)
+
+
+@dataclass(frozen=True)
+class Pages:
+    """What the HTML and the PDF of one document share. Nothing is laid out until it is needed."""
+
+    document: Document
+
+    @cached_property
+    def face(self) -> FontFace:
+        return face(self.document.theme.font)
+
+    @cached_property
+    def context(self) -> dict[str, object]:
+        """The variables of every report template."""
+        document = self.document
+        colors = palette(document.theme)
+        numbers: Counter[str] = Counter()
+        front, back = count(1), count(1)
+        sections: list[NumberedSection] = []
+        # With nothing before it, an appendix is just the report.
+        divided = not all(section.appendix for section in document.sections)
+        for section in document.sections:
+            appendix = divided and section.appendix
+            sections.append(
+                NumberedSection(
+                    name=section.name,
+                    number=f"A{next(back)}" if appendix else str(next(front)),
+                    title=section.title,
+                    headline=section.headline,
+                    appendix=appendix,
+                    opens_appendix=appendix and not any(earlier.appendix for earlier in sections),
+                    blocks=prepare(section.blocks, self.face, colors, numbers, section.headline),
+                )
+            )
+        day = document.date_in_words
+        return {"document": document, "sections": sections, "colors": colors, "date": day}

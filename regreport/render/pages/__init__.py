@@ -1,1 +1,0 @@
-"""What HTML and PDF share: numbered exhibits, plots as SVG, and the templates."""

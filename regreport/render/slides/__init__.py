@@ -1,0 +1,1 @@
+"""PowerPoint alone: masters, slides, and which blocks go on which slide."""

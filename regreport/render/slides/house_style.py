@@ -1,0 +1,129 @@
+"""The built-in slide master and layouts, in the report's colours and font."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pptx
+from markupsafe import Markup
+from pptx.opc.constants import RELATIONSHIP_TYPE as RT
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import qn
+
+from regreport.document.theme import Theme
+from regreport.render.layout.palette import SERIES, WHITE, palette
+from regreport.render.office.drawing import (
+    ACCENT,
+    DEFAULT_FONT,
+    GRID,
+    INK,
+    MUTED,
+    PAPER,
+    Align,
+    Anchor,
+    Box,
+    Paint,
+    Shape,
+)
+from regreport.render.office.markup import XmlTemplates
+from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas
+
+WIDTH, MARGIN = 960, 48
+INNER = WIDTH - 2 * MARGIN
+DEEP = Paint("tx2")
+NEUTRAL_INK = "#24272b"
+"""Office's tints keep a colour's saturation, so a bluish ink would give blue greys."""
+SECTION_LABEL, CREDITS = 13, 14
+"""The indices of our own two placeholders."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A placeholder that a built-in layout is given."""
+
+    name: str
+    type: str
+    index: int
+    box: Box
+    size: float = 0
+    paint: Paint | None = None
+    bold: bool = False
+    align: Align = "l"
+    anchor: Anchor = "t"
+
+
+_TITLE = Slot("Title", "title", 0, Box(MARGIN, 44, INNER, 52), 21, DEEP, bold=True)
+_BODY = Slot("Text", "body", 1, Box(MARGIN, 106, INNER, 397))
+_SECTION_LABEL = Slot("Section", "body", SECTION_LABEL, Box(MARGIN, 24, INNER, 16), 11, MUTED)
+_FOOTER = Slot("Footer", "ftr", 11, Box(MARGIN, 513, 680, 20), 9, MUTED, anchor="ctr")
+_NUMBER = Slot("Number", "sldNum", 12, Box(882, 513, 30, 20), 9, MUTED, align="r", anchor="ctr")
+_COVER_TITLE = Slot("Title", "ctrTitle", 0, Box(72, 70, 800, 190), 40, PAPER, True, anchor="b")
+_ON_DEEP = [Shape("Background", Box(0, 0, WIDTH, 408), paint=DEEP)]
+_ON_DEEP += [Shape("Rule", Box(72, 276, 72, 4), paint=ACCENT)]
+_SUBTITLE = Slot("Subtitle", "subTitle", 1, Box(72, 296, 800, 92), 18, PAPER)
+
+_LAYOUTS: dict[str, tuple[list[Slot], list[Shape]]] = {
+    "title": (
+        [
+            _COVER_TITLE,
+            _SUBTITLE,
+            Slot("Credits", "body", CREDITS, Box(72, 428, 580, 92), 14, INK, anchor="ctr"),
+        ],
+        _ON_DEEP,
+    ),
+    "obj": ([_TITLE, _SECTION_LABEL, _BODY, _FOOTER, _NUMBER], []),
+    "titleOnly": ([_TITLE, _SECTION_LABEL, _FOOTER, _NUMBER], []),
+    "secHead": (
+        [replace(_COVER_TITLE, type="title", size=32), replace(_SUBTITLE, type="body", size=16)],
+        [replace(_ON_DEEP[0], box=Box(0, 0, WIDTH, SLIDE_HEIGHT)), _ON_DEEP[1]],
+    ),
+}
+
+
+def new_presentation(theme: Theme) -> Any:
+    """An empty 16:9 presentation."""
+    presentation: Any = pptx.Presentation()
+    templates = XmlTemplates(__package__)
+    presentation.slide_width = templates.emu(WIDTH)
+    presentation.slide_height = templates.emu(SLIDE_HEIGHT)
+    del presentation.element.sldSz.attrib["type"]
+    master = presentation.slide_master
+    master.part.part_related_by(RT.THEME).blob = _theme(theme, templates)
+
+    rule = Shape("Rule", Box(MARGIN, 509, INNER, 0), stroke=GRID)
+    _redraw(master, [_TITLE, _BODY, _FOOTER, _NUMBER], [rule], templates)
+    for layout in list(master.slide_layouts):
+        if (kind := layout.element.get("type")) not in _LAYOUTS:
+            master.slide_layouts.remove(layout)
+            continue
+        _redraw(layout, *_LAYOUTS[kind], templates)
+        if kind in ("title", "secHead"):
+            layout.element.set("showMasterSp", "0")
+        if kind == "title" and theme.logo:
+            Canvas(layout, templates).add_picture(theme.logo, Box(688, 440, 200, 68), "Logo", 1)
+    if theme.logo:
+        Canvas(master, templates).add_picture(theme.logo, Box(760, 513, 116, 20), "Logo", 1)
+    return presentation
+
+
+def _theme(theme: Theme, templates: XmlTemplates) -> bytes:
+    own = palette(theme)
+    colors = {"dk1": NEUTRAL_INK, "lt1": WHITE, "dk2": own["brand"], "lt2": own["wash"]}
+    colors |= {f"accent{number}": own[series] for number, series in enumerate(SERIES, 1)}
+    colors |= {"hlink": own["brand"], "folHlink": own["brand"]}
+    return templates.fill("theme", colors=colors, font=theme.font or DEFAULT_FONT).encode()
+
+
+def _redraw(page: Any, slots: list[Slot], decoration: list[Shape], templates: XmlTemplates) -> None:
+    """Replace the shapes of python-pptx's default master, or of one of its layouts."""
+    drawn = "".join(
+        templates.fill("shape", id=number, shape=shape)
+        for number, shape in enumerate(decoration, 2)
+    )
+    new = parse_xml(
+        templates.fill(
+            "master", name=page.name, slots=slots, decoration=Markup(drawn), title=_TITLE
+        )
+    )
+    for tag in (qn("p:cSld"), qn("p:txStyles")):
+        if (old := page.element.find(tag)) is not None:
+            page.element.replace(old, new.find(tag))

@@ -1,0 +1,125 @@
+"""Reading a presentation's master: its layouts, their placeholders, its fonts and colours."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from pptx.opc.constants import CONTENT_TYPE as CT
+from pptx.opc.constants import RELATIONSHIP_TYPE as RT
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsmap
+from pptx.package import Package
+
+from regreport.errors import OutputError
+from regreport.render.office.drawing import Box
+
+TITLES = ("title", "ctrTitle")
+HEADERS_AND_FOOTERS = ("dt", "ftr", "sldNum", "hdr")
+
+# Each of these kinds of relationship can show or name the slides that the template came with.
+_TRACES = ("/slide", "/thumbnail", "/extended-properties", "/core-properties", "/viewProps")
+
+
+def open_template(path: Path) -> Any:
+    """A client's .pptx or .potx file as a presentation."""
+    advice = "Save it from PowerPoint as .pptx or .potx."
+    try:
+        with path.open("rb") as stream:
+            part: Any = Package.open(stream).main_document_part
+    except OSError as error:
+        raise OutputError(f"Cannot read the slide template {path}: {error.strerror}.") from None
+    except (BadZipFile, KeyError, ValueError, SyntaxError):
+        raise OutputError(f"The slide template {path} cannot be read. {advice}") from None
+    if part._content_type not in (CT.PML_PRESENTATION_MAIN, CT.PML_TEMPLATE_MAIN):
+        raise OutputError(f"{path} is not a presentation, or it has macros. {advice}")
+    part._content_type = CT.PML_PRESENTATION_MAIN
+    return part.presentation
+
+
+def clear(presentation: Any) -> None:
+    """Remove the slides, and all that refers to them."""
+    listed = "p:sldIdLst/* | p:custShowLst | p:extLst/p:ext[*[local-name() = 'sectionLst']]"
+    for element in presentation.element.xpath(listed):
+        element.getparent().remove(element)
+    package = presentation.part.package
+    for owner in [package, *package.iter_parts()]:
+        for key, link in list(owner._rels.items()):
+            if link.reltype.endswith((*_TRACES, "/printerSettings")):
+                owner._rels.pop(key)
+                root = getattr(owner, "_element", None)
+                for element in [] if root is None else root.xpath(f".//*[@r:id = '{key}']"):
+                    element.getparent().remove(element)
+
+
+@dataclass(frozen=True)
+class Placeholder:
+    """A layout's placeholder, with what it inherits from the master filled in."""
+
+    kind: str
+    attributes: dict[str, str]
+    box: Box
+    text_box: Box
+    size: float
+    bold: bool
+    capitals: bool
+    spacing: float
+
+
+def placeholders(layout: Any, unit: float) -> list[Placeholder]:
+    return [
+        _resolved(shape, layout.slide_master, unit)
+        for shape in layout.placeholders
+        if shape.width and shape.height
+    ]
+
+
+def _resolved(shape: Any, master: Any, unit: float) -> Placeholder:
+    attributes = dict(shape.element.ph.attrib)
+    attributes.pop("hasCustomPrompt", None)
+    kind = attributes.get("type", "obj")
+    family = "title" if kind in TITLES else kind if kind in HEADERS_AND_FOOTERS else "body"
+    parents = master.element.xpath(f".//p:sp[.//p:ph/@type = '{family}']")
+    chain = [shape.element, *parents]
+    styles = [level for sp in chain for level in sp.xpath("p:txBody/a:lstStyle/a:lvl1pPr")]
+    styles += master.element.xpath(f"p:txStyles/p:{family}Style/a:lvl1pPr")
+    frames = [frame for sp in chain for frame in sp.xpath("p:txBody/a:bodyPr")]
+
+    def inherited(sources: list[Any], path: str, name: str, default: str) -> str:
+        found = (source.find(path, nsmap("a")) for source in sources)
+        return next((e.get(name) for e in found if e is not None and e.get(name)), default)
+
+    box = Box(*(length / unit for length in (shape.left, shape.top, shape.width, shape.height)))
+    defaults = {"lIns": "91440", "tIns": "45720", "rIns": "91440", "bIns": "45720"}
+    insets = (int(inherited(frames, ".", *default)) / unit for default in defaults.items())
+    return Placeholder(
+        kind,
+        attributes,
+        box,
+        box.inset(*insets),
+        size=int(inherited(styles, "a:defRPr", "sz", "1800")) * 127 / unit,
+        bold=inherited(styles, "a:defRPr", "b", "0") in ("1", "true"),
+        capitals=inherited(styles, "a:defRPr", "cap", "none") == "all",
+        spacing=int(inherited(styles, "a:lnSpc/a:spcPct", "val", "100000")) / 100_000,
+    )
+
+
+def theme_of(master: Any) -> tuple[dict[str, str], str, str]:
+    """The colours by slot, the headings' font and the body's."""
+    theme = parse_xml(master.part.part_related_by(RT.THEME).blob)
+    colors = {
+        slot.tag.rpartition("}")[2]: "#" + slot[0].get("lastClr", slot[0].get("val"))
+        for slot in theme.iterfind(".//a:clrScheme/*", nsmap("a"))
+        if len(slot) and len(slot[0].get("lastClr", slot[0].get("val", ""))) == 6
+    }
+    mapping = master.element.xpath("p:clrMap")[0].attrib
+    fallback = {name: "#ffffff" if name.startswith("bg") else "#000000" for name in mapping}
+    headings, body = (
+        theme.find(f".//a:{role}/a:latin", nsmap("a")).get("typeface")
+        for role in ("majorFont", "minorFont")
+    )
+    return (
+        {name: colors.get(slot, fallback[name]) for name, slot in mapping.items()},
+        headings,
+        body,
+    )

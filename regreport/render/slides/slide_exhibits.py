@@ -1,0 +1,115 @@
+"""A table or a figure with its caption and footnotes, cut into what one slide holds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import assert_never
+
+from regreport.document.blocks import Figure, Table
+from regreport.document.charts import Heatmap, Picture
+from regreport.render.layout.exhibits import lay_out
+from regreport.render.layout.plots import PlotPanels
+from regreport.render.layout.row_charts import RowChart
+from regreport.render.layout.tabular import GridCell, TableGrid
+from regreport.render.office.drawing import MUTED, Box, Shape, StyledParagraph, para
+from regreport.render.slides.canvas import Canvas, Piece
+from regreport.render.slides.deck import Deck
+from regreport.render.slides.slide_charts import Key, plot_pieces, row_pieces
+from regreport.render.slides.slide_tables import table_pieces
+
+CAPTION_SIZE, FOOTNOTE_SIZE = 13, 9.5
+LONGEST_FOOTNOTES = 7
+"""In lines."""
+LONGEST_IN_APPENDIX = 2
+"""In slides. Of a longer exhibit, only the first is shown."""
+
+
+def is_tabular(block: Table | Figure) -> bool:
+    return isinstance(block, Table) or isinstance(block.chart, Heatmap)
+
+
+def exhibit_pieces(
+    deck: Deck, block: Table | Figure, room: Box, *, captioned: bool, density: int, abridged: bool
+) -> list[Piece]:
+    """A piece for each slide. If `abridged`, a long exhibit is cut to its first, with a note."""
+    typeface = deck.typeface
+    caption = [para(block.title, CAPTION_SIZE, MUTED, bold=True)] if captioned else []
+    above = typeface.height(caption, room.width) + 6 if captioned else 0
+
+    def footnotes(*more: str) -> list[StyledParagraph]:
+        texts = (*block.footnotes, *more)
+        lines = (typeface.shortened(t, FOOTNOTE_SIZE, room.width, LONGEST_FOOTNOTES) for t in texts)
+        return [para(" ".join(each), FOOTNOTE_SIZE, MUTED) for each in lines]
+
+    def bodies(notes: Sequence[StyledParagraph]) -> tuple[list[Piece], list[Piece]]:
+        below = typeface.height(notes, room.width) + 8 if notes else 0
+        return _bodies(deck, block, room.inset(top=above, bottom=below), density)
+
+    notes = footnotes()
+    pieces, keys = bodies(notes)
+    most = 1 if abridged and len(pieces) > LONGEST_IN_APPENDIX else None
+    if most:
+        notes = footnotes(
+            "Only the first part is shown here. The full report and the workbook have it all."
+        )
+        pieces, keys = bodies(notes)
+    below = typeface.height(notes, room.width)
+
+    def framed(piece: Piece) -> Piece:
+        height = above + piece.height + (below + 8 if notes else 0)
+
+        def draw(canvas: Canvas, top: float) -> None:
+            if caption:
+                canvas.add(Shape("Caption", replace(room, top=top, height=above - 4), caption))
+            piece.draw(canvas, top + above)
+            if notes:
+                foot = top + height if is_tabular(block) else room.bottom
+                canvas.add(Shape("Footnote", replace(room, top=foot - below, height=below), notes))
+
+        return Piece(height if is_tabular(block) else room.height, draw)
+
+    return [*map(framed, pieces[:most] + keys)]
+
+
+def _bodies(
+    deck: Deck, block: Table | Figure, room: Box, density: int
+) -> tuple[list[Piece], list[Piece]]:
+    """The exhibit itself, and the key to any numbers that stand for long names."""
+    key: Key = ()
+    alt = block.alt if isinstance(block, Figure) else block.finding or block.title
+    match layout := lay_out(block if isinstance(block, Table) else block.chart):
+        case TableGrid():
+            pieces, key = table_pieces(deck, layout, room, block.title, alt, density), layout.key
+        case RowChart():
+            pieces = row_pieces(deck, layout, room, block.title, alt)
+        case PlotPanels():
+            pieces, key = plot_pieces(deck, layout, room, block.title, alt)
+        case Picture():
+            pieces = [Piece(room.height, partial(_draw_picture, layout, room, alt))]
+        case _:
+            assert_never(layout)
+    return pieces, _key_pieces(deck, key, replace(room, width=deck.body.width), block.title)
+
+
+def _draw_picture(chart: Picture, room: Box, alt: str, canvas: Canvas, top: float) -> None:
+    canvas.add_picture(chart.image, replace(room, top=top), alt)
+
+
+def _key_pieces(deck: Deck, key: Key, room: Box, title: str) -> list[Piece]:
+    """The key, as two tables side by side on each slide."""
+    if not key:
+        return []
+    rows = tuple((GridCell(number), GridCell(name)) for number, name in key)
+    grid = TableGrid(("Key", ""), rows, 2, ("right", "left"))
+    half = replace(room, width=room.width / 2 - 10)
+    lefts, rights = (
+        table_pieces(deck, grid, side, "Key", f"The key to: {title}")
+        for side in (half, replace(half, left=room.right - half.width))
+    )
+
+    def draw(pair: Sequence[Piece], canvas: Canvas, top: float) -> None:
+        for piece in pair:
+            piece.draw(canvas, top)
+
+    pairs = ([lefts[at], *rights[at + 1 : at + 2]] for at in range(0, len(lefts), 2))
+    return [Piece(max(piece.height for piece in pair), partial(draw, pair)) for pair in pairs]

@@ -1,0 +1,174 @@
+"""Headings, text, callouts and key figures, as pieces that stack down a slide."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from typing import assert_never
+
+from regreport.document.blocks import (
+    Callout,
+    Heading,
+    KeyFigures,
+    Listing,
+    Paragraph,
+    Prose,
+    Span,
+    Text,
+)
+from regreport.render.layout.pagination import paginate
+from regreport.render.office.drawing import (
+    ACCENT,
+    FAINT,
+    MAIN,
+    MUTED,
+    WASH,
+    Box,
+    Shape,
+    StyledParagraph,
+    para,
+)
+from regreport.render.office.typeface import LEADING
+from regreport.render.slides.canvas import Canvas, Piece
+from regreport.render.slides.deck import Deck
+
+TextBlock = Heading | Text | Callout | KeyFigures
+
+GAP = 12
+PADDING, CARD_PADDING = (12, 7), (14, 9)
+MOST_KEY_FIGURES = 5
+_BARS = {"note": FAINT, "warning": ACCENT, "comment": MAIN}
+
+
+def prose_pieces(deck: Deck, blocks: Iterable[TextBlock], room: Box, size: float) -> list[Piece]:
+    """No piece is taller than `room`. Text that runs on is one box, so it is edited as one."""
+    pieces = []
+    for runs_on, run in groupby(blocks, lambda block: isinstance(block, Heading | Text)):
+        paras = []
+        for block in run:
+            match block:
+                case Heading():
+                    style = para(block.text, size + (block.level == 2), deck.brand, True)
+                    paras.append(replace(style, before=size))
+                case Text():
+                    styles = {"lead": para("", size + 1), "small": para("", size - 2, MUTED)}
+                    style = styles.get(block.role, para("", size))
+                    paras += _paras(block.content, replace(style, before=0.6 * size))
+                case KeyFigures():
+                    pieces += _key_figures(deck, block, room, size)
+                case Callout():
+                    style = replace(para("", size - 1), before=4)
+                    title = (
+                        [replace(style.with_text(block.title), bold=True)] if block.title else []
+                    )
+                    content = [*title, *_paras(block.content, style)]
+                    pieces += _boxes(deck, content, room, block.tone)
+                case _:
+                    assert_never(block)
+        if runs_on:
+            pieces += _boxes(deck, paras, room, None)
+    return pieces
+
+
+def stacked_height(pieces: Sequence[Piece]) -> float:
+    return sum(piece.height + GAP for piece in pieces)
+
+
+def _paras(content: Iterable[Prose], style: StyledParagraph) -> Iterator[StyledParagraph]:
+    for part in content:
+        if isinstance(part, Paragraph):
+            yield replace(style, spans=part.spans)
+        elif isinstance(part, Listing):
+            hang = style.size * (1.8 if part.ordered else 1.1)
+            inner = replace(style, indent=min(style.indent + hang, 8 * style.size))
+            for number, item in enumerate(part.items, max(1, part.start)):
+                for position, each in enumerate(_paras(item, inner)):
+                    if position == 0 and each.bullet is None:
+                        each = replace(each, hang=hang, bullet=number if part.ordered else "•")
+                    yield each
+        else:
+            for position, line in enumerate(part.text.rstrip("\n").split("\n")):
+                spans, before = (Span(text=line, code=True),), 0 if position else style.before
+                yield replace(style, spans=spans, size=style.size - 2, before=before)
+
+
+def _boxes(
+    deck: Deck, paras: Sequence[StyledParagraph], room: Box, tone: str | None
+) -> list[Piece]:
+    """Text boxes that each fit the room. With a `tone` they are a callout's."""
+    across, down = PADDING if tone else (0, 0)
+    width, height = room.width - 2 * across, room.height - 2 * down
+    paras = [part for whole in paras for part in _cut(deck, whole, width, height)]
+
+    def draw(shown: Sequence[StyledParagraph], tall: float, canvas: Canvas, top: float) -> None:
+        box = replace(room, top=top, height=tall)
+        if tone is None:
+            canvas.add(Shape("Text", box, shown))
+            return
+        ground = replace(ACCENT, opacity=0.1) if tone == "warning" else WASH
+        canvas.add(Shape(tone.capitalize(), box, shown, ground, inset=PADDING))
+        canvas.add(Shape("Rule", replace(box, width=3), paint=_BARS[tone]))
+
+    pieces = []
+    heights = [deck.typeface.height([each], width) for each in paras]
+    runs = [list(paras[run.start : run.stop]) for run in paginate(heights, height - 40)]
+    for run, following in zip(runs, [*runs[1:], None], strict=True):
+        if following and len(run) > 1 and run[-1].bold:  # a heading stays with its text
+            following.insert(0, run.pop())
+        if run:
+            shown = _numbered([replace(run[0], before=0), *run[1:]])
+            tall = deck.typeface.height(shown, width) + 2 * down
+            pieces.append(Piece(tall, partial(draw, shown, tall)))
+    return pieces
+
+
+def _numbered(paras: Sequence[StyledParagraph]) -> list[StyledParagraph]:
+    """Give consecutive list items the first one's number, from which PowerPoint counts on."""
+    result: list[StyledParagraph] = []
+    for each, previous in zip(paras, [None, *paras], strict=False):
+        if previous and isinstance(previous.bullet, int) and each.bullet == previous.bullet + 1:
+            each = replace(each, bullet=result[-1].bullet)
+        result.append(each)
+    return result
+
+
+def _cut(deck: Deck, whole: StyledParagraph, width: float, height: float) -> list[StyledParagraph]:
+    """A paragraph too long for one slide, in parts without their emphasis."""
+    lines = deck.typeface.lines(whole, width)
+    most = max(1, math.floor((height - 60) / (LEADING * whole.size)))
+    if len(lines) <= most + 2:
+        return [whole]
+    parts = [whole.with_text(" ".join(lines[at : at + most])) for at in range(0, len(lines), most)]
+    return [parts[0], *(replace(part, bullet=None, hang=0) for part in parts[1:])]
+
+
+def _key_figures(deck: Deck, block: KeyFigures, room: Box, size: float) -> list[Piece]:
+    typeface, pieces = deck.typeface, []
+    for run in paginate([1] * len(block.items), MOST_KEY_FIGURES) if block.items else ():
+        width = (room.width + GAP) / len(run) - GAP
+        inner = width - 2 * CARD_PADDING[0]
+        cards = []
+        for item in block.items[run.start : run.stop]:
+            value = item.cell.text
+            sizes = (2.2 * size // 1, 1.5 * size // 1)
+            large = next((s for s in sizes if typeface.width(value, s, True) < 0.97 * inner), size)
+            value = " ".join(typeface.shortened(value, large, inner / 1.12, 3))
+            card = [para(value, large, deck.brand, True), para(item.label, size - 2, bold=True)]
+            if item.detail:
+                detail = " ".join(typeface.shortened(item.detail, size - 3, 0.95 * inner, 3))
+                card.append(replace(para(detail, size - 3, MUTED), before=2))
+            cards.append(card)
+        height = max(typeface.height(card, inner) for card in cards) + 2 * CARD_PADDING[1]
+        first = replace(room, width=width, height=height)
+        pieces.append(Piece(height + 2, partial(_draw_cards, deck, cards, first)))
+    return pieces
+
+
+def _draw_cards(
+    deck: Deck, cards: Sequence[list[StyledParagraph]], first: Box, canvas: Canvas, top: float
+) -> None:
+    for index, card in enumerate(cards):
+        box = replace(first, left=first.left + index * (first.width + GAP), top=top)
+        canvas.add(Shape("Key figure", box, card, WASH, inset=CARD_PADDING))
+        canvas.add(Shape("Rule", replace(box, height=2), paint=deck.brand))

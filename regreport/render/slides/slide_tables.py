@@ -1,0 +1,124 @@
+"""Tables and heat maps as native tables, split over slides by columns and by rows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from regreport.render.layout.column_widths import TablePart, fit_grid
+from regreport.render.layout.pagination import paginate
+from regreport.render.layout.tabular import YES, GridCell, TableGrid
+from regreport.render.office.drawing import (
+    ACCENT,
+    GRID,
+    INK,
+    MAIN,
+    PAPER,
+    Align,
+    Box,
+    LineStyle,
+    Paint,
+    StyledParagraph,
+    para,
+)
+from regreport.render.office.typeface import LEADING
+from regreport.render.slides.canvas import Canvas, Piece
+from regreport.render.slides.deck import Deck
+
+ZOOMS = ((1.5, 7.0), (1.45, 5.0), (1.35, 3.5), (1.25, 2.5), (1.15, 1.5))
+"""Type size against the printed page's, and a cell's margin above and below."""
+SLACK = 1.08
+"""In Arial a word of narrow letters grows by more than the average when it is bold."""
+STRETCH = 1.025
+"""Columns are wider than they were measured, as no two programs break lines quite alike."""
+TEXT_COLUMN_GAP = 10
+"""Room before a column of words, which would otherwise run on from the one before."""
+
+_ALIGNS: dict[str, Align] = {"left": "l", "center": "ctr", "right": "r"}
+
+_StyledCell = tuple[StyledParagraph, Paint | None]
+_LazyRow = tuple[float, Callable[[], Iterable[_StyledCell]]]
+"""Its height, and a way to make its cells: most layouts that are tried are never drawn."""
+
+
+@dataclass(frozen=True)
+class _SlideTable:
+    rows: Sequence[_LazyRow]
+    widths: Sequence[float]
+    across: float
+    down: float
+    rules: tuple[LineStyle, LineStyle]
+    """Under the header, and under every other row."""
+    name: str
+    alt: str
+
+    @property
+    def height(self) -> float:
+        return sum(height for height, _ in self.rows)
+
+    def draw(self, left: float, canvas: Canvas, top: float) -> None:
+        rows = [(height, list(cells())) for height, cells in self.rows]
+        # The last columns are blank in the top of a triangular matrix.
+        used = (c for _, cells in rows[1:] for c, (text, _) in enumerate(cells, 1) if text.text)
+        widths = self.widths[: max(used, default=None)]
+        rows = [(height, cells[: len(widths)]) for height, cells in rows]
+        shown = vars(self) | {"rows": rows, "widths": widths}
+        box = Box(left, top, sum(widths), self.height)
+        canvas.append("table", box=box, **shown)
+
+
+def table_pieces(
+    deck: Deck, grid: TableGrid, room: Box, name: str, alt: str, density: int = 0
+) -> list[Piece]:
+    """A piece for each slide, in the largest type that needs no more slides than the smallest.
+
+    A `density` above 0 rules out that many of the largest sizes.
+    """
+    best: list[Piece] = []
+    rules = LineStyle(deck.brand, 1.25), LineStyle(PAPER) if grid.style == "heat" else GRID
+    reserved = min(room.width / 8, TEXT_COLUMN_GAP * grid.aligns[grid.stub :].count("left"))
+    for zoom, margin in reversed(ZOOMS[density:]):
+        pieces, stretch = [], STRETCH * zoom
+        for part in fit_grid(grid, (room.width - reserved) / stretch, deck.typeface.face, SLACK):
+            wordy = [c >= grid.stub and align == "left" for c, align in enumerate(part.aligns)]
+            indents = [reserved / sum(wordy) if apart else 0 for apart in wordy]
+            widths = [stretch * w + indent for w, indent in zip(part.widths, indents, strict=True)]
+            header, *rows = _rows(deck, part, indents, zoom, margin, room.height)
+            for chunk in paginate([height for height, _ in rows], room.height - header[0]):
+                shown = [header, *(rows[index] for index in chunk)]
+                table = _SlideTable(shown, widths, zoom * part.padding, margin, rules, name, alt)
+                pieces.append(Piece(table.height, partial(table.draw, room.left)))
+        if best and len(pieces) > len(best):
+            break
+        best = pieces
+    return best
+
+
+def _rows(
+    deck: Deck, part: TablePart, indents: Sequence[float], zoom: float, margin: float, room: float
+) -> list[_LazyRow]:
+    size, typeface = round(2 * zoom * part.size - 0.5) / 2, deck.typeface
+    widths = [zoom * (width - 2 * part.padding) for width in part.widths]
+    most_lines = max(1, room / 2.5 // (LEADING * size))
+
+    def row(entries: Sequence[GridCell], paint: Paint) -> _LazyRow:
+        texts, depth = [], 1
+        for entry, width in zip(entries, widths, strict=True):
+            text = " ".join(entry.text.split())
+            lines = len(typeface.wrap(text, size, width, entry.strong))
+            if lines > most_lines:
+                text = " ".join(typeface.shortened(text, size, 0.9 * width, most_lines))
+            depth = max(depth, min(lines, int(most_lines)))
+            texts.append(text)
+        height = LEADING * size * depth + 2 * margin + 0.5
+        return height, partial(map, partial(cell, paint), entries, texts, part.aligns, indents)
+
+    def cell(paint: Paint, entry: GridCell, text: str, align: str, indent: float) -> _StyledCell:
+        fill = None
+        if abs(entry.shade) > 0.01:
+            slot = (MAIN if entry.shade > 0 else ACCENT).slot
+            fill = Paint(slot, opacity=0.48 * abs(entry.shade))
+        ink = deck.legible_on(fill) if fill else deck.brand if text == YES else paint
+        return replace(para(text, size, ink, entry.strong, _ALIGNS[align]), indent=indent), fill
+
+    header = row([GridCell(text, strong=True) for text in part.header], deck.brand)
+    return [header, *(row(entries, INK) for entries in part.rows)]

@@ -1,0 +1,99 @@
+"""The marks and labels that every painter is given."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from regreport.document import charts as c
+from regreport.render.layout import fonts
+from regreport.render.layout.plots import LEADING, MEASURED_SIZE, Annotation, Medium, lay_out_plot
+from regreport.render.layout.point_labels import place_labels
+from regreport.render.layout.row_charts import bar_rows
+from tests.render import specimen
+
+FACE = fonts.face(None)
+
+
+def annotations(plot):
+    return [mark for mark in plot.marks if isinstance(mark, Annotation)]
+
+
+def test_bars_start_at_zero_on_either_side_and_show_their_whole_interval():
+    layout = bar_rows(specimen.bars(("Up", "Down"), (0.4, -0.2)))
+    up, down = layout.rows
+    assert (up.marks[0].start, up.marks[0].end, up.text) == (0, 0.4, "40%")
+    assert (down.marks[0].start, down.marks[0].end, down.text) == (-0.2, 0, "−20%")
+    assert (down.marks[1].start, down.marks[-1].end) == pytest.approx((-0.24, -0.15))
+    assert layout.scale.low < -0.24 < 0.5 < layout.scale.high
+    assert (up.group, down.group) == ("Tier 1", None)
+
+
+def test_a_line_is_broken_where_it_is_undefined():
+    line = c.Line(name="AIC", x=range(6), y=(-5, -6, None, -7, -8, float("-inf")), marked=2)
+    plot = lay_out_plot(
+        c.Lines(lines=(line,), x_axis=c.Axis(), y_axis=c.Axis()), 300, 200, Medium(FACE)
+    )
+    assert [curve.runs for curve in plot.marks] == [[[(0, -5), (1, -6)], [(3, -7), (4, -8)]]]
+
+
+@pytest.mark.parametrize("width", [310, 650])
+@pytest.mark.parametrize(
+    "chart",
+    [
+        *(specimen.priority_map(seed=seed) for seed in range(4)),
+        specimen.priority_map(specimen.long_labels(20, 18)),
+        specimen.priority_map(specimen.long_labels(50)),
+        specimen.priority_map(specimen.long_labels(30)).model_copy(
+            update={"x": (7.0,) * 30, "y": (0.1,) * 30}
+        ),
+    ],
+)
+def test_every_point_is_labelled_and_no_label_covers_anything(chart, width):
+    plot = lay_out_plot(chart, width, 420, Medium(FACE))
+    key = dict(plot.key)
+    named = [
+        (key.get(note.lines[0], " ".join(note.lines)), *note.point)
+        for note in annotations(plot)[4:]
+    ]
+    assert named == [
+        (" ".join(label.split()) if not key else label, x, y)
+        for label, x, y in zip(chart.labels, chart.x, chart.y, strict=True)
+    ]
+    boxes = []
+    for note in annotations(plot):
+        x, y = np.add(plot.pixel(note.point), note.offset)
+        wide = max(FACE.width(line, MEASURED_SIZE) for line in note.lines)
+        left = x - wide * {"start": 0, "middle": 0.5, "end": 1}[note.align]
+        half = LEADING * len(note.lines) / 2
+        boxes.append((left, y - half, left + wide, y + half))
+    assert all(a >= 0 and b >= 0 and c <= width and d <= 420 for a, b, c, d in boxes)
+    for one, other in combinations(boxes, 2):
+        assert one[2] <= other[0] or other[2] <= one[0] or one[3] <= other[1] or other[3] <= one[1]
+    for x, y in map(plot.pixel, zip(chart.x, chart.y, strict=True)):
+        assert not any(a - 4 < x < c + 4 and b - 4 < y < d + 4 for a, b, c, d in boxes)
+
+
+def test_in_a_crowd_the_points_that_matter_keep_their_names():
+    labels = specimen.long_labels(40, 20)
+    chart = specimen.priority_map(labels).model_copy(update={"tones": ("main", *["muted"] * 39)})
+    plot = lay_out_plot(chart, 650, 420, Medium(FACE))
+    assert " ".join(annotations(plot)[4].lines) == labels[0]
+    assert plot.key == [(str(number), label) for number, label in enumerate(labels[1:], 1)]
+
+
+def test_a_few_short_names_need_no_key():
+    assert not lay_out_plot(specimen.priority_map(), 650, 340, Medium(FACE)).key
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_line_runs_through_a_name_in_a_huddle(seed):
+    points = np.random.default_rng(seed).normal((300, 200), (25, 3), (14, 2))
+    half = np.array([36, 7])
+    places = place_labels(points, [2 * half] * 14, (600, 400), [], np.empty((0, 4)), 80)
+    centres = np.array([place[:2] for place in places if place])
+    lines = [
+        np.linspace(at, p.leader) for at, p in zip(points, places, strict=True) if p and p.leader
+    ]
+    assert len(lines) > 3
+    assert not (np.abs(np.vstack(lines)[:, None] - centres) < half - 4).all(axis=2).any()

@@ -1,0 +1,128 @@
+"""The editable charts on slides."""
+
+import math
+
+import pytest
+from pptx.enum.chart import XL_CHART_TYPE
+
+from regreport.document import blocks as b
+from regreport.document import charts as c
+from regreport.document.theme import Theme
+from tests.render import specimen
+from tests.render.decks import (
+    NUMBERED,
+    assert_nothing_overlaps,
+    opened,
+    shapes,
+    words,
+    workbook,
+)
+
+
+def charts(*drawn):
+    deck = opened(specimen.document(*map(specimen.figure, drawn)))
+    return [shape.chart for shape in shapes(deck) if shape.has_chart]
+
+
+def numbers(element, path):
+    return [float(value.text) for value in element.xpath(f"{path}//c:v")]
+
+
+@pytest.fixture(scope="module")
+def deck():
+    return opened(specimen.everything(theme=Theme(logo=specimen.png())))
+
+
+def test_a_chart_shows_what_its_workbook_holds(deck):
+    found = [shape.chart for shape in shapes(deck) if shape.has_chart]
+    assert len(found) == 12
+    for chart in found:
+        sheet = workbook(chart)
+        for reference in chart.element.xpath(".//c:numRef"):
+            cells = sheet[reference[0].text.removeprefix("Sheet1!").replace("$", "")]
+            stored = {
+                row: cell.value for row, (cell,) in enumerate(cells) if cell.value is not None
+            }
+            cached = {int(pt.get("idx")): float(pt[0].text) for pt in reference.iter("{*}pt")}
+            assert cached == pytest.approx(stored, rel=1e-14)
+
+
+def test_bars_have_their_values_intervals_and_tiers(deck):
+    source, (chart,) = specimen.bars(), charts(specimen.bars())
+    assert chart.chart_type == XL_CHART_TYPE.BAR_CLUSTERED
+    assert tuple(chart.plots[0].categories) == specimen.DRIVERS
+    for series, tone in zip(chart.series, ("main", "accent", "muted"), strict=True):
+        own = [bar for bar in source.bars if bar.tone == tone]
+        assert series.name == source.legend[tone]
+        assert series.values == tuple(bar.value if bar in own else None for bar in source.bars)
+        assert numbers(series._element, ".//c:plus") == [bar.high - bar.value for bar in own]
+        assert numbers(series._element, ".//c:minus") == [bar.value - bar.low for bar in own]
+    assert {"Tier 1", "Tier 2", "Tier 3"} <= set(words(deck).split("\n"))
+
+
+def test_dots_sit_in_the_row_of_their_name():
+    source, (chart,) = specimen.dots(), charts(specimen.dots())
+    series = {each.name: each._element for each in chart.series}
+    names = series["Names"].xpath(".//c:dLbl//a:t/text()")
+    name_at = dict(zip(map(int, numbers(series["Names"], "c:yVal")), names, strict=True))
+    for each in source.series:
+        xs, ys = (numbers(series[each.name], f"c:{axis}Val") for axis in "xy")
+        assert (xs, [name_at[int(y)] for y in ys]) == (list(each.values), list(source.labels))
+        assert numbers(series[f"{each.name}: interval"], "c:xVal")[1::2] == list(each.high)
+
+
+@pytest.mark.parametrize("labels", [specimen.DRIVERS, NUMBERED[:25]])
+def test_every_point_of_a_map_is_named_or_keyed(labels):
+    source = specimen.priority_map(labels)
+    deck = opened(specimen.document(specimen.figure(source)))
+    (chart,) = (shape.chart for shape in shapes(deck) if shape.has_chart)
+    key = [shape.text_frame.text.split("\n") for shape in shapes(deck) if shape.name == "Key"]
+    assert bool(key) == (len(labels) > 20)
+    x_by_name = {}
+    for series in chart.element.xpath(".//c:ser[c:dLbls]"):
+        for label, x in zip(series.xpath(".//c:dLbl"), numbers(series, "c:xVal"), strict=True):
+            text = " ".join(label.xpath(".//a:t/text()"))
+            x_by_name[key[0][int(text) - 1] if text.isdigit() else text] = x
+    assert all(x_by_name.pop(caption) for caption in source.corners)
+    assert x_by_name == dict(zip(labels, source.x, strict=True))
+
+
+@pytest.mark.parametrize("span", [1e-9, 0.03, 9, 4e11])
+@pytest.mark.parametrize("start", [-2.6, 0.4, 1000])
+def test_an_axis_holds_its_values_in_a_few_steps(start, span):
+    line = c.Line(name="AIC", x=(1, 2), y=(start * span, (start + 1) * span))
+    panel = c.Lines(lines=(line,), x_axis=c.Axis(), y_axis=c.Axis())
+    axis = charts(c.Panels(titles=("a",) * 4, panels=(panel,) * 4))[0].value_axis
+    slack = 1e-6 * span
+    assert axis.minimum_scale - slack <= line.y[0] < line.y[1] <= axis.maximum_scale + slack
+    assert 1 <= round((axis.maximum_scale - axis.minimum_scale) / axis.major_unit) <= 8
+
+
+def test_empty_and_undefined_exhibits_are_drawn():
+    axis = c.Axis()
+    nothing = c.Line(name="", x=(1, 2), y=(None, None), marked=0)
+    drawn = (
+        c.Bars(bars=(), axis=axis),
+        c.Bars(bars=(c.Bar(label="", value=0),), axis=axis),
+        c.Bars(bars=(c.Bar(label="a", value=-3), c.Bar(label="b", value=math.inf)), axis=axis),
+        c.Dots(labels=("a",), series=(c.Series(name="s", values=(None,)),), axis=axis),
+        c.Lines(lines=(nothing,), x_axis=axis, y_axis=axis),
+        c.Scatter(x=(), y=(), labels=(), x_axis=axis, y_axis=axis),
+        c.Scatter(x=(1, 1, math.nan), y=(2, 2, 2), labels=("a", "", "c"), x_axis=axis, y_axis=axis),
+        c.Heatmap(rows=("a",), columns=("b",), values=((None,),), scale="share"),
+        c.Panels(titles=(), panels=()),
+    )
+    empty = (b.Table(title="", header=("a",), rows=()), b.KeyFigures(items=()), b.Text(content=()))
+    deck = opened(specimen.document(*map(specimen.figure, drawn), *empty))
+    assert_nothing_overlaps(deck)
+    found = [shape.chart for shape in shapes(deck) if shape.has_chart]
+    assert len(found) == 6
+    assert all(math.isfinite(v) for chart in found for v in numbers(chart.element, ".//c:numRef"))
+
+
+def test_a_maps_captions_keep_clear_of_its_lowest_points():
+    chart = specimen.priority_map()
+    chart = chart.model_copy(update={"x": (1.0, *chart.x[1:]), "y": (0.0, *chart.y[1:])})
+    axis = charts(chart)[0].value_axis
+    assert axis.minimum_scale < -0.08 * axis.maximum_scale
+    assert axis.tick_labels.number_format == "0%;;0%"  # no negative share is printed
