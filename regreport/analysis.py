@@ -13,20 +13,20 @@ from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
 from regreport.report import Report
 from regreport.spec import CRITERIA, METHODS, Criterion, Method, Spec
-from regreport.stats.audit import Audit, audit
-from regreport.stats.choice.recovery import Recovery, recovery
-from regreport.stats.choice.selection import Comparison, Selection, compare, select
-from regreport.stats.choice.stability import Stability, stability
-from regreport.stats.choice.subsets import Subsets, subsets
-from regreport.stats.core.problem import Problem
-from regreport.stats.model.correlations import Correlations, correlations
-from regreport.stats.model.fit import Fit, fit
+from regreport.stats.analyses.audit import Audit, audit
+from regreport.stats.analyses.recovery import Recovery, recovery
+from regreport.stats.analyses.selection import Comparison, Selection, compare, select
+from regreport.stats.analyses.stability import Stability, stability
+from regreport.stats.analyses.subsets import Subsets, subsets
+from regreport.stats.problem import Problem
+from regreport.stats.analyses.correlations import Correlations, correlations
+from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.prepare.matrix import from_matrix
 from regreport.stats.prepare.reduction import reduce
-from regreport.stats.shares.alternatives import Alternatives, Dominance, alternatives, dominance
-from regreport.stats.shares.importance import Importance, importance, leading_measure
-from regreport.stats.shares.intervals import intervals as bootstrap
-from regreport.stats.shares.segments import Segments, segments
+from regreport.stats.analyses.alternatives import Alternatives, Dominance, alternatives, dominance
+from regreport.stats.analyses.importance import Importance, importance, leading_measure
+from regreport.stats.analyses.intervals import intervals as bootstrap
+from regreport.stats.analyses.segments import Segments, segments
 
 if TYPE_CHECKING:
     from regreport.notebook.app import Explorer

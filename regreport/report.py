@@ -13,7 +13,7 @@ from regreport.files import PathLike, expanded, protect, write_files
 from regreport.render import SUFFIXES, render
 from regreport.render.bundle import front_pages, mimebundle
 from regreport.spec import ReportSpec, Spec
-from regreport.stats.core.problem import Problem
+from regreport.stats.problem import Problem
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,8 +7,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 from regreport import datasets
 from regreport.data.design import build_design
 from regreport.data.sources import open_dataset
-from regreport.document.studies.beal import beal_document
-from regreport.document.studies.retzer import collinearity_document
+from regreport.document.beal_report import beal_document
+from regreport.document.retzer_report import collinearity_document
 from regreport.errors import SpecError
 from regreport.report import Report
 from regreport.result import result

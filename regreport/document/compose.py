@@ -35,7 +35,7 @@ from regreport.document.theme import DEFAULT_COLORS, Theme
 from regreport.errors import SpecError, UndefinedError
 from regreport.progress import checkpoint
 from regreport.spec import ReportSpec, SectionName, Spec
-from regreport.stats.core.problem import Problem
+from regreport.stats.problem import Problem
 
 
 class Chapter(NamedTuple):

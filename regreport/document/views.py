@@ -20,19 +20,19 @@ from regreport.document.sections import (
     selection,
     stability,
 )
-from regreport.document.sections.alternatives import describe_alternatives, describe_dominance
+from regreport.document.sections.alternatives_view import describe_alternatives, describe_dominance
 from regreport.result import Result
-from regreport.stats.audit import Audit
-from regreport.stats.choice.recovery import Recovery
-from regreport.stats.choice.selection import Comparison, Selection
-from regreport.stats.choice.stability import Stability
-from regreport.stats.choice.subsets import Subsets
-from regreport.stats.model.collinearity import Collinearity
-from regreport.stats.model.correlations import Correlations
-from regreport.stats.model.fit import Fit
-from regreport.stats.shares.alternatives import Alternatives, Dominance
-from regreport.stats.shares.importance import Importance
-from regreport.stats.shares.segments import Segments
+from regreport.stats.analyses.audit import Audit
+from regreport.stats.analyses.recovery import Recovery
+from regreport.stats.analyses.selection import Comparison, Selection
+from regreport.stats.analyses.stability import Stability
+from regreport.stats.analyses.subsets import Subsets
+from regreport.stats.analyses.collinearity import Collinearity
+from regreport.stats.analyses.correlations import Correlations
+from regreport.stats.analyses.fit import Fit
+from regreport.stats.analyses.alternatives import Alternatives, Dominance
+from regreport.stats.analyses.importance import Importance
+from regreport.stats.analyses.segments import Segments
 
 MOST_ROWS = 60
 

@@ -13,7 +13,7 @@ from regreport.data.terms import Scale
 from regreport.document.blocks import Figure, Table
 from regreport.document.language.direction import leaning
 from regreport.stats.choice import subsets
-from regreport.stats.model.overall import overall_test
+from regreport.stats.analyses.claim_tests import overall_test
 from tests.document.cases import (
     AGREE,
     analysis,

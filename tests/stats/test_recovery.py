@@ -8,8 +8,8 @@ from scipy import stats
 
 import regreport as rr
 from regreport.kernels.factor import Factor
-from regreport.stats.choice.planting import with_responses
-from regreport.stats.choice.posterior import Posterior
+from regreport.stats.linear.planting import with_responses
+from regreport.stats.linear.posterior import Posterior
 
 
 def simulated(effects, n=400, seed=1, halo=0.6):
@@ -66,7 +66,7 @@ def test_the_chains_draw_from_the_stated_posterior():
 
 
 def test_lucky_estimates_are_shrunk_and_plain_ones_are_not(monkeypatch):
-    monkeypatch.setattr("regreport.stats.choice.posterior.NEGLIGIBLE", 0)
+    monkeypatch.setattr("regreport.stats.linear.posterior.NEGLIGIBLE", 0)
     data = simulated([30, 2.5, 0], halo=0)
     posterior, random = posterior_of(data), np.random.default_rng(1)
     truths = posterior.truths(np.tile([True, False], (4000, 1)), random)

@@ -5,7 +5,7 @@ import pytest
 import regreport as rr
 from regreport.spec import METHODS
 from regreport.stats.core import rows
-from regreport.stats.core.resampling import Batch, resampler_of
+from regreport.stats.linear.refitting import Batch, resampler_of
 from tests.stats.oracles import correlated, matrix
 
 EFFECTS = [0.6, 0.3, 0.1, 0.0]
@@ -98,7 +98,7 @@ def test_a_sample_of_the_rows_gives_the_intervals_of_all(monkeypatch):
 def test_past_the_exact_range_intervals_are_as_wide(monkeypatch):
     frame = correlated(4, 500, predictors=14)
     sampled = widths(rr.Analysis(frame, "y", resamples=200))
-    monkeypatch.setattr("regreport.stats.shares.intervals.EXACT_IN_RESAMPLES", 14)
+    monkeypatch.setattr("regreport.stats.analyses.intervals.EXACT_IN_RESAMPLES", 14)
     assert sampled == pytest.approx(widths(rr.Analysis(frame, "y", resamples=200)), abs=0.01)
 
 

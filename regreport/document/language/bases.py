@@ -5,7 +5,7 @@ import numpy as np
 from regreport.arrays import Floats
 from regreport.document.language.naming import column_label
 from regreport.document.language.wording import series
-from regreport.stats.core.problem import Problem, sample_of
+from regreport.stats.problem import Problem, sample_of
 
 
 def base(problem: Problem) -> str:

@@ -9,12 +9,12 @@ from regreport.document.language.naming import names_of
 from regreport.document.parts import finite
 from regreport.errors import UndefinedError
 from regreport.spec import Measure, ReportSpec
-from regreport.stats.core.distributions import SIGNIFICANCE
-from regreport.stats.core.problem import Problem, remembered
-from regreport.stats.model.fit import fit
-from regreport.stats.model.overall import OverallTest, overall_test
-from regreport.stats.shares.importance import Importance, importance, leading_measure, ranks
-from regreport.stats.shares.intervals import Intervals, intervals
+from regreport.stats.inference.distributions import SIGNIFICANCE
+from regreport.stats.problem import Problem, remembered
+from regreport.stats.analyses.fit import fit
+from regreport.stats.analyses.claim_tests import OverallTest, overall_test
+from regreport.stats.analyses.importance import Importance, importance, leading_measure, ranks
+from regreport.stats.analyses.intervals import Intervals, intervals
 
 _SIGNS = {"positive": 1, "negative": -1, "unclear": 0}
 

@@ -12,7 +12,7 @@ from regreport.notebook.app.option_schema import choices, in_words, schemas_of, 
 from regreport.notebook.app.session import Tone
 from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class, verbatim
 from regreport.spec import Spec
-from regreport.stats.audit import Audit
+from regreport.stats.analyses.audit import Audit
 
 MOST_QUESTIONS = 20
 _SETTING = re.compile(r'\b(\w+)="(\w+)"')

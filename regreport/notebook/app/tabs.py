@@ -15,8 +15,8 @@ from regreport.document.language.claims import claims_of
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import STATISTIC_COLUMNS, count
 from regreport.document.parts import finite, with_note
-from regreport.document.sections.importance import describe
-from regreport.document.sections.selection import MOST_MODELS
+from regreport.document.sections.importance_section import describe
+from regreport.document.sections.selection_section import MOST_MODELS
 from regreport.document.views import blocks_of
 from regreport.errors import UndefinedError
 from regreport.notebook.app.checklist import Checklist
@@ -33,8 +33,8 @@ from regreport.notebook.app.widget_factory import (
 from regreport.progress import checkpoint
 from regreport.render.html import fragment
 from regreport.spec import CRITERIA, ReportSpec, Spec
-from regreport.stats.model.fit import Fit
-from regreport.stats.shares.importance import Importance
+from regreport.stats.analyses.fit import Fit
+from regreport.stats.analyses.importance import Importance
 
 
 class TabContent(NamedTuple):

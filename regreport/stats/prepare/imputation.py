@@ -15,7 +15,7 @@ from regreport.arrays import Bools, Floats
 from regreport.data.terms import Rows, Variable
 from regreport.kernels.gibbs import redraw
 from regreport.progress import checkpoint, parallel_map, quietly, track
-from regreport.stats.core.rows import Imputations, cluster_sums
+from regreport.stats.inference.row_source import Imputations, cluster_sums
 
 IMPUTATIONS = 20
 CHAINS = 2

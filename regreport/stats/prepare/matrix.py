@@ -11,9 +11,9 @@ from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor, triangulate
 from regreport.spec import Spec
-from regreport.stats.core.problem import Problem
-from regreport.stats.core.rows import Tally
-from regreport.stats.prepare.screening import screen
+from regreport.stats.problem import Problem
+from regreport.stats.inference.row_source import Tally
+from regreport.stats.prepare.redundancy import screen
 
 NEED_ROWS = [
     "intercept",

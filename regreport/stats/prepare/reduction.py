@@ -13,11 +13,11 @@ from regreport.errors import DataError, UndefinedError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
 from regreport.spec import Spec
-from regreport.stats.core.estimation import estimate
-from regreport.stats.core.problem import Problem, fits_exactly
-from regreport.stats.core.rows import Imputations, RowSource, Tally, repeat
+from regreport.stats.inference.estimation import estimate
+from regreport.stats.problem import Problem, fits_exactly
+from regreport.stats.inference.row_source import Imputations, RowSource, Tally, repeat
 from regreport.stats.prepare import imputation
-from regreport.stats.prepare.screening import screen
+from regreport.stats.prepare.redundancy import screen
 
 FEWEST_ROWS = 3
 

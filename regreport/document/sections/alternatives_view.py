@@ -1,0 +1,77 @@
+"""The importance measures of other tools, which are shown on request and in no report."""
+
+from regreport.document.blocks import Block, Figure
+from regreport.document.charts import Axis, Dots, Line, Lines, Series
+from regreport.document.language.bases import base
+from regreport.document.language.naming import names_of
+from regreport.document.parts import MOST_CHARTED, Column, Headings, columns_of, numbers, table
+from regreport.stats.analyses.alternatives import Alternatives, Dominance
+
+MOST_LINES = 6
+COLUMNS: Headings = {
+    "johnson": ("Johnson", "decimal4"),
+    "johnson_share": ("Johnson share", "percent1"),
+    "pratt": ("Pratt", "decimal4"),
+    "pratt_share": ("Pratt share", "percent1"),
+    "first": ("Entered first", "decimal4"),
+    "last": ("Entered last", "decimal4"),
+}
+
+
+def describe_alternatives(result: Alternatives) -> list[Block]:
+    names = names_of(result.problem)
+    frame = result.table.sort_values("johnson", ascending=False, kind="stable")
+    shown = frame.head(MOST_CHARTED)
+    finding = f"{names.quote(frame.index[0])} has the largest of Johnson’s relative weights"
+    lanes = tuple(
+        Series(name=COLUMNS[name][0], values=numbers(shown[name]))
+        for name in ("johnson", "pratt", "first", "last")
+    )
+    return [
+        Figure(
+            finding=finding,
+            title="Other measures of importance, in units of R²",
+            alt=f"Dot chart of four measures for each term. {finding}.",
+            chart=Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=Axis(title="R²")),
+            base=base(result.problem),
+            note=f"The top {len(shown)} of {len(frame)}." if len(shown) < len(frame) else None,
+        ),
+        table(
+            "Johnson’s, Pratt’s, first and last contributions",
+            [Column("Term", names.of(frame.index)), *columns_of(frame, COLUMNS)],
+            note="Johnson’s and Pratt’s measures each add up to the R² that these terms add. "
+            "Pratt’s can be negative.",
+        ),
+    ]
+
+
+def describe_dominance(result: Dominance) -> list[Block]:
+    names, frame = names_of(result.problem), result.table
+    frame = frame.loc[frame.mean(axis=1).sort_values(ascending=False, kind="stable").index]
+    first = frame.index[0]
+    finding = "No term adds more than all the others at every size of model"
+    if len(frame) == 1:
+        finding = "With one term there is no other to compare it with"
+    elif result.dominates.loc[first].sum() == len(frame) - 1:
+        finding = f"{names.quote(first)} adds more than any other term at every size of model"
+    lines = tuple(
+        Line(name=names.short[name], x=tuple(frame.columns.tolist()), y=numbers(gains))
+        for name, gains in frame.head(MOST_LINES).iterrows()
+    )
+    across = Axis(title="Other terms in the model", format="count")
+    sizes = [Column(f"With {size}", gains, "decimal4") for size, gains in frame.items()]
+    return [
+        Figure(
+            finding=finding,
+            title="Conditional dominance",
+            alt=f"Line chart of each term’s gain in R² by the size of the model. {finding}.",
+            chart=Lines(lines=lines, x_axis=across, y_axis=Axis(title="Mean gain in R²")),
+            base=base(result.problem),
+            note=f"The top {len(lines)} of {len(frame)}." if len(lines) < len(frame) else None,
+        ),
+        table(
+            "Mean gain in R², by the number of other terms in the model",
+            [Column("Term", names.of(frame.index)), *sizes],
+            note="The mean of a row is the term’s LMG.",
+        ),
+    ]

@@ -1,0 +1,91 @@
+"""The correlation matrix."""
+
+import math
+
+import numpy as np
+
+from regreport.document.blocks import Block, Figure
+from regreport.document.charts import Heatmap
+from regreport.document.formats import show
+from regreport.document.language.bases import base
+from regreport.document.language.naming import names_of
+from regreport.document.language.wording import quoted, sentences
+from regreport.document.parts import Column, numbers, table
+from regreport.document.sections import Draft
+from regreport.spec import ReportSpec
+from regreport.stats.inference.distributions import t_critical
+from regreport.stats.problem import Problem
+from regreport.stats.analyses.correlations import Correlations, correlations
+
+LARGEST_MATRIX = 60
+PART_SHOWN = 24
+
+
+def write(problem: Problem, options: ReportSpec) -> Draft:
+    headline, blocks = describe(correlations(problem))
+    return Draft(headline, blocks if len(problem.columns) > 1 else blocks[1:])  # one is no matrix
+
+
+def describe(result: Correlations) -> Draft:
+    problem, names = result.problem, names_of(result.problem)
+    # A category is correlated as against all other cases, not against its reference alone.
+    labels = [
+        f"{names.short[variable.name]}: {level}" if variable.levels else names.short[variable.name]
+        for variable in (*problem.variables, problem.response)
+        for level in variable.levels[1:] or [""]
+    ]
+    owners = np.array([variable.name for variable in problem.variables for _ in variable.columns])
+    several = len(problem.variables) > 1
+    matrix, last = result.table.to_numpy(), len(labels) - 1
+    strength = np.nan_to_num(np.abs(matrix))
+    strength[:last, :last][owners[:, None] == owners] = -1  # categories exclude each other anyway
+    order = np.argsort(-strength[last, :last], kind="stable")
+    r = show(matrix[last, order[0]], "decimal2")
+    if last == 1:
+        headline = f"{quoted(labels[0])} and {names.response} have a correlation of {r}"
+    else:
+        headline = f"The strongest correlation with {names.response} is {r}, "
+        headline += f"for {quoted(labels[order[0]])}"
+
+    closest = strength[:last, :last].argmax(axis=1)
+    finding = headline
+    if several:
+        first = int(strength[np.arange(last), closest].argmax())
+        pair = f"{quoted(labels[first])} and {quoted(labels[closest[first]])}"
+        r = show(matrix[first, closest[first]], "decimal2")
+        finding = f"The most closely related predictors are {pair} ({r})"
+        finding = finding if last > 2 else f"{pair} have a correlation of {r}"
+    shown = [last, *(range(last) if last <= LARGEST_MATRIX else sorted(order[:PART_SHOWN]))]
+    lower = np.where(np.tri(len(shown), dtype=bool), matrix[np.ix_(shown, shown)], np.nan)
+    named = tuple(labels[column] for column in shown)
+    t = float(t_critical(problem.n - 2))
+    note = sentences(
+        len(shown) <= last
+        and f"Of {last} columns, the {PART_SHOWN} most correlated with the response are shown.",
+        problem.n > 2
+        and f"A correlation beyond ±{t / math.sqrt(problem.n - 2 + t**2):.3f} has p < 0.05, "
+        "uncorrected for the number of pairs.",
+    )
+    blocks: list[Block] = [
+        Figure(
+            finding=finding,
+            title="Pearson correlations",
+            alt=f"Heat map of the correlation matrix. {finding}.",
+            chart=Heatmap(
+                rows=named, columns=named, values=tuple(map(numbers, lower)), scale="signed"
+            ),
+            base=base(problem),
+            note=note or None,
+        )
+    ]
+    columns = [
+        Column("Predictor", [labels[column] for column in order]),
+        Column("With the response", matrix[last, order], "decimal4"),
+        Column("p", result.p_values.to_numpy()[last, order], "p"),
+    ]
+    if several:
+        columns += [
+            Column("Closest predictor", [labels[column] for column in closest[order]]),
+            Column("With that predictor", matrix[order, closest[order]], "decimal4"),
+        ]
+    return Draft(headline, [*blocks, table("Each predictor’s correlations", columns)])

@@ -1,0 +1,118 @@
+"""The audit: what was read, what was used, and how each variable was coded."""
+
+from regreport.document.blocks import Block, Heading, Table
+from regreport.document.language.bases import is_discounted, scope
+from regreport.document.language.naming import clip, column_label, names_of
+from regreport.document.language.wording import amount, capital, count, quoted, sentences, series
+from regreport.document.parts import Column, Headings, columns_of, remarks, table, text, warnings
+from regreport.document.sections import Draft
+from regreport.spec import ReportSpec
+from regreport.stats.analyses.audit import Audit, audit
+from regreport.stats.problem import Problem
+
+MOST_LEFT_OUT = 12
+GAP_COLUMNS: Headings = {"missing": ("Missing", "count"), "cost": ("Rows lost", "count")}
+WEIGHT_KINDS = {
+    "sampling": "sampling weights",
+    "precision": "precision weights, as with SAS’s WEIGHT",
+    "frequency": "frequencies, as with SAS’s FREQ",
+}
+
+
+def write(problem: Problem, options: ReportSpec) -> Draft:
+    return describe(audit(problem))
+
+
+def describe(result: Audit) -> Draft:
+    problem, read, used = result.problem, result.rows_read, result.rows_used
+    if problem.source is None:
+        headline = f"The data are the correlations among {used:,} cases"
+    elif used == read:
+        headline = f"All {read:,} rows were used"
+    else:
+        headline = f"{used:,} of the {read:,} rows were used"
+    reworded = names_of(problem).reworded
+    grave = [reworded(finding) for finding in result.findings if finding.severity != "note"]
+    blocks: list[Block] = [text(_design(result)), *warnings("Warnings", grave)]
+    if result.dropped:
+        steps = ["Read", *(f"Left out: {reason}" for reason in result.dropped), "Used"]
+        counts = [read, *result.dropped.values(), used]
+        last = {len(steps) - 1}
+        columns = [Column("Rows", steps, strong=last), Column("Number", counts, "count", last)]
+        blocks.append(table("From the rows read to the rows used", columns))
+    if len((variables := _variables(result)).header) > 1 or problem.spec.groups:
+        blocks.append(variables)
+    notes = [reworded(finding) for finding in result.findings if finding.severity == "note"]
+    if listed := remarks([*result.notes, *notes, *_left_out(result)]):
+        blocks += [Heading(text="Notes on reading the data"), *listed]
+    return Draft(headline, blocks)
+
+
+def _design(result: Audit) -> str:
+    problem, spec, tally = result.problem, result.problem.spec, result.problem.tally
+    if problem.source is None:
+        return (
+            "A correlation matrix has no rows, means or units. The report therefore has no "
+            "intercept, uncentred condition indices, residuals or resampling."
+        )
+    return sentences(
+        f"The analysis relates {names_of(problem).response} to "
+        f"{count(len(problem.terms), 'predictor')}, and every model uses the same cases.",
+        bool(spec.where) and f"Rows were filtered ({scope(problem)}).",
+        spec.weights is not None
+        and f"{quoted(column_label(problem, spec.weights))} holds "
+        f"{WEIGHT_KINDS[spec.weight_kind]}.",
+        tally.lightest < tally.heaviest
+        and f"They run from {amount(tally.lightest)} to {amount(tally.heaviest)} times their mean.",
+        spec.cluster is not None
+        and f"The rows fall in {tally.clusters:,} clusters by "
+        f"{quoted(column_label(problem, spec.cluster))}.",
+        len(problem.factors) > 1 and f"Missing answers were imputed {len(problem.factors)} times.",
+        is_discounted(problem)
+        and f"The {tally.cases:,} cases are worth {result.effective_n:,.0f} independent, complete "
+        "and equally weighted ones: the effective base.",
+        not result.findings and "The audit found nothing to flag.",
+    )
+
+
+def _variables(result: Audit) -> Table:
+    problem, frame, whole = result.problem, result.table, names_of(result.problem).whole
+    own = [variable.name for variable in (problem.response, *problem.variables)]
+    listed = frame.index.tolist() or own
+    given = frame["label"].to_dict() if len(frame) else {}
+    labels = [whole.get(name) or clip(given[name]) for name in listed]
+    columns = [Column("Column", map(clip, listed))]
+    if labels != listed:
+        columns = [Column("Variable", labels), *(columns if max(map(len, listed)) <= 40 else [])]
+    if len(frame):
+        columns.append(Column("Read as", [capital(coding) for coding in frame["coding"]]))
+    if problem.source is not None:
+        means = dict(zip((*problem.columns, own[0]), problem.factor.means.tolist(), strict=True))
+        columns.append(Column("Mean", [means.get(name) for name in listed], "number"))
+    gaps = frame.reindex(columns=list(GAP_COLUMNS))
+    gaps = gaps.loc[:, gaps.any()]
+    columns += columns_of(gaps, GAP_COLUMNS)
+    groups = [
+        f"{quoted(whole[term.name])} is a group of "
+        f"{series((quoted(whole[variable.name]) for variable in term.variables), 8)}."
+        for term in problem.terms
+        if term.name in problem.spec.groups
+    ]
+    note = sentences(
+        "The response is first." if listed[0] == own[0] else None,
+        problem.source is not None and "Means are of the cases used.",
+        "cost" in gaps and "Rows lost are those left out for that variable’s sake alone.",
+        *groups,
+    )
+    return table("How each variable was read", columns, note=note)
+
+
+def _left_out(result: Audit) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in result.left_out.items():
+        by_reason.setdefault(reason, []).append(quoted(clip(name, 40)))
+    return [
+        f"Not used as {'a predictor' if len(names) == 1 else 'predictors'}: "
+        f"{series(names, MOST_LEFT_OUT)} ({reason.rstrip('.')})."
+        for reason, names in by_reason.items()
+    ]

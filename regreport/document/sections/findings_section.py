@@ -1,0 +1,314 @@
+"""The first page: what was found, how far to trust it, and on what base."""
+
+from contextlib import suppress
+from itertools import accumulate
+
+from regreport.document.blocks import (
+    Block,
+    Cell,
+    KeyFigure,
+    KeyFigures,
+    Paragraph,
+    Text,
+    paragraph,
+)
+from regreport.document.formats import show
+from regreport.document.language.bases import base, is_discounted, spreads
+from regreport.document.language.claims import (
+    Claims,
+    Driver,
+    claims_for,
+    measure_of,
+    why_no_intervals,
+)
+from regreport.document.language.direction import effect, leaning, movement, outcome
+from regreport.document.language.naming import clip, names_of
+from regreport.document.language.wording import (
+    agree,
+    capital,
+    count,
+    number,
+    p_value,
+    percent,
+    portion,
+    quoted,
+    sentences,
+    unbroken,
+)
+from regreport.document.parts import point, remarks, small, text, warnings
+from regreport.document.sections import Draft
+from regreport.document.sections.ranking import headline, ranking_figure
+from regreport.errors import UndefinedError
+from regreport.spec import ReportSpec
+from regreport.stats.analyses.audit import audit
+from regreport.stats.problem import Problem, fits_exactly
+from regreport.stats.analyses.fit import fit
+
+MOST_WARNINGS = 5
+LOW_R2 = 0.1
+FLATTERY = 0.05
+COMMON_LEVEL = 0.05
+MOST_UNCLEAR = 4
+CAUTION = (
+    "These are associations in the data. They suggest where to look, and do not prove that "
+    "changing a driver would change the result."
+)
+
+
+def write(problem: Problem, options: ReportSpec) -> Draft:
+    try:
+        claims = claims_for(problem, measure_of(problem, options))
+    except UndefinedError as error:
+        return _unranked(problem, error.reason)
+    if not claims.test.testable:
+        return _unranked(problem, "The design leaves too little information to test the model.")
+    blocks: list[Block] = [
+        _lead(_summary(claims) if claims.test.passes else _nothing_found(claims)),
+        KeyFigures(items=(*_key_figures(claims), _base_figure(problem))),
+        *_warnings(problem),
+    ]
+    if not claims.test.passes:
+        advice = (
+            "This does not show that there is no link: a weak one can be missed in a sample of "
+            "this size. The appendix has the full tables, whose shares and selected models may "
+            "reflect nothing but chance."
+        )
+        return Draft(headline(claims), [*blocks, text(advice), small(base(problem))])
+    single = len(claims.drivers) == 1
+    chart = [] if single else [ranking_figure(claims, _concentration(claims))]
+    ending = [*remarks(_points(claims)), small(CAUTION, single and base(problem))]
+    return Draft(headline(claims), [*blocks, *chart, *ending])
+
+
+def _lead(words: str) -> Text:
+    return Text(content=(paragraph(words),), role="lead")
+
+
+def _unranked(problem: Problem, reason: str) -> Draft:
+    blocks = [
+        _lead(names_of(problem).reworded(reason)),
+        KeyFigures(
+            items=(
+                KeyFigure(label="Predictors", cell=Cell(value=len(problem.terms), format="count")),
+                _base_figure(problem),
+            )
+        ),
+        *_warnings(problem, said=reason),
+        small("The appendix has the results that do exist.", base(problem)),
+    ]
+    response = names_of(problem).response
+    with suppress(UndefinedError):
+        if fits_exactly(problem, problem.names, True):
+            return Draft(f"The predictors give {response} exactly, so there is no ranking", blocks)
+    return Draft(f"The drivers of {response} cannot be ranked", blocks)
+
+
+def _allowing_for(problem: Problem) -> str:
+    return names_of(problem).listed(problem.named(problem.forced), 3)
+
+
+def _summary(claims: Claims) -> str:
+    problem, test, total = claims.problem, claims.test, len(claims.drivers)
+    names = names_of(problem)
+    who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'driver')}"
+    verb = agree(total, "accounts", "together account")
+    if problem.forced.any():
+        opening = (
+            f"After allowing for {_allowing_for(problem)}, {who} {verb} for a further "
+            f"{percent(test.added_r2)} of the variation in {names.response}."
+        )
+    elif total == 1:
+        opening = f"The link between {who} and {names.response} is more than chance would give."
+    else:
+        opening = (
+            f"{capital(who)} {verb} for {percent(test.r2)} of the variation in {names.response}."
+        )
+    weak = test.r2 < LOW_R2 and f"Most of what moves {names.response} lies outside these data."
+    return sentences(opening, total > 1 and _lead_sentence(claims), _flattery(claims), weak)
+
+
+def _flattery(claims: Claims) -> str:
+    problem = claims.problem
+    by_chance = (1 - claims.test.r2) * len(problem.columns) / (problem.tally.cases - 1)
+    adjusted = fit(problem, problem.names, True).criteria["adj_r2"]
+    if by_chance < FLATTERY or not adjusted > 0:
+        return ""
+    return (
+        "With so many coefficients for this base, part of the fit is chance: adjusted for that, "
+        f"the model explains {percent(adjusted)}."
+    )
+
+
+def _lead_sentence(claims: Claims) -> str:
+    names, (first, second, *rest) = names_of(claims.problem), claims.drivers
+    has = f"{names.quote(first.name)} has the largest share of that, {percent(first.share)}"
+    runner_up, rivals = f"{names.quote(second.name)} ({percent(second.share)})", claims.rivals
+    if claims.leaders == (first,):
+        return f"{has}, and is reliably ahead of {runner_up}{' and the rest' if rest else ''}."
+    if rivals in ((), (second,)) and percent(first.share) == percent(second.share):
+        both = names.listed((first.name, second.name))
+        return f"{both} have about equal shares of that, {percent(first.share)} each."
+    if not rivals:
+        return f"{has}, followed by {runner_up}."
+    others = names.listed(driver.name for driver in rivals[:2])
+    if rivals == (second,):
+        others = runner_up
+    elif len(rivals) > 2:
+        everyone = len(rivals) == len(claims.drivers) - 1
+        others = "every other driver" if everyone else count(len(rivals), "other driver")
+    return f"{has}, but its lead over {others} is within the margin of error."
+
+
+def _nothing_found(claims: Claims) -> str:
+    problem, test, total = claims.problem, claims.test, len(claims.drivers)
+    names = names_of(problem)
+    who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'predictor')}"
+    opening = f"after allowing for {_allowing_for(problem)}, " if problem.forced.any() else ""
+    return (
+        f"{capital(opening + who)} {agree(total, 'accounts', 'together account')} for "
+        f"{percent(test.added_r2)} of the variation in {names.response}, which chance alone could "
+        f"give ({p_value(test.p)})."
+        + agree(total, "", " A ranking would not be reliable, so none is shown.")
+    )
+
+
+def _key_figures(claims: Claims) -> list[KeyFigure]:
+    test, first = claims.test, claims.drivers[0]
+    forced = claims.problem.forced.any()
+    figures = [
+        KeyFigure(
+            label="Variation explained",
+            cell=Cell(value=test.r2, format="percent" if 0.01 <= test.r2 < 0.99 else "percent1"),
+            detail="R², controls included" if forced else "R² of the full model",
+        )
+    ]
+    if not test.passes or len(claims.drivers) == 1:
+        verdict = "more than chance" if test.passes else "could be chance"
+        cell = Cell(value=test.p, format="p")
+        return [*figures, KeyFigure(label="p-value of the overall test", cell=cell, detail=verdict)]
+    return [
+        *figures,
+        KeyFigure(
+            label="Largest share",
+            cell=Cell(value=first.share, format="percent" if first.share < 0.99 else "percent1"),
+            detail=names_of(claims.problem).short[first.name],
+        ),
+        KeyFigure(
+            label="Drivers with a clear link",
+            cell=Cell(value=len(claims.clear), format="count"),
+            detail=f"of {len(claims.drivers)} tested",
+        ),
+    ]
+
+
+def _base_figure(problem: Problem) -> KeyFigure:
+    checked, details = audit(problem), []
+    if checked.rows_used < checked.rows_read:
+        rows = f"{checked.rows_used:,} of " if checked.rows_used != problem.tally.cases else "of "
+        details.append(f"{rows}{checked.rows_read:,} rows read")
+    if is_discounted(problem):
+        details.append(unbroken(f"effective base {problem.n:,.0f}"))
+    whole = "from a correlation matrix" if problem.source is None else "no row left out"
+    return KeyFigure(
+        label="Cases analysed",
+        cell=Cell(value=problem.tally.cases, format="count"),
+        detail="; ".join(details) or whole,
+    )
+
+
+def _warnings(problem: Problem, said: str = "") -> list[Block]:
+    grave = [f for f in audit(problem).findings if f.severity != "note" and f.text != said]
+    shown = max(MOST_WARNINGS, sum(finding.severity == "serious" for finding in grave))
+    texts = [names_of(problem).reworded(finding) for finding in grave]
+    if len(texts) > shown + 1:
+        texts[shown:] = [f"The audit of the data has {number(len(texts) - shown)} more warnings."]
+    return warnings("Before you rely on this", texts)
+
+
+def _concentration(claims: Claims) -> str:
+    """How few drivers hold most of the total."""
+    shares = [driver.share for driver in claims.drivers]
+    if len(set(map(percent, shares))) == 1:
+        return "The drivers hold about equal shares of what is explained"
+    top, held = next(pair for pair in enumerate(accumulate(shares), 1) if pair[1] > 0.5)
+    who = "The top driver holds" if top == 1 else f"The top {number(top)} drivers hold"
+    return f"{who} {percent(held)} of what is explained"
+
+
+def _points(claims: Claims) -> list[Paragraph]:
+    problem, names, clear = claims.problem, names_of(claims.problem), claims.clear
+    total, points = len(claims.drivers), []
+    if sized := next((d for d in clear if d.direction and len(d.term.columns) == 1), None):
+        points.append(point("Size of the link.", _held_equal(problem, _size(problem, sized))))
+    grouped = (
+        _widest_gap(problem, d) for d in clear if d.categorical and len(d.term.variables) == 1
+    )
+    if gap := next(filter(None, grouped), None):
+        points.append(point("Categories.", _held_equal(problem, gap)))
+    falling = [driver.name for driver in clear if driver.direction < 0]
+    if falling and total > 1:
+        who, result = names.listed(falling, 4), outcome(problem.response, -1)
+        verb = agree(falling, "goes", "go")
+        points.append(point("Negative links.", f"{who} {verb} with {result} on {names.response}."))
+    if mixed := [d.name for d in clear if not d.direction and not d.categorical]:
+        grouped_only = all(name in problem.spec.groups for name in mixed)
+        signs = "mixed signs" if grouped_only else "a sign that depends on what else is allowed for"
+        has = f"{agree(mixed, 'has', 'each have')} a clear link, but with {signs}."
+        points.append(point("No one direction.", names.listed(mixed, 4), has))
+    if len(clear) < total:
+        overlap = "A driver can hold a share just by moving with others that matter."
+        points.append(point("Not established.", _unclear(claims), overlap))
+    if total > 1 and not claims.resampled:
+        untested = "The order has not been tested, so small gaps may be chance."
+        points.append(point("No intervals.", why_no_intervals(problem), untested))
+    return points or [point("Categories.", "The appendix gives the coefficient of each one.")]
+
+
+def _unclear(claims: Claims) -> str:
+    unclear = [driver.name for driver in claims.drivers if not driver.clear]
+    total, verb = len(claims.drivers), agree(unclear, "shows", "show")
+    if not claims.clear:
+        subject = f"{capital(portion(0, total, 'driver'))} shows a"
+    elif len(unclear) <= MOST_UNCLEAR:
+        subject = f"{names_of(claims.problem).listed(unclear)} {verb} no"
+    else:
+        subject = f"{capital(portion(len(unclear), total, 'driver'))} show no"
+    others = agree(len(claims.problem.terms) - 1, "other is", "others are")
+    return f"{subject} clear link once the {others} allowed for."
+
+
+def _held_equal(problem: Problem, clause: str) -> str:
+    others = len(problem.terms) - 1
+    held = f"with the {agree(others, 'other', 'others')} held equal, " if others else ""
+    return capital(f"{held}{clause}.")
+
+
+def _size(problem: Problem, driver: Driver) -> str:
+    names, variable = names_of(problem), driver.term.variables[0]
+    row = fit(problem, problem.names, True).table.loc[variable.name]
+    if problem.source is not None:
+        spread = spreads(problem)[problem.columns.index(variable.name)]
+        return effect(variable, problem.response, row["estimate"], spread, names)
+    return (
+        f"one standard deviation more of {names.quote(variable.name)} goes with "
+        f"{show(abs(row['beta']), 'decimal2')} of a standard deviation "
+        f"{'more' if row['beta'] > 0 else 'less'} of {names.response}"
+    )
+
+
+def _widest_gap(problem: Problem, driver: Driver) -> str | None:
+    """Rare categories are passed over: they are extreme by chance."""
+    names, variable = names_of(problem), driver.term.variables[0]
+    estimates = fit(problem, problem.names, True).table["estimate"][list(variable.columns)]
+    sizes = problem.factor.means[problem.columns_of([driver.name])]
+    levels = zip([0.0, *estimates], variable.levels, [1 - sizes.sum(), *sizes], strict=True)
+    common = sorted((estimate, level) for estimate, level, size in levels if size >= COMMON_LEVEL)
+    if len(common) < 2:
+        return None
+    (low, worst), *_, (high, best) = common[:: leaning(problem.response.scale)]
+    which = "its categories" if len(common) == len(variable.levels) else "its common categories"
+    return (
+        f"{quoted(clip(best))} rather than {quoted(clip(worst))} on {names.quote(driver.name)} "
+        f"goes with {movement(problem.response, high - low, names)}"
+        + (f", the widest gap between {which}" if len(variable.levels) > 2 else "")
+    )

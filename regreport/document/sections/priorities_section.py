@@ -1,0 +1,216 @@
+"""Importance against current performance, for the drivers that share a scale."""
+
+from collections import defaultdict
+from statistics import NormalDist, fmean
+from typing import NamedTuple
+
+from regreport.data.terms import Scale
+from regreport.document.blocks import Figure
+from regreport.document.charts import Axis, Guide, Scatter
+from regreport.document.language.bases import base, spreads
+from regreport.document.language.claims import Claims, Driver, claims_for, measure_of
+from regreport.document.language.direction import end_label, is_understood, leaning, outcome
+from regreport.document.language.naming import Names, names_of
+from regreport.document.language.wording import agree, count, quoted, sentences, series
+from regreport.document.parts import MOST_CHARTED, remarks
+from regreport.document.sections import Draft, NotApplicable
+from regreport.document.sections.ranking import (
+    LONGEST_HEADLINE,
+    sampling_note,
+    share_title,
+    tone_of,
+)
+from regreport.errors import UndefinedError
+from regreport.spec import ReportSpec
+from regreport.stats.inference.distributions import SIGNIFICANCE
+from regreport.stats.problem import Problem
+
+FEWEST_POINTS = 3
+LEAST_GAP = 1 / 40
+"""The part of a scale within which a rating is about average, however large the sample."""
+
+
+class Reading(NamedTuple):
+    """The words for the map's left, middle and right, and its corners."""
+
+    low: str
+    middle: str
+    high: str
+    corners: tuple[str, str, str, str]
+
+    @classmethod
+    def neutral(cls, low: str, middle: str, high: str) -> "Reading":
+        top, foot = (f"Matters {how_much}, " for how_much in ("more", "less"))
+        return cls(low, middle, high, (top + low, top + high, foot + low, foot + high))
+
+
+ADVICE = Reading(
+    "rated below average",
+    "rated about average",
+    "rated above average",
+    ("Improve first", "Protect", "Lower priority", "Maintain"),
+)
+# Where most links are negative, either the response or the drivers are bad news, and the data
+# cannot say which. Labels may not show a scale's better end, nor is a yes better than a no.
+# None of these gets advice.
+UNJUDGED = Reading.neutral("rated lower", "rated about average", "rated higher")
+YES_NO = Reading.neutral("less common", "about as common as the rest", "more common")
+
+
+class Place(NamedTuple):
+    driver: Driver
+    score: float
+    """The mean, turned round where need be so that all the drivers run the same way."""
+    error: float
+    """The standard error of that mean."""
+    opposed: bool
+    """Whether it clearly works against most of the others, as a complaint does among praise."""
+
+
+def write(problem: Problem, options: ReportSpec) -> Draft:
+    if problem.source is None:
+        raise NotApplicable("A correlation matrix has no average ratings to map.")
+    scale, members = _battery(problem)
+    try:
+        claims = claims_for(problem, measure_of(problem, options))
+    except UndefinedError as error:
+        raise NotApplicable(error.reason) from None
+    if not claims.test.passes:
+        raise NotApplicable("The overall test found no drivers to set priorities among.")
+    drivers = [driver for driver in claims.drivers if driver.name in members]
+    grain = -1 if sum(d.direction * d.share for d in drivers if d.clear) < 0 else 1
+    understood = all(is_understood(v.scale) for driver in drivers for v in driver.term.variables)
+    reading = YES_NO if _yes_no(scale) else ADVICE if grain > 0 and understood else UNJUDGED
+    places = [_place(problem, driver, scale, grain) for driver in drivers]
+    centre = fmean(place.score for place in places), fmean(driver.share for driver in drivers)
+
+    names = names_of(problem)
+    major = [p for p in places[:MOST_CHARTED] if p.driver.share > centre[1] and p.driver.clear]
+    if reading is YES_NO:
+        major = [place for place in major if place.driver.direction == grain]
+
+    sides: dict[str, list[str]] = {reading.low: [], reading.middle: [], reading.high: []}
+    for place in major:
+        gap = place.score - centre[0]
+        # Bonferroni's bound, or one of many equally rated drivers would often be made a priority.
+        margin = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / len(major)) * place.error
+        level = abs(gap) <= max(margin, LEAST_GAP * (scale.high - scale.low))
+        side = reading.middle if level else (reading.low, reading.high)[gap > 0]
+        sides[side].append(quoted(_label(place, names)))
+    headline = "No driver stands out as a priority"
+    found = [(own, side) for side, own in sides.items() if own]
+    if found:
+        headline = _standing(*found[0], most=3)
+        headline = headline if len(headline) <= LONGEST_HEADLINE else _standing(*found[0], most=2)
+    points = [f"{said}." for own in found if (said := _standing(*own, most=6)) != headline]
+    if reading is ADVICE:
+        aim = f"If the aim is {outcome(problem.response, 1)} on {names.response}"
+        points.append(
+            f"{aim}, the top left is where to look first."
+            if sides[reading.low]
+            else "No driver with a clear link lies reliably in the top left."
+        )
+    figure = _figure(claims, places, scale, centre, reading, headline)
+    return Draft(headline, [figure, *remarks(points)])
+
+
+def _standing(drivers: list[str], side: str, most: int) -> str:
+    matter, are = agree(drivers, "matters", "matter"), agree(drivers, "is", "are")
+    joiner = "but" if side == ADVICE.low else "and"
+    return f"{series(drivers, most)} {matter} more than average {joiner} {are} {side}"
+
+
+def _figure(
+    claims: Claims,
+    places: list[Place],
+    scale: Scale,
+    centre: tuple[float, float],
+    reading: Reading,
+    finding: str,
+) -> Figure:
+    names, shown = names_of(claims.problem), places[:MOST_CHARTED]
+    origin = scale.low if _yes_no(scale) else 0
+    middle = centre[0] - origin
+    reach = 2 * fmean(place.error for place in shown) + 2 * LEAST_GAP * (scale.high - scale.low)
+    chart = Scatter(
+        x=tuple(place.score - origin for place in shown),
+        y=tuple(place.driver.share for place in shown),
+        x_axis=Axis(
+            title=_axis_title(scale, places),
+            format="percent" if _yes_no(scale) else "number",
+            covers=(middle - reach, middle + reach),
+        ),
+        y_axis=Axis(title=share_title(claims), format="percent"),
+        labels=tuple(_label(place, names) for place in shown),
+        tones=tuple(tone_of(place.driver) for place in shown),
+        guides=(Guide(axis="x", at=middle), Guide(axis="y", at=centre[1])),
+        corners=reading.corners,
+    )
+    opposed = [place.driver.name for place in places if place.opposed]
+    mapped = {place.driver.name for place in places}
+    absent = [driver.name for driver in claims.drivers if driver.name not in mapped]
+    note = sentences(
+        f"Dashed lines are the averages of the {count(len(places), 'driver')} on this scale.",
+        "A driver near one could fall on either side of it in another sample.",
+        "muted" in (chart.tones or ()) and "Grey points have no clear link or direction.",
+        bool(opposed)
+        and f"{names.listed(opposed, 3)} {agree(opposed, 'works', 'work')} against the others, so "
+        f"{agree(opposed, 'its scale is', 'their scales are')} reversed.",
+        len(places) > len(shown) and f"The top {len(shown)} are shown.",
+        bool(absent) and f"Not on this scale, and left off: {names.listed(absent, 3)}.",
+        sampling_note(claims),
+    )
+    return Figure(
+        finding=finding,
+        title="Priority map: importance against current performance",
+        alt=f"Scatter of {len(shown)} drivers by average score and share. {finding}.",
+        chart=chart,
+        base=base(claims.problem),
+        note=note,
+    )
+
+
+def _label(place: Place, names: Names) -> str:
+    return names.short[place.driver.name] + (" (reversed)" if place.opposed else "")
+
+
+def _battery(problem: Problem) -> tuple[Scale, set[str]]:
+    """The scale that the most terms have, and those terms. A rating is preferred to yes or no."""
+    batteries: dict[tuple[float, float], set[str]] = defaultdict(set)
+    for term in problem.terms:
+        ends = {(v.scale.low, v.scale.high) if v.scale else None for v in term.variables}
+        alike = len(ends) == 1 and len({leaning(v.scale) for v in term.variables}) == 1
+        if alike and term.name not in problem.spec.include and (own := ends.pop()):
+            batteries[own].add(term.name)
+    large = [item for item in batteries.items() if len(item[1]) >= FEWEST_POINTS]
+    if not large:
+        raise NotApplicable("A priority map needs at least three drivers rated on one scale.")
+    (low, high), members = max(large, key=lambda item: (item[0][1] - item[0][0] > 1, len(item[1])))
+    return Scale(low, high), members
+
+
+def _place(problem: Problem, driver: Driver, scale: Scale, grain: int) -> Place:
+    columns = problem.columns_of([driver.name])
+    mean = float(problem.factor.means[columns].mean())
+    error = float(spreads(problem)[columns].mean()) / problem.n**0.5
+    # A yes-or-no map gives no advice, and "more common" must mean just that.
+    opposed = driver.clear and driver.direction == -grain and not _yes_no(scale)
+    turned = (leaning(driver.term.variables[0].scale) < 0) != opposed
+    return Place(driver, scale.low + scale.high - mean if turned else mean, error, opposed)
+
+
+def _yes_no(scale: Scale) -> bool:
+    return scale.high - scale.low == 1
+
+
+def _axis_title(scale: Scale, places: list[Place]) -> str:
+    variables = [variable for place in places for variable in place.driver.term.variables]
+    tops = {end_label(variable) for variable in variables}
+    top = tops.pop() if len(tops) == 1 else None
+    if _yes_no(scale):
+        return f"Cases with {top}" if top else "Cases to which it applies"
+    turned = any(leaning(variable.scale) < 0 for variable in variables)
+    title = f"Average rating, {scale.low:g} to {scale.high:g}"
+    if top:
+        return f"{title} ({'scored so that ' if turned else ''}{scale.high:g} = {top})"
+    return f"{title}{' (scored so that high means more)' if turned else ''}"

@@ -1,0 +1,81 @@
+"""Which selection method to trust for these data: part of the method comparison."""
+
+from regreport.document.blocks import Block, Figure
+from regreport.document.charts import Axis, Bar, Bars, Guide
+from regreport.document.language.bases import base
+from regreport.document.language.wording import (
+    METHOD_NAMES,
+    SEARCHES_CUT_SHORT,
+    capital,
+    method_name,
+    percent,
+    series,
+)
+from regreport.document.parts import Column, columns_of, table, text
+from regreport.stats.analyses.recovery import RELIABLE, Recovery
+
+
+def verdict(result: Recovery) -> str:
+    best, found = method_name(result.best), percent(result.table["found"].max())
+    unproven = "" if result.proven else " (not proven)"
+    if (result.table["found"] == 1).all():
+        return f"Every method finds every planted model{unproven}"
+    if (result.table["found"] >= RELIABLE).all():
+        least = f"{int(100 * result.table['found'].min() + 1e-9)}%"
+        return f"Every method is reliable here: each finds at least {least} of the models{unproven}"
+    if result.reliable:
+        return f"Trust {best} here: it finds {found} of planted models exactly{unproven}"
+    if not result.table["found"].any():
+        return f"No method is reliable here: none finds any planted model exactly{unproven}"
+    return (
+        f"No method is reliable here: the best, {best}, finds {found} of planted models "
+        f"exactly{unproven}"
+    )
+
+
+def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
+    frame = result.table.sort_values("found", ascending=False, kind="stable")
+    best, found = frame.loc[result.best], frame["found"]
+    margin = 2 * (found.max() * (1 - found.max()) / result.planted) ** 0.5
+    level = [m for m in frame.index[found >= found.max() - margin] if m != result.best]
+    labels = [METHOD_NAMES[method] for method in frame.index]
+    opening = text(
+        f"Every method was tried on {result.planted:,} known models, planted in these predictors "
+        "at the effect sizes and noise that the data suggest.",
+        best["found"] < 1
+        and f"On average the best, {method_name(result.best)}, keeps "
+        f"{best['false_inclusions']:.2f} terms that do not belong and misses "
+        f"{best['omissions']:.2f} that do.",
+        result.reliable
+        and 0 < len(level) < len(frame) - 1
+        and f"{capital(series(map(method_name, level), 9))} did about as well.",
+        not result.reliable
+        and "Read any chosen model as one of several that fit about equally well.",
+    )
+    columns = columns_of(
+        frame,
+        {
+            "found": ("Found exactly", "percent1"),
+            "false_inclusions": ("False inclusions per model", "decimal2"),
+            "omissions": ("Omissions per model", "decimal2"),
+        },
+    )
+    title = "How often each method finds a planted model"
+    note = f"A method is called reliable if it finds at least {RELIABLE:.0%}."
+    note += "" if result.proven else f" {SEARCHES_CUT_SHORT}"
+    listing = table(title, [Column("Method", labels), *columns], finding=verdict(result), note=note)
+    if not charted:
+        return [opening, listing]
+    bars = tuple(
+        Bar(label=label, value=value, tone="main" if method == result.best else "muted")
+        for label, (method, value) in zip(labels, found.items(), strict=True)
+    )
+    guides = (Guide(axis="x", at=RELIABLE, label="Reliable"),)
+    figure = Figure(
+        finding="",
+        title="Planted models found exactly",
+        alt=f"Bar chart by method. {verdict(result)}.",
+        chart=Bars(bars=bars, axis=Axis(format="percent"), guides=guides),
+        base=base(result.problem),
+    )
+    return [opening, listing, figure]

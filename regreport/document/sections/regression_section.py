@@ -1,0 +1,243 @@
+"""The regression tables of the full model and of the chosen one."""
+
+import math
+
+import pandas as pd
+
+from regreport.document.blocks import Block, Figure, Heading, Table
+from regreport.document.charts import Axis, Dots, Guide, Series
+from regreport.document.formats import Format, show
+from regreport.document.language.bases import base
+from regreport.document.language.direction import is_binary
+from regreport.document.language.naming import names_of
+from regreport.document.language.wording import (
+    NOT_PROVEN,
+    capital,
+    count,
+    method_name,
+    p_value,
+    percent,
+    portion,
+    quoted,
+    sentences,
+)
+from regreport.document.parts import (
+    MOST_CHARTED,
+    Column,
+    Headings,
+    columns_of,
+    numbers,
+    statistics,
+    table,
+    text,
+    unavailable,
+)
+from regreport.document.sections import Draft
+from regreport.errors import UndefinedError
+from regreport.spec import ReportSpec
+from regreport.stats.analyses.selection import select
+from regreport.stats.inference.distributions import SIGNIFICANCE
+from regreport.stats.problem import Problem
+from regreport.stats.analyses.collinearity import INTERCEPT
+from regreport.stats.analyses.fit import Fit, fit
+
+COEFFICIENT_COLUMNS: Headings = {
+    "estimate": ("Estimate", "number"),
+    "std_error": ("Standard error", "number"),
+    "t": ("t", "decimal2"),
+    "p": ("p", "p"),
+    "p_holm": ("Holm p", "p"),
+    "ci_low": ("Lower 95%", "number"),
+    "ci_high": ("Upper 95%", "number"),
+    "beta": ("Beta", "decimal3"),
+    "vif": ("VIF", "decimal2"),
+}
+ANOVA_COLUMNS: Headings = {
+    "df": ("DF", "count"),
+    "ss": ("Sum of squares", "number"),
+    "ms": ("Mean square", "number"),
+    "f": ("F", "decimal2"),
+    "p": ("p", "p"),
+    "p_holm": ("Holm p", "p"),
+}
+
+
+def write(problem: Problem, options: ReportSpec) -> Draft:
+    names, headline, full = names_of(problem), "The full model cannot be fitted", None
+    try:
+        full = fit(problem, problem.names, problem.intercept)
+        headline = _headline(full, "The full model")
+        blocks = describe(full, charted=len(problem.columns) > 1)
+    except UndefinedError as error:
+        blocks = [unavailable("Undefined", names.reworded(error))]
+    try:
+        model, how, proven = _chosen_model(problem, options)
+        unproven = "" if proven else f" ({NOT_PROVEN})"
+        opening = (
+            f"{capital(how)} {portion(len(model.terms), len(problem.terms), 'term')}{unproven}"
+        )
+        if model is full:
+            blocks.insert(1, text(f"{opening}, so the full model is also the chosen one."))
+            return Draft(headline, blocks)
+        chosen = _chosen(model, opening, f"the chosen model{unproven}", options, full)
+    except UndefinedError as error:
+        chosen = [unavailable("No model can be chosen", names.reworded(error))]
+    first, second = Heading(text="The full model"), Heading(text="The chosen model")
+    return Draft(headline, [first, *blocks, second, *chosen])
+
+
+def _chosen_model(problem: Problem, options: ReportSpec) -> tuple[Fit, str, bool]:
+    """The fit, the words for how it was chosen, and whether that choice is proven."""
+    if isinstance(options.model, tuple):
+        terms = problem.model(options.model, "model")
+        return fit(problem, terms, problem.intercept), "the model that was specified has", True
+    choice = select(problem, options.model)
+    return choice.fit, f"{method_name(options.model)} keeps", choice.proven
+
+
+def _chosen(
+    model: Fit, opening: str, called: str, options: ReportSpec, full: Fit | None
+) -> list[Block]:
+    if not model.terms:
+        mean = model.intercept and model.problem.source is not None
+        rest = text(f"{opening}.", mean and "It predicts the same value, the mean, for every case.")
+        return [rest, *([_coefficients(model, called)] if mean else [])]
+    comparable = full is not None and full.intercept == model.intercept
+    against = f", against {show(full.criteria['r2'], 'decimal3')}" if full and comparable else ""
+    summary = text(
+        f"{opening}. Its R² is {show(model.criteria['r2'], 'decimal3')}{against}"
+        f"{against and ' for the full model'}.",
+        not model.intercept and _NO_INTERCEPT,
+        isinstance(options.model, str)
+        and "Its p-values are optimistic, because the same data chose its terms. Claims of "
+        "significance rest on the full model.",
+    )
+    return [summary, *_tables(model, called)]
+
+
+_NO_INTERCEPT = (
+    "It has no intercept, so its R² is measured about zero and cannot be compared with that of a "
+    "model that has one."
+)
+
+
+def _headline(model: Fit, subject: str) -> str:
+    response = names_of(model.problem).response
+    if model.exact:
+        return f"{subject} reproduces {response} exactly, so it has no tests"
+    what = "the variation in" if model.intercept else "the uncentred sum of squares of"
+    return f"{subject} accounts for {percent(model.criteria['r2'])} of {what} {response}"
+
+
+def describe(model: Fit, *, charted: bool = True) -> list[Block]:
+    problem, called = model.problem, "the full model" if _is_full(model) else "the model"
+    if not model.terms:
+        empty = text("The model has no terms.")
+        return [empty, _coefficients(model, called)] if len(model.table) else [empty]
+    p, tests = model.anova["p"].iloc[0], model.term_tests
+    passing = int((tests["p_holm"] < SIGNIFICANCE).sum())
+    verdict = _headline(model, capital(called)) + "." if model.exact else "It cannot be tested."
+    if not math.isnan(p):
+        verdict = f"The overall F test {'passes' if p < SIGNIFICANCE else 'does not pass'} "
+        verdict += f"({p_value(p)})."
+    if p < SIGNIFICANCE and _is_full(model) and len(tests) > 1:
+        verdict += f" After Holm’s correction, {portion(passing, len(tests), 'term')} "
+        verdict += f"{'are' if passing > 1 else 'is'} significant at 5%."
+    summary = text(
+        verdict,
+        not _is_full(model) and "If the same data chose these terms, the p-values are optimistic.",
+        not model.intercept and _NO_INTERCEPT,
+        is_binary(problem.response)
+        and "The response has two values, so the model is linear in the probability, and can "
+        "predict one below 0 or above 1.",
+        problem.source is None
+        and "A correlation matrix has no means or units, so there is no intercept to show and "
+        "the estimates are standardised.",
+    )
+    return [summary, *([_figure(model, called)] if charted else []), *_tables(model, called)]
+
+
+def _is_full(model: Fit) -> bool:
+    return model.terms == model.problem.names
+
+
+def _figure(model: Fit, called: str) -> Figure:
+    names, slopes = names_of(model.problem), model.table.drop(index=INTERCEPT, errors="ignore")
+    shown = slopes.loc[slopes["beta"].abs().nlargest(MOST_CHARTED).index]
+    shown = shown.sort_values("beta", ascending=False, kind="stable")
+    units = shown["beta"] / shown["estimate"]
+    largest = slopes["beta"].abs().idxmax()
+    size = show(slopes.at[largest, "beta"], "decimal2")
+    which = "largest " if len(slopes) > 1 else ""
+    finding = f"The {which}standardised coefficient is {size}, for {quoted(names.columns[largest])}"
+    lane = Series(
+        name="Beta",
+        values=numbers(shown["beta"]),
+        low=numbers(shown["ci_low"] * units),
+        high=numbers(shown["ci_high"] * units),
+    )
+    return Figure(
+        finding=finding,
+        title=f"Standardised coefficients (beta) of {called}",
+        alt=f"Dot chart of standardised coefficients. {finding}.",
+        chart=Dots(
+            labels=tuple(names.columns[name] for name in shown.index),
+            series=(lane,),
+            axis=Axis(format="decimal2"),
+            guides=(Guide(axis="x", at=0),),
+        ),
+        base=base(model.problem),
+        note=sentences(
+            not model.exact and "Lines are 95% intervals, not corrected for the number of terms.",
+            len(shown) < len(slopes) and f"The {len(shown)} largest of {len(slopes)} are shown.",
+        )
+        or None,
+    )
+
+
+def _tables(model: Fit, called: str) -> list[Block]:
+    problem, anova, criteria = model.problem, model.anova, pd.DataFrame([model.criteria])
+    adjusted = problem.design_based or len(problem.factors) > 1
+    sizes: Headings = {"n": ("Effective n" if adjusted else "n", "count"), "k": ("k", "count")}
+    blocks: list[Block] = [_coefficients(model, called)]
+    if (tests := model.term_tests)["df"].max() > 1:
+        if not _is_full(model):
+            del tests["p_holm"]
+        terms = Column("Term", names_of(problem).of(tests.index))
+        title = f"Tests of whole terms in {called}"
+        blocks.append(table(title, [terms, *columns_of(tests, ANOVA_COLUMNS)]))
+    return [
+        *blocks,
+        table(
+            f"Analysis of variance of {called}",
+            [Column("Source", anova.index), *columns_of(anova, ANOVA_COLUMNS)],
+            note="Sums of squares are scaled to the effective n. F allows for the design and any "
+            "imputation, so it is not the ratio of the mean squares."
+            if adjusted
+            else None,
+        ),
+        table(f"Fit of {called}", [*columns_of(criteria, sizes), *statistics(criteria)], stub=0),
+    ]
+
+
+def _coefficients(model: Fit, called: str) -> Table:
+    problem, frame = model.problem, model.table
+    corrected = _is_full(model) and len(model.terms) > 1 and problem.widths.max() == 1
+    if corrected:
+        frame["p_holm"] = pd.Series(model.term_tests["p_holm"].to_numpy(), problem.columns)
+    labels = [names_of(problem).columns[name] for name in frame.index]
+    note = sentences(
+        problem.design_based and "Standard errors are design-based.",
+        len(problem.factors) > 1
+        and f"Pooled over {count(len(problem.factors), 'imputation')} by Rubin’s rules.",
+    )
+    # An estimate needs no more decimals than its standard error has, however near zero it is.
+    errors = frame["std_error"]
+    fixed = errors.min() >= 0.002 and frame["estimate"].abs().max() + errors.max() < 1e4
+    units: Format = "decimal4" if fixed else "number"
+    columns = [Column("Term", labels)] + [
+        Column(heading, frame[name], units if format == "number" else format)
+        for name, (heading, format) in COEFFICIENT_COLUMNS.items()
+        if name in frame
+    ]
+    return table(f"Coefficients of {called}", columns, note=note)

@@ -1,0 +1,108 @@
+"""What was read, what was used, and what a reader should know before trusting the results."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from regreport.data.terms import Finding, Ledger
+from regreport.errors import UndefinedError
+from regreport.result import Result, result
+from regreport.stats.problem import Problem, remembered, require_error
+from regreport.stats.analyses.correlations import correlation_matrix
+
+NEAR_COPY = 0.95
+CASES_PER_COLUMN = 5
+SMALL_BASE = 50
+HEAVY_WEIGHT = 10
+FEW_CLUSTER_DF = 20
+SEVERITIES = ("serious", "warning", "note")
+
+
+@result
+class Audit(Result):
+    """A row per variable: its coding, its missing values and the rows that it alone cost."""
+
+    table: pd.DataFrame
+    problem: Problem
+    rows_read: int
+    rows_used: int
+    effective_n: float
+    dropped: Mapping[str, int]
+    """Rows, by the reason."""
+    left_out: Mapping[str, str]
+    """Columns that were not taken as predictors, and why."""
+    notes: tuple[str, ...]
+    """What the reader set aside in the file."""
+    findings: tuple[Finding, ...]
+    """The gravest first."""
+
+
+@remembered
+def audit(problem: Problem) -> Audit:
+    rows = problem.tally.rows
+    ledger = Ledger(rows, rows, {}) if problem.source is None else problem.source.design.ledger
+    records = [asdict(record) for record in ledger.variables]
+    table = pd.DataFrame(records).set_index("name") if records else pd.DataFrame()
+    findings = [*ledger.findings, *_model_findings(problem), *_base_findings(problem)]
+    return Audit(
+        table=table,
+        problem=problem,
+        rows_read=ledger.rows_read,
+        rows_used=ledger.rows_used,
+        effective_n=problem.n,
+        dropped=dict(ledger.dropped),
+        left_out=dict(ledger.left_out),
+        notes=ledger.notes,
+        findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
+    )
+
+
+def _model_findings(problem: Problem) -> Iterator[Finding]:
+    for name, reason in problem.set_aside.items():
+        yield Finding("set_aside", "warning", reason, (name,))
+    try:
+        require_error(problem, problem.intercept)
+    except UndefinedError as error:
+        yield Finding("undefined", "serious", error.reason, advice=" ".join(error.args[1:]))
+        return
+    with_response = correlation_matrix(problem.factor.root)[-1, :-1]
+    for column in np.flatnonzero(np.abs(with_response) >= NEAR_COPY):
+        yield Finding(
+            "near_copy",
+            "warning",
+            f"“{problem.column_labels[column]}” is almost a copy of the response (correlation "
+            f"{with_response[column]:.3f}). If it asks the same thing in other words, it hides the "
+            "real drivers and should be left out.",
+            (problem.columns[column],),
+        )
+
+
+def _base_findings(problem: Problem) -> Iterator[Finding]:
+    tally, columns = problem.tally, len(problem.columns)
+    if tally.cases > columns + 1 and problem.n < max(SMALL_BASE, CASES_PER_COLUMN * columns):
+        base = "base" if problem.n == tally.cases else "effective base"
+        yield Finding(
+            "small_base",
+            "warning",
+            f"The {base} is small: {problem.n:,.0f} cases for {columns} "
+            f"{'coefficient' if columns == 1 else 'coefficients'}. Another sample could give "
+            "quite different results.",
+        )
+    if tally.kish < tally.cases and (tally.heaviest > HEAVY_WEIGHT or tally.kish < tally.cases / 2):
+        yield Finding(
+            "extreme_weights",
+            "warning",
+            f"The weights are extreme: the largest is {tally.heaviest:.1f} times the average, and "
+            f"the {tally.cases:,} rows count as {tally.kish:,.0f}. A few respondents can move the "
+            "results.",
+        )
+    if tally.clusters is not None and tally.clusters - columns < FEW_CLUSTER_DF:
+        testable = tally.clusters > columns + 1
+        yield Finding(
+            "few_clusters",
+            "warning" if testable else "serious",
+            f"There are only {tally.clusters} clusters for {columns + 1} parameters, so "
+            + ("p-values and intervals are rough." if testable else "the model cannot be tested."),
+        )

@@ -1,0 +1,148 @@
+"""Importance in each segment or wave, and which differences between them are real."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from regreport.arrays import Floats
+from regreport.data.terms import Finding
+from regreport.errors import DataError, SpecError, UndefinedError
+from regreport.progress import track
+from regreport.result import Result, result
+from regreport.spec import Measure
+from regreport.stats.inference.distributions import SIGNIFICANCE, holm
+from regreport.stats.problem import Problem, remembered
+from regreport.stats.analyses.claim_tests import overall_test
+from regreport.stats.prepare.reduction import reduce
+from regreport.stats.analyses.importance import importance, is_quick, sharing_family
+from regreport.stats.analyses.intervals import intervals
+
+FEWEST_CASES = 30
+CASES_PER_PARAMETER = 2
+EXACT_IN_SEGMENTS = 22
+
+
+@result
+class Segments(Result):
+    """A row per segment and term. A term that a segment had to set aside has no row there."""
+
+    table: pd.DataFrame
+    bases: pd.DataFrame
+    """By segment: rows, effective_n, r2, and p of the overall test."""
+    tests: pd.DataFrame
+    """By term: p and p_holm that its share is the same everywhere, differs, highest, lowest.
+
+    A segment whose overall test fails takes no part: its shares are shares of noise.
+    """
+    skipped: Mapping[str, str]
+    """Why, for each segment that could not be analysed."""
+    findings: tuple[Finding, ...]
+    problem: Problem
+    measure: Measure
+    by_label: str
+    exact: bool
+
+
+@remembered
+def segments(problem: Problem, measure: Measure) -> Segments:
+    by, design = problem.spec.by, problem.require_rows("segments").design
+    if by is None:
+        raise SpecError("There are no segments. Name their column with the option 'by'.")
+    family = sharing_family(problem)
+    names, exact = problem.named(~family.forced), is_quick(family.widths, EXACT_IN_SEGMENTS)
+    shares: dict[str, _Shares] = {}
+    bases, skipped, findings = {}, {}, []
+    for segment, rows in track("Segments", design.split(), len(design.segments)):
+        try:
+            part = _large_enough(reduce(rows))
+            shares[segment] = _shares(part, exact, len(design.segments))
+        except (DataError, UndefinedError) as error:
+            skipped[segment] = error.reason
+            continue
+        overall = overall_test(part)
+        bases[segment] = (part.tally.rows, part.n, overall.r2, overall.p)
+        findings += [
+            Finding("set_aside_in_segment", "note", f"In {segment}: {reason}", (name,))
+            for name, reason in part.set_aside.items()
+            if name not in problem.set_aside
+        ]
+    if not shares:
+        reasons = " ".join(f"{name}: {why}" for name, why in list(skipped.items())[:3])
+        raise UndefinedError(f"No value of {by!r} can be analysed on its own. {reasons}")
+
+    base_table = pd.DataFrame.from_dict(
+        bases, orient="index", columns=["rows", "effective_n", "r2", "p"]
+    ).rename_axis("segment")
+    explained = {name: shares[name] for name in base_table.index[base_table["p"] < SIGNIFICANCE]}
+    return Segments(
+        table=pd.concat({name: part.table for name, part in shares.items()}, names=["segment"]),
+        bases=base_table,
+        tests=_tests(names, explained, f"{measure}_share"),
+        skipped=skipped,
+        findings=(*(found for found in design.ledger.findings if by in found.columns), *findings),
+        problem=problem,
+        measure=measure,
+        by_label=problem.spec.labels.get(by) or design.dataset.columns[by].label or by,
+        exact=exact,
+    )
+
+
+class _Shares(NamedTuple):
+    """All that is kept of a segment: its result would hold on to its rows."""
+
+    table: pd.DataFrame
+    draws: Mapping[str, Floats]
+
+
+def _shares(part: Problem, exact: bool, sharing: int) -> _Shares:
+    table = importance(part, None, exact).table
+    with suppress(UndefinedError):
+        resampled = intervals(part, None, exact, sharing)
+        return _Shares(resampled.table, resampled.draws)
+    return _Shares(table, {})
+
+
+def _large_enough(part: Problem) -> Problem:
+    needed = max(FEWEST_CASES, CASES_PER_PARAMETER * (len(part.columns) + 1))
+    if part.tally.cases < needed:
+        raise UndefinedError(
+            f"It has {part.tally.cases} usable rows, and needs at least {needed} to be analysed."
+        )
+    return part
+
+
+def _tests(names: tuple[str, ...], shares: Mapping[str, _Shares], column: str) -> pd.DataFrame:
+    """Cochran's Q, on the arcsine scale, where a variance hardly depends on the share."""
+    estimates = pd.DataFrame({name: part.table[column] for name, part in shares.items()}, names)
+    variances = pd.DataFrame(
+        {
+            name: pd.Series(_angle(part.draws[column]).var(axis=0, ddof=1), part.table.index)
+            for name, part in shares.items()
+            if part.draws
+        },
+        names,
+        estimates.columns,
+        dtype=float,
+    )
+    angles, precisions = _angle(estimates.astype(float)), 1 / variances.where(variances > 1e-12)
+    pooled = (angles * precisions).sum(axis=1) / precisions.sum(axis=1)
+    q = (angles.sub(pooled, axis=0) ** 2 * precisions).sum(axis=1)
+    df = precisions.count(axis=1) - 1
+    p = special.chdtrc(df, q.where(df > 0)).to_numpy()
+    compared = estimates.dropna(thresh=2)
+    columns = {
+        "p": p,
+        "p_holm": holm(p),
+        "differs": holm(p) < SIGNIFICANCE,
+        "highest": compared.idxmax(axis=1).reindex(names) if len(compared) else None,
+        "lowest": compared.idxmin(axis=1).reindex(names) if len(compared) else None,
+    }
+    return pd.DataFrame(columns, pd.Index(names, name="term"))
+
+
+def _angle(shares: Any) -> Any:
+    return np.arcsin(np.sqrt(np.minimum(shares, 1)))

@@ -1,1 +1,0 @@
-"""Which terms belong, and how far to trust each method's answer."""

@@ -1,1 +1,0 @@
-"""The reduced problem, and the least squares that every statistic shares."""

@@ -1,0 +1,111 @@
+"""Setting aside predictors that are constant or that others determine."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regreport.arrays import Ints
+from regreport.data.phrases import listed
+from regreport.data.terms import Term, Variable
+from regreport.errors import DataError
+from regreport.kernels.factor import Factor
+from regreport.stats.linear.aliasing import constant_columns, dependent_columns, sources_of
+from regreport.stats.analyses.collinearity import INTERCEPT
+from regreport.stats.analyses.correlations import correlation_matrix
+
+
+@dataclass(frozen=True)
+class Screened:
+    terms: tuple[Term, ...]
+    kept: Ints
+    """Positions in the factor, the response last."""
+    set_aside: Mapping[str, str]
+
+
+def screen(
+    factor: Factor,
+    terms: Sequence[Term],
+    response: Variable,
+    *,
+    cases: int,
+    intercept: bool,
+    forced: Collection[str],
+    set_aside: Mapping[str, str],
+) -> Screened:
+    """Of two predictors that say the same, a forced one stays, or else the earlier."""
+    owners = [(t, v) for t in terms for v in t.variables for _ in v.columns]
+    reasons = dict(set_aside)
+    if constant_columns(factor, intercept=True)[-1]:
+        raise DataError(
+            f"The response {response.name!r} has the same value in all {cases:,} rows that can be "
+            "used, so there is nothing to explain.",
+            "Choose another response or other rows.",
+        )
+    constant = constant_columns(factor, intercept=intercept)
+    kept = [c for c, (_, own) in enumerate(owners) if not constant[c] and own.name not in reasons]
+    kept.sort(key=lambda column: owners[column][0].name not in forced)
+
+    while found := _first_dependent(factor, kept, cases, intercept):
+        column, sources = found
+        term, variable = owners[column]
+        others = [owners[s][1] for s in sources if owners[s][1] is not variable]
+        inside_term = all(owners[source][0] is term for source in sources)
+        if variable.levels and inside_term:
+            kept.remove(column)  # the term spans what it did
+            continue
+        # A categorical goes whole: what part of it is left would depend on its reference level.
+        kept = [other for other in kept if owners[other][1] is not variable]
+        named = listed(list(dict.fromkeys(f"“{other.label}”" for other in others)), 12)
+        relation = "overlaps exactly with" if variable.levels else "is an exact function of"
+        if others:
+            reasons[variable.name] = f"“{variable.label}” {relation} {named}, so it is left out."
+
+    kept.sort()
+    screened, start, is_kept = [], 0, set(kept)
+    for term in terms:
+        variables = []
+        for variable in term.variables:
+            own = list(range(start, start := start + len(variable.columns)))
+            if is_kept.intersection(own):
+                variables.append(_with_levels_present(variable, own, is_kept, factor))
+            else:
+                why = f"“{variable.label}” does not vary in the rows used, so it is left out."
+                reasons.setdefault(variable.name, why)
+        if variables:
+            screened.append(Term(term.name, term.label, tuple(variables)))
+    if not screened:
+        raise DataError(f"No predictor can be used. {' '.join(list(reasons.values())[:5])}")
+    if intercept and any(INTERCEPT in term.columns for term in screened):
+        raise DataError(f"A predictor is named {INTERCEPT!r}, as the constant is. Rename it.")
+    return Screened(tuple(screened), np.array([*kept, len(owners)]), reasons)
+
+
+def _first_dependent(
+    factor: Factor, kept: list[int], cases: int, intercept: bool
+) -> tuple[int, list[int]] | None:
+    """A column that is a function of earlier ones, and those."""
+    if not kept:
+        return None
+    if cases > len(kept) + intercept:
+        dependent = dependent_columns(factor.take(np.array(kept)), intercept=intercept)
+        if not len(dependent):
+            return None
+        column, earlier = kept[dependent[0]], kept[: dependent[0]]
+        return column, sources_of(factor, earlier, column, intercept=intercept)
+    # With so few rows every column is a function of the others, so only copies count.
+    matrix = correlation_matrix(factor.about(means=intercept)[:, kept])
+    copies = np.argwhere(np.tril(np.abs(matrix), -1) > 1 - 1e-14)
+    return (kept[copies[0, 0]], [kept[copies[0, 1]]]) if len(copies) else None
+
+
+def _with_levels_present(
+    variable: Variable, own: list[int], kept: set[int], factor: Factor
+) -> Variable:
+    if kept.issuperset(own):
+        return variable
+    reference, levels = variable.levels[0], dict(zip(own, variable.levels[1:], strict=True))
+    if factor.means[own].sum() > 1 - 1e-12:  # no row has the reference; a dropped level took over
+        dropped = [column for column in own if column not in kept]
+        reference = levels[max(dropped, key=lambda column: factor.means[column])]
+    return replace(variable, levels=(reference, *(levels[c] for c in own if c in kept)))

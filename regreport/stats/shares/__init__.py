@@ -1,1 +1,0 @@
-"""How much each term matters, how surely, and in which segment."""
