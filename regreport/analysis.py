@@ -4,43 +4,79 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+import pandas as pd
+
 from regreport.data.dataset import Dataset
 from regreport.data.design import Design, build_design
+from regreport.data.design.coded import Inherited
 from regreport.data.names import resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
+from regreport.document.language.naming import names_of
 from regreport.errors import SpecError
 from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
 from regreport.report import Report
-from regreport.spec import CRITERIA, METHODS, Criterion, Method, Spec
+from regreport.spec import CRITERIA, METHODS, Criterion, Method, ReportSpec, Spec
+from regreport.stats.analyses.alternatives import Alternatives, Dominance, alternatives, dominance
 from regreport.stats.analyses.audit import Audit, audit
+from regreport.stats.analyses.correlations import Correlations, correlations
+from regreport.stats.analyses.fit import Fit, fit
+from regreport.stats.analyses.importance import Importance, importance, leading_measure
+from regreport.stats.analyses.intervals import intervals as bootstrap
 from regreport.stats.analyses.recovery import Recovery, recovery
+from regreport.stats.analyses.segments import Segments, segments
 from regreport.stats.analyses.selection import Comparison, Selection, compare, select
 from regreport.stats.analyses.stability import Stability, stability
 from regreport.stats.analyses.subsets import Subsets, subsets
-from regreport.stats.problem import Problem
-from regreport.stats.analyses.correlations import Correlations, correlations
-from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.prepare.matrix import from_matrix
 from regreport.stats.prepare.reduction import reduce
-from regreport.stats.analyses.alternatives import Alternatives, Dominance, alternatives, dominance
-from regreport.stats.analyses.importance import Importance, importance, leading_measure
-from regreport.stats.analyses.intervals import intervals as bootstrap
-from regreport.stats.analyses.segments import Segments, segments
+from regreport.stats.problem import Problem, remembered
 
 if TYPE_CHECKING:
     from regreport.notebook.app import Explorer
 
 
+class _Prepared:
+    """The design and the problem, each made on first use. Analyses that agree on them share one."""
+
+    def __init__(self, dataset: Dataset, spec: Spec, inherited: Inherited | None = None) -> None:
+        # Results display themselves in the report's colours and font, and read no more of it.
+        look = ReportSpec(colors=spec.report.colors, font=spec.report.font)
+        self.spec = spec.model_copy(update={"report": look})
+        self._dataset, self._inherited = dataset, inherited
+        self.memory: dict[Any, Any] = {}
+
+    @remembered
+    def design(self) -> Design:
+        return build_design(self._dataset, self.spec, self._inherited)
+
+    @remembered
+    def problem(self) -> Problem:
+        n = self.spec.correlation_n
+        return reduce(self.design()) if n is None else from_matrix(self._dataset, self.spec, n)
+
+
 class Analysis:
     """A regression of `response` on `predictors`, and all that can be asked of it.
 
-    `data` is a path or a pandas, Polars, Arrow or Dask table, and `options` are the fields of
-    `Spec`. An analysis never changes: it computes each result on first use and remembers it.
+    An analysis never changes: it computes each result on first use and remembers it. Every result
+    has a `.table`, and one that does not exist for these data raises `UndefinedError`.
 
+    Parameters
+    ----------
+    data : path or table
+        A file, or a pandas, Polars, Arrow or Dask table.
+    response : str
+        The column to explain.
+    predictors : list of str, optional
+        Names or wildcards; by default every usable column.
+    **options
+        The other fields of `Spec`, such as `weights`, `cluster` and `by`.
+
+    Examples
+    --------
     >>> import regreport as rr
-    >>> analysis = rr.Analysis(rr.datasets.collinearity(), response="y")
-    >>> analysis.select("sbc").terms
+    >>> rr.Analysis(rr.datasets.collinearity(), response="y").select("sbc").terms
     ('x1', 'x3')
     """
 
@@ -51,12 +87,30 @@ class Analysis:
 
     @classmethod
     def from_correlation(cls, matrix: Any, response: str, n: int, **options: Any) -> Self:
-        """From a square table or file of the correlations among `n` cases."""
+        """The analysis of a correlation matrix. Its estimates are standardised.
+
+        Parameters
+        ----------
+        matrix : path or table
+            A square table; one triangle is enough.
+        response, **options
+            As for `Analysis`.
+        n : int
+            The number of cases behind the correlations.
+        """
         return cls(matrix, response, correlation_n=n, **options)
 
     @classmethod
     def from_spec(cls, path: PathLike | Spec, data: Any = None) -> Self:
-        """From a TOML file or a `Spec`. `data` takes the place of the file that it names."""
+        """The analysis that a saved spec describes.
+
+        Parameters
+        ----------
+        path : path or Spec
+            A TOML file, or the spec itself.
+        data : path or table, optional
+            Takes the place of the file that the spec names.
+        """
         spec = path.replace() if isinstance(path, Spec) else Spec.load(path)
         if data is None and spec.data is None:
             raise SpecError(
@@ -74,7 +128,7 @@ class Analysis:
         self._spec = spec
         self._dataset = open_dataset(data, **spec.model_dump(include=READING_OPTIONS))
         resolve(self._dataset, spec)  # a mistyped name is an error here, not at the first result
-        self._memory: dict[str, Any] = {}
+        self._prepared = _Prepared(self._dataset, spec)
 
     @property
     def spec(self) -> Spec:
@@ -87,7 +141,13 @@ class Analysis:
         return self._dataset
 
     def replace(self, **options: Any) -> Self:
-        """An analysis with these options changed. `data` is one of them."""
+        """A new analysis with some options changed.
+
+        Parameters
+        ----------
+        **options
+            Fields of `Spec`, or `data`.
+        """
         data = options.pop("data", None)
         spec = self._spec.replace(**options)
         changed = {name for name in options if getattr(spec, name) != getattr(self._spec, name)}
@@ -95,23 +155,34 @@ class Analysis:
             reread = changed & READING_OPTIONS and spec.data is not None
             data = spec.data if reread else self._dataset
         other = self.from_spec(spec, data)
-        # Results display themselves in the report's colours and font.
-        looks = {(each.report.colors, each.report.font) for each in (spec, self._spec)}
-        if data is self._dataset and changed <= {"report"} and len(looks) == 1:
-            other._memory = self._memory
+        if data is self._dataset and other._prepared.spec == self._prepared.spec:
+            other._prepared = self._prepared
         return other
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        """A row per term analysed: its `label` in a report, and whether it is `forced`."""
+        problem = self._problem
+        columns = {"label": names_of(problem).of(problem.names), "forced": problem.forced}
+        return pd.DataFrame(columns, pd.Index(problem.names, name="term"))
 
     @property
     def segment_names(self) -> tuple[str, ...]:
         """The values of `by`, in their natural order."""
-        return self._design.segments
+        return self._prepared.design().segments
 
     def segment(self, name: str | int) -> Self:
-        """The analysis of one value of `by`. Its ratings have the scales of the whole data."""
-        design, name = self._design, str(name)
+        """The analysis of one segment. Its ratings have the scales of the whole data.
+
+        Parameters
+        ----------
+        name : str or int
+            One of `segment_names`.
+        """
+        design, name = self._prepared.design(), str(name)
         where = design.segment_filter(name)
         part = self.replace(by=None, where=where)
-        part._memory["inherited"] = design.bequest(name)
+        part._prepared = _Prepared(self._dataset, part._spec, design.bequest(name))
         return part
 
     def audit(self) -> Audit:
@@ -123,27 +194,64 @@ class Analysis:
         return correlations(self._problem)
 
     def fit(self, terms: Sequence[str] | None = None, *, intercept: bool | None = None) -> Fit:
-        """The regression on these terms and any forced ones; by default, on all."""
+        """Fit one model.
+
+        Parameters
+        ----------
+        terms : list of str, optional
+            Names or wildcards; by default all. Forced terms are always in.
+        intercept : bool, optional
+            By default, as in the spec.
+
+        Returns
+        -------
+        Fit
+            A row per coefficient, with `.anova`, `.criteria`, `.diagnostics()` and `.predict()`.
+        """
         problem = self._problem
         if intercept not in (None, True, False):
             raise SpecError(
                 f"One fit has an intercept or not: give True or False, not {intercept!r}."
             )
-        names = problem.names if terms is None else problem.model(terms, "terms")
+        names = problem.names if terms is None else problem.terms_matching(terms, "terms")
         return fit(problem, names, problem.intercept if intercept is None else bool(intercept))
 
     def subsets(self, *, best: int | None = None, criterion: Criterion | None = None) -> Subsets:
-        """Every subset; or the `best` of each size; or with `criterion`, the `best` overall."""
+        """Subsets of the terms, with their criteria.
+
+        Parameters
+        ----------
+        best : int, optional
+            Keep so many of each size, or with `criterion` so many in all. By default, all.
+        criterion : {"aic", "bic", "sbc", "cp", "adj_r2", "rmse"}, optional
+            Rank on this, and not by size.
+
+        Returns
+        -------
+        Subsets
+            A row per model. `.proven` is false if the search was cut short.
+        """
         if criterion is not None:
             criterion = _one_of(criterion, CRITERIA, "criterion")
         return subsets(self._problem, best, criterion)
 
     def select(self, method: Method) -> Selection:
-        """The model that aic, bic, sbc, cp, adj_r2, rmse, forward, backward or stepwise picks."""
+        """The model that one method chooses.
+
+        Parameters
+        ----------
+        method : str
+            aic, bic (Sawa's), sbc (Schwarz's), cp, adj_r2, rmse, forward, backward or stepwise.
+
+        Returns
+        -------
+        Selection
+            Its `.terms` and `.fit`. `.table` has the leading models, or the steps.
+        """
         return select(self._problem, _one_of(method, METHODS, "method"))
 
     def compare(self) -> Comparison:
-        """The choices of all nine methods."""
+        """A row per selection method, with its choice. `.kept` says which keeps which term."""
         return compare(self._problem)
 
     def importance(
@@ -153,9 +261,21 @@ class Analysis:
         intervals: bool = False,
         exact: bool | None = None,
     ) -> Importance:
-        """Each term's share, averaged over all orders of entry or for one `order`.
+        """Each term's share of what the model explains.
 
-        By default the average is exact up to 28 terms and sampled beyond; `exact` overrides that.
+        Parameters
+        ----------
+        order : list of str, optional
+            One order of entry. By default the shares are averaged over all orders.
+        intervals : bool
+            Add bootstrap limits, ranges of ranks and tiers.
+        exact : bool, optional
+            By default the average is exact up to 28 terms, and sampled beyond.
+
+        Returns
+        -------
+        Importance
+            A row per term: Kruskal's, Theil's and the LMG measures, direction and rank.
         """
         problem = self._problem
         compute = bootstrap if intervals else importance
@@ -183,7 +303,18 @@ class Analysis:
         return recovery(self._problem)
 
     def report(self, **options: Any) -> Report:
-        """The report, with the options of `ReportSpec`. Its `.save(path)` writes it."""
+        """Compose the report.
+
+        Parameters
+        ----------
+        **options
+            Fields of `ReportSpec`, such as `title`, `client` and `sections`.
+
+        Returns
+        -------
+        Report
+            Its `.save("report.pdf")` writes it.
+        """
         spec = self._spec.replace(report=options)
         with one_blas_thread:
             return Report.of_analysis(self._problem, spec, self._dataset)
@@ -200,20 +331,8 @@ class Analysis:
         return f"Analysis(<{self._dataset.name}>, {listed})"
 
     @property
-    def _design(self) -> Design:
-        if "design" not in self._memory:
-            inherited = self._memory.get("inherited")
-            self._memory["design"] = build_design(self._dataset, self._spec, inherited)
-        return self._memory["design"]
-
-    @property
     def _problem(self) -> Problem:
-        if "problem" not in self._memory:
-            n = self._spec.correlation_n
-            self._memory["problem"] = (
-                reduce(self._design) if n is None else from_matrix(self._dataset, self._spec, n)
-            )
-        return self._memory["problem"]
+        return self._prepared.problem()
 
 
 def _one_of(typed: Any, known: tuple[Any, ...], option: str) -> Any:

@@ -1,5 +1,6 @@
 """What every result shares: it cannot be changed, and it displays itself."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform
 
@@ -19,6 +20,24 @@ class Presenter(Protocol):
     def plot(self, result: "Result", ax: "Axes | None") -> "Axes": ...
 
 
+class _Copied:
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, result: object, value: Any) -> None:
+        vars(result)[self._name] = value
+
+    def __get__(self, result: object, owner: type) -> Any:
+        if result is None:
+            raise AttributeError(self._name)  # tells `dataclass` that there is no default
+        return copy(vars(result)[self._name])
+
+
+def copied() -> Any:
+    """Declares a field that is handed out as a copy, so that edits never reach the result."""
+    return _Copied()
+
+
 class Result:
     """A labelled table. Subclasses are decorated with `@result`."""
 
@@ -26,15 +45,18 @@ class Result:
 
     table: pd.DataFrame
 
-    def __getattribute__(self, name: str) -> Any:
-        # Results are remembered, so callers get copies. pandas copies the values only on write.
-        value = object.__getattribute__(self, name)
-        if type(value) is dict and name != "__dict__":
-            return dict(value)
-        return value.copy(deep=False) if isinstance(value, pd.DataFrame | pd.Series) else value
-
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the result's main figure on `ax`, or on a new figure."""
+        """Draw the result's main figure.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default on a new figure.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
         return self.presenter.plot(self, ax)
 
     def __repr__(self) -> str:

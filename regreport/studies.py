@@ -13,9 +13,9 @@ from regreport.errors import SpecError
 from regreport.report import Report
 from regreport.result import result
 from regreport.spec import ReportSpec, Spec
+from regreport.stats import beal as _beal
+from regreport.stats import retzer as _retzer
 from regreport.stats.prepare.reduction import reduce
-from regreport.stats.studies import beal as _beal
-from regreport.stats.studies import retzer as _retzer
 
 __all__ = ["BealStudy", "CollinearityStudy", "beal", "collinearity"]
 
@@ -67,16 +67,29 @@ def beal(
 ) -> BealStudy:
     """How often each of nine methods finds the true model, over all 2,046 models of Beal's design.
 
-    `noise` is the error's standard deviation. `coefficients` are uniform between two ends, or
-    "normal" for N(0, 1). The paper gives no such law; the default is calibrated to its results.
+    Parameters
+    ----------
+    n, seed : int
+        The sample size, and the seed of the simulation.
+    noise : float
+        The error's standard deviation.
+    coefficients : (low, high) or "normal"
+        Uniform between two ends, or N(0, 1). The default is calibrated to the paper's results.
 
+    Returns
+    -------
+    BealStudy
+        A row per method, with `.by_group`, `.by_size` and `.report()`.
+
+    Examples
+    --------
     >>> beal().table.percent_correct.idxmax()
     'sbc'
     """
     law = _checked("coefficients", coefficients)
     if law != "normal" and (law[0] > law[1] or not any(law)):
         raise SpecError(f"coefficients must run from low to high and not both be 0, not {law!r}.")
-    settings = _beal.Settings(
+    settings = _beal.BealSettings(
         _checked("n", n), _checked("seed", seed), _checked("noise", noise), law
     )
     predictors = datasets.beal(settings.n, settings.seed).drop(columns="y")
@@ -86,6 +99,20 @@ def beal(
 def collinearity(rho: float = 0.7, n: int = 1000, seed: int = 1) -> CollinearityStudy:
     """Retzer and Pflughoeft's experiment: y = x1 + x3 + noise, and x4 correlates with x3 at `rho`.
 
+    Parameters
+    ----------
+    rho : float
+        The correlation of x3 and x4.
+    n, seed : int
+        The sample size, and the seed of the simulation.
+
+    Returns
+    -------
+    CollinearityStudy
+        A row per predictor, with the paper's other tables, `.sweep` and `.report()`.
+
+    Examples
+    --------
     >>> collinearity().table["rank"].tolist()
     [1, 4, 2, 3]
     """
@@ -104,5 +131,5 @@ def _checked(name: str, value: Value) -> Value:
 
 
 def _report_options(options: dict[str, Any]) -> ReportSpec:
-    """By way of a `Spec`, for its messages."""
+    """Validated through a `Spec`, which explains what is wrong with an option."""
     return Spec.of({"response": "y", "report": options}).report

@@ -76,7 +76,7 @@ def test_all_options_combine_on_a_cluster_whose_workers_keep_the_rows(monkeypatc
 
         # Only resampling's capped sample comes back.
         outcomes.clear()
-        monkeypatch.setattr("regreport.stats.core.rows.SAMPLE_ROWS", 100)
+        monkeypatch.setattr("regreport.stats.inference.row_source.SAMPLE_ROWS", 100)
         rr.Analysis(frame, **EVERYTHING | {"by": None}).report()
         fetched = sum(len(found.index) for found in outcomes if isinstance(found, Rows))
         assert 0 < fetched < 150

@@ -25,10 +25,10 @@ from regreport.document.language.wording import (
     sentences,
 )
 from regreport.document.parts import Column, numbers, point, table, text
-from regreport.document.studies import assemble, methods_section
+from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import METHODS, ReportSpec
-from regreport.stats.beal import ALPHA, GROUPS, PAPER, BealResult, Settings
+from regreport.stats.beal import ALPHA, GROUPS, PAPER, BealResult, BealSettings
 
 FOUND = Axis(title="True models found", format="percent")
 # One order for every run, so that a method keeps its colour.
@@ -180,7 +180,7 @@ def _figure(
     )
 
 
-def _law(settings: Settings) -> str:
+def _law(settings: BealSettings) -> str:
     law = settings.coefficients
     drawn = "standard normal" if law == "normal" else f"uniform from {law[0]:g} to {law[1]:g}"
     return (
@@ -189,7 +189,7 @@ def _law(settings: Settings) -> str:
     )
 
 
-def _methods(settings: Settings) -> Section:
+def _methods(settings: BealSettings) -> Section:
     points = (
         point(
             "Predictors.",

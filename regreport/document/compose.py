@@ -18,18 +18,18 @@ from regreport.document.provenance import provenance_of
 from regreport.document.sections import (
     Draft,
     NotApplicable,
-    collinearity,
-    correlations,
-    data,
-    findings,
-    importance,
-    methods,
-    priorities,
-    regression,
-    residuals,
-    segments,
-    selection,
-    stability,
+    collinearity_section,
+    correlations_section,
+    data_section,
+    findings_section,
+    importance_section,
+    methods_section,
+    priorities_section,
+    regression_section,
+    residuals_section,
+    segments_section,
+    selection_section,
+    stability_section,
 )
 from regreport.document.theme import DEFAULT_COLORS, Theme
 from regreport.errors import SpecError, UndefinedError
@@ -44,18 +44,18 @@ class Chapter(NamedTuple):
 
 
 CHAPTERS: Mapping[SectionName, Chapter] = {
-    "findings": Chapter("Key findings", findings.write),
-    "priorities": Chapter("Priorities", priorities.write),
-    "segments": Chapter("Segments", segments.write),
-    "importance": Chapter("Information shares", importance.write),
-    "selection": Chapter("Method comparison", selection.write),
-    "stability": Chapter("Stability", stability.write),
-    "regression": Chapter("Regression tables", regression.write),
-    "correlations": Chapter("Correlations", correlations.write),
-    "collinearity": Chapter("Collinearity", collinearity.write),
-    "residuals": Chapter("Residuals", residuals.write),
-    "data": Chapter("The data", data.write),
-    "methods": Chapter("Methods and references", methods.write),
+    "findings": Chapter("Key findings", findings_section.write),
+    "priorities": Chapter("Priorities", priorities_section.write),
+    "segments": Chapter("Segments", segments_section.write),
+    "importance": Chapter("Information shares", importance_section.write),
+    "selection": Chapter("Method comparison", selection_section.write),
+    "stability": Chapter("Stability", stability_section.write),
+    "regression": Chapter("Regression tables", regression_section.write),
+    "correlations": Chapter("Correlations", correlations_section.write),
+    "collinearity": Chapter("Collinearity", collinearity_section.write),
+    "residuals": Chapter("Residuals", residuals_section.write),
+    "data": Chapter("The data", data_section.write),
+    "methods": Chapter("Methods and references", methods_section.write),
 }
 FRONT: tuple[SectionName, ...] = ("findings", "priorities", "segments")
 LEAST_APART = 70
@@ -69,11 +69,11 @@ LOGO_TYPES = {
 
 
 def compose(problem: Problem, spec: Spec, dataset: Dataset) -> Document:
-    """`spec` is as the user gave it, with the report's options; `problem.spec.report` is stale."""
+    """`spec` is as the user gave it, with the report's options."""
     options, names = spec.report, names_of(problem)
     theme = theme_of(options)
     if isinstance(options.model, tuple):
-        problem.model(options.model, "model")  # a mistyped term fails before the long work
+        problem.terms_matching(options.model, "model")  # a mistyped term fails before the long work
     return Document(
         title=options.title
         or f"What drives {quoted(clip(names.whole[problem.response.name], 120))}",

@@ -17,7 +17,7 @@ from regreport.document.parts import (
     table,
     text,
 )
-from regreport.document.studies import assemble, methods_section
+from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import ReportSpec
 from regreport.stats.retzer import SAMPLES, TERMS, RetzerResult

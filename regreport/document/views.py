@@ -10,29 +10,29 @@ from regreport.document.language.naming import names_of
 from regreport.document.parts import Column, table, with_note, without_finding
 from regreport.document.sections import (
     Draft,
-    collinearity,
-    correlations,
-    data,
-    importance,
-    recovery,
-    regression,
-    segments,
-    selection,
-    stability,
+    collinearity_section,
+    correlations_section,
+    data_section,
+    importance_section,
+    recovery_view,
+    regression_section,
+    segments_section,
+    selection_section,
+    stability_section,
 )
 from regreport.document.sections.alternatives_view import describe_alternatives, describe_dominance
 from regreport.result import Result
+from regreport.stats.analyses.alternatives import Alternatives, Dominance
 from regreport.stats.analyses.audit import Audit
-from regreport.stats.analyses.recovery import Recovery
-from regreport.stats.analyses.selection import Comparison, Selection
-from regreport.stats.analyses.stability import Stability
-from regreport.stats.analyses.subsets import Subsets
 from regreport.stats.analyses.collinearity import Collinearity
 from regreport.stats.analyses.correlations import Correlations
 from regreport.stats.analyses.fit import Fit
-from regreport.stats.analyses.alternatives import Alternatives, Dominance
 from regreport.stats.analyses.importance import Importance
+from regreport.stats.analyses.recovery import Recovery
 from regreport.stats.analyses.segments import Segments
+from regreport.stats.analyses.selection import Comparison, Selection
+from regreport.stats.analyses.stability import Stability
+from regreport.stats.analyses.subsets import Subsets
 
 MOST_ROWS = 60
 
@@ -64,22 +64,22 @@ def _shown(describe: Callable[[Any], Draft | Sequence[Block]], result: Any) -> t
 def _audit(result: Audit) -> tuple[Block, ...]:
     advice = [paragraph(own) for own in dict.fromkeys(f.advice for f in result.findings) if own]
     tips = [Callout(tone="note", title="What you can do", content=tuple(advice))] if advice else []
-    return (*_shown(data.describe, result), *tips)
+    return (*_shown(data_section.describe, result), *tips)
 
 
 _VIEWS: dict[type, Callable[[Any], Draft | Sequence[Block]]] = {
-    Correlations: correlations.describe,
-    Fit: regression.describe,
-    Collinearity: collinearity.describe,
-    Subsets: selection.describe_subsets,
-    Selection: selection.describe_selection,
-    Comparison: selection.describe_comparison,
-    Importance: lambda result: importance.describe(claims_of(result, result.measure)),
-    Stability: stability.describe,
-    Segments: segments.describe,
+    Correlations: correlations_section.describe,
+    Fit: regression_section.describe,
+    Collinearity: collinearity_section.describe,
+    Subsets: selection_section.describe_subsets,
+    Selection: selection_section.describe_selection,
+    Comparison: selection_section.describe_comparison,
+    Importance: lambda result: importance_section.describe(claims_of(result, result.measure)),
+    Stability: stability_section.describe,
+    Segments: segments_section.describe,
     Alternatives: describe_alternatives,
     Dominance: describe_dominance,
 }
 for _kind, _describe in _VIEWS.items():
     blocks_of.register(_kind, partial(_shown, _describe))
-blocks_of.register(Recovery, lambda result: tuple(recovery.describe(result)))
+blocks_of.register(Recovery, lambda result: tuple(recovery_view.describe(result)))

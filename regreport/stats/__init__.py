@@ -1,1 +1,1 @@
-"""Statistics: each module turns the reduced data into one kind of result."""
+"""Statistics. `model` is the interface that `linear/` implements and `analyses/` uses."""

@@ -7,14 +7,11 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools, Floats
-from regreport.errors import SpecError
-from regreport.kernels.factor import Factor
-from regreport.kernels.steps import SPANNED
 from regreport.progress import parallel_map
-from regreport.result import Result, result
+from regreport.result import Result, copied, result
 from regreport.spec import METHODS, Method
-from regreport.stats.linear.planting import both_families, with_responses
 from regreport.stats.analyses.selection import choose_all
+from regreport.stats.linear.planting import planted_in
 
 Coefficients = tuple[float, float] | Literal["normal"]
 
@@ -38,7 +35,7 @@ PAPER = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class BealSettings:
     n: int
     seed: int
     noise: float
@@ -54,8 +51,8 @@ class Settings:
 class BealResult(Result):
     """A row per method: `percent_correct`, and `paper` where the paper has this sample size."""
 
-    settings: Settings
-    models: pd.DataFrame
+    settings: BealSettings
+    models: pd.DataFrame = copied()
     """A row per true model: its `terms`, `intercept` and `size`, and whether each method hit it."""
 
     @property
@@ -79,23 +76,18 @@ class BealResult(Result):
         return pd.DataFrame({"percent_correct": percent, "paper": paper})
 
 
-def run(predictors: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+def run(predictors: pd.DataFrame, settings: BealSettings) -> pd.DataFrame:
     """`BealResult.models`. All true models share the predictors, and each has its own noise."""
-    root = Factor.of(predictors.to_numpy().T).with_constant()
     p = predictors.shape[1]
     subsets = (np.arange(1, 2**p)[:, None] >> np.arange(p) & 1).astype(bool)
-    widths, forced = np.ones(p, np.int64), np.zeros(p, bool)
 
     def hits(intercept: bool) -> Bools:
         random = np.random.default_rng([settings.seed, 1 + intercept])
         planted = np.column_stack([np.full(len(subsets), intercept), subsets])
-        signals = planted * _draw(settings.coefficients, planted.shape, random) @ root.T
-        _check_noise(signals, settings)
-        noise = np.full(len(signals), settings.noise)
-        triangles = with_responses(root, signals, noise, settings.n, random)
-        families = both_families(triangles, widths, forced, settings.n)
-        # The heuristics run in the first family, so they are told whether there is an intercept.
-        choices = choose_all(families if intercept else families[::-1], ALPHA, ALPHA)
+        coefficients = planted * _draw(settings.coefficients, planted.shape, random)
+        spaces = planted_in(predictors.to_numpy(), coefficients, settings.noise, random)
+        # The heuristics run in the first space, so they are told whether there is an intercept.
+        choices = choose_all(spaces if intercept else spaces[::-1], ALPHA, ALPHA, brief=False)
         return ((choices.members == subsets).all(axis=2) & (choices.intercepts == intercept)).T
 
     found = np.concatenate(list(parallel_map("Finding true models", hits, (True, False))))
@@ -110,12 +102,3 @@ def run(predictors: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 
 def _draw(law: Coefficients, shape: tuple[int, ...], random: np.random.Generator) -> Floats:
     return random.standard_normal(shape) if law == "normal" else random.uniform(*law, shape)
-
-
-def _check_noise(signals: Floats, settings: Settings) -> None:
-    least = 10 * SPANNED * np.linalg.norm(signals, axis=1).max() / np.sqrt(settings.n)
-    if settings.noise < least:
-        raise SpecError(
-            f"Beside these coefficients, noise of {settings.noise:g} would be lost in rounding. "
-            f"Give at least {2 * least:.1g}, or smaller coefficients."
-        )

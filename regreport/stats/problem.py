@@ -1,50 +1,71 @@
-"""The reduced data that every statistic reads."""
+"""What every statistic starts from: the terms, the sampling design and the model."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import wraps
 from itertools import chain, compress
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import numpy as np
 
-from regreport.arrays import Bools, Ints
+from regreport.arrays import Bools, Floats, Ints
 from regreport.data.names import match_names
-from regreport.data.phrases import listed
 from regreport.data.terms import Term, Variable
 from regreport.errors import SpecError, UndefinedError
 from regreport.kernels.blas import one_blas_thread
-from regreport.kernels.factor import Factor
-from regreport.spec import Spec
-from regreport.stats.linear.aliasing import dependent_columns, sources_of
-from regreport.stats.inference.row_source import RowSource, Sample, Tally
+from regreport.spec import HEURISTICS, Method, Spec
+from regreport.stats.inference.distributions import Confidence
+from regreport.stats.inference.estimation import Estimate
+from regreport.stats.inference.row_source import RowSource, Sample
+from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.model import Model, TermNames
 
+
+class _HasMemory(Protocol):
+    @property
+    def memory(self) -> dict[Any, Any]: ...
+
+
+Owner = TypeVar("Owner", bound=_HasMemory)
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
 
 
+def remembered(
+    compute: Callable[Concatenate[Owner, Arguments], Outcome],
+) -> Callable[Concatenate[Owner, Arguments], Outcome]:
+    """Compute once for each problem or model. Two threads may both do so, with equal results."""
+
+    @wraps(compute)
+    def recall(owner: Owner, /, *args: Arguments.args, **options: Arguments.kwargs) -> Outcome:
+        key = (compute.__module__, compute.__name__, args, frozenset(options.items()))
+        if key not in owner.memory:
+            with one_blas_thread:
+                owner.memory[key] = compute(owner, *args, **options)
+        return owner.memory[key]
+
+    return recall
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Problem:
-    """Factors hold `columns`, term by term, and then the response."""
+    """Arrays of values hold `columns`, term by term, and then the response."""
 
     spec: Spec
-    """With the data's own column names and no wildcards."""
+    """With the data's own names and no wildcards. Of `report` it has only the colours and font."""
     response: Variable
     terms: tuple[Term, ...]
     """Without what is set aside, and without levels that no row has."""
     set_aside: Mapping[str, str]
     """For each predictor that could not be analysed, a sentence that says why."""
-
-    factors: tuple[Factor, ...]
-    """With the weights as given: one factor, or one for each imputation."""
-    factor: Factor
-    """Their mean, scaled to `n` cases."""
-    n: float
-    """The number of cases, less what weights, clusters and imputation cost."""
-    tally: Tally
+    sampling: SamplingDesign
     source: RowSource | None
     """None for a correlation matrix, which has neither rows nor means."""
+    make_model: Callable[["Problem"], Model]
+    confidence: Confidence = field(default_factory=Confidence)
 
+    model: Model = field(init=False)
     names: tuple[str, ...] = field(init=False)
     columns: tuple[str, ...] = field(init=False)
     widths: Ints = field(init=False)
@@ -55,6 +76,19 @@ class Problem:
         object.__setattr__(self, "names", tuple(term.name for term in self.terms))
         object.__setattr__(self, "columns", tuple(chain.from_iterable(own)))
         object.__setattr__(self, "widths", np.array([len(columns) for columns in own]))
+        object.__setattr__(self, "model", self.make_model(self))
+
+    @property
+    @remembered
+    def n(self) -> float:
+        """The effective n: the cases, less what weights, clusters and imputation cost."""
+        sampling = self.sampling
+        return sampling.kish / _design_effect(self) if sampling.has_effective_n else sampling.cases
+
+    @property
+    def methods(self) -> tuple[Method, ...]:
+        """The selection methods that exist for the model."""
+        return (*self.model.criteria, *HEURISTICS)
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -73,12 +107,6 @@ class Problem:
         """Whether fits and the heuristics have one."""
         return self.spec.intercept is not False
 
-    @property
-    def design_based(self) -> bool:
-        """Whether errors come from the sampling design and not from the model."""
-        sampled = self.spec.weights is not None and self.spec.weight_kind == "sampling"
-        return sampled or self.spec.cluster is not None
-
     def members(self, names: Sequence[str]) -> Bools:
         wanted = set(names)
         return np.array([name in wanted for name in self.names])
@@ -90,7 +118,7 @@ class Problem:
         """The positions of these terms' columns."""
         return np.flatnonzero(np.repeat(self.members(names), self.widths))
 
-    def model(self, typed: Sequence[str], option: str) -> tuple[str, ...]:
+    def terms_matching(self, typed: Sequence[str], option: str) -> tuple[str, ...]:
         """The terms that a user's names or wildcards stand for, and the forced ones, in order."""
         return self.named(self.members(self._matched(typed, option)) | self.forced)
 
@@ -111,73 +139,50 @@ class Problem:
             raise UndefinedError(f"A correlation matrix has no rows, so it gives no {purpose}.")
         return self.source
 
+    def check_intercept(self, names: TermNames, intercept: bool) -> None:
+        """Refuse a model without an intercept where it would mean nothing."""
+        if intercept:
+            return
+        self.require_rows("model without an intercept")
+        for term in self.terms:
+            if term.name in names and any(variable.levels for variable in term.variables):
+                raise SpecError(
+                    f"{term.name!r} is categorical, and without an intercept the results would "
+                    "depend on its reference level. Keep the intercept, or leave it out of the "
+                    "predictors."
+                )
 
-def remembered(
-    compute: Callable[Concatenate[Problem, Arguments], Outcome],
-) -> Callable[Concatenate[Problem, Arguments], Outcome]:
-    """Compute once for each problem. Two threads may both compute, and get equal results."""
-
-    @wraps(compute)
-    def recall(problem: Problem, /, *args: Arguments.args, **options: Arguments.kwargs) -> Outcome:
-        key = (compute.__module__, compute.__name__, args, frozenset(options.items()))
-        if key not in problem.memory:
-            with one_blas_thread:
-                problem.memory[key] = compute(problem, *args, **options)
-        return problem.memory[key]
-
-    return recall
-
-
-def check_intercept(problem: Problem, names: Sequence[str], intercept: bool) -> None:
-    """Refuse a model without an intercept where it would mean nothing."""
-    if intercept:
-        return
-    problem.require_rows("model without an intercept")
-    for term in problem.terms:
-        if term.name in names and any(variable.levels for variable in term.variables):
-            raise SpecError(
-                f"{term.name!r} is categorical, and without an intercept the results would depend "
-                "on its reference level. Keep the intercept, or leave it out of the predictors."
+    def check_estimable(self, names: TermNames, intercept: bool) -> None:
+        """The same, and refuse a model that has too few cases."""
+        self.check_intercept(names, intercept)
+        parameters = len(self.columns_of(names)) + intercept
+        if self.sampling.cases <= parameters:
+            raise UndefinedError(
+                f"A model with {parameters} parameters needs at least {parameters + 1} rows, and "
+                f"there are {self.sampling.cases:,}.",
+                "Use fewer predictors or more rows; forward and stepwise selection still work.",
             )
 
+    @remembered
+    def sample(self) -> Sample:
+        """The one sample of rows that plots, resampling and design-based steps share."""
+        return self.require_rows("residuals or resamples").sample(self.sampling, self.spec.seed)
 
-@remembered
-def fits_exactly(problem: Problem, names: tuple[str, ...], intercept: bool) -> bool:
-    """Whether the model leaves no error. Raises `UndefinedError` if it cannot be fitted."""
-    check_intercept(problem, names, intercept)
-    columns = problem.columns_of(names)
-    parameters = len(columns) + intercept
-    if problem.tally.cases <= parameters:
-        raise UndefinedError(
-            f"A model with {parameters} parameters needs at least {parameters + 1} rows, and there "
-            f"are {problem.tally.cases:,}.",
-            "Use fewer predictors or more rows; forward and stepwise selection still work.",
-        )
-    factor = problem.factor.take(np.append(columns, -1))
-    dependent = dependent_columns(factor, intercept=intercept)
-    if len(dependent) and dependent[0] < len(columns):
-        raise UndefinedError(
-            f"{problem.columns[columns[dependent[0]]]!r} is an exact function of the other "
-            f"predictors{' and the intercept' * intercept} in this model.",
-            "Leave one of them out.",
-        )
-    return len(dependent) > 0
+    @remembered
+    def estimate(self, names: TermNames, intercept: bool) -> Estimate:
+        return Estimate.of(self.model.solve(names, intercept), self.sampling, self.source)
+
+    @remembered
+    def term_tests(self, names: TermNames, intercept: bool) -> tuple[Floats, Floats]:
+        return self.estimate(names, intercept).term_tests(self.widths[self.members(names)])
 
 
-def require_error(problem: Problem, intercept: bool) -> None:
-    """Raise `UndefinedError` unless the full model can be fitted and leaves some error."""
-    if fits_exactly(problem, problem.names, intercept):
-        count = len(problem.columns)
-        sources = sources_of(problem.factor, range(count), count, intercept=intercept)
-        raise UndefinedError(
-            f"{problem.response.name!r} is an exact function of "
-            f"{listed([repr(problem.columns[source]) for source in sources], 12)}, so there is no "
-            "error to share out or to select on.",
-            "If it was computed from them, leave them out.",
-        )
-
-
-@remembered
-def sample_of(problem: Problem) -> Sample:
-    """The one sample of rows that plots, resampling and design-based steps share."""
-    return problem.require_rows("residuals or resamples").sample(problem.tally, problem.spec.seed)
+def _design_effect(problem: Problem) -> float:
+    """Of clustering and imputation on the full model, or 1 if it has no standard errors."""
+    if problem.sampling.clusters is not None or problem.sampling.imputed:
+        with suppress(UndefinedError):
+            if not problem.model.fits_exactly(problem.names, problem.intercept):
+                return problem.estimate(problem.names, problem.intercept).design_effect(
+                    problem.widths
+                )
+    return 1.0

@@ -1,20 +1,16 @@
 """Retzer and Pflughoeft's experiment: p-values and information rank a proxy differently."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats, Ints
-from regreport.kernels.gains.orderings import exact_gains
-from regreport.kernels.steps import StepwiseFits
+from regreport.arrays import Floats
 from regreport.result import Result, result
-from regreport.stats.linear.space import Family
-from regreport.stats.problem import Problem
-from regreport.stats.analyses.collinearity import INTERCEPT
 from regreport.stats.analyses.correlations import correlations
 from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.analyses.importance import importance, measures
+from regreport.stats.linear.planting import normal_samples
+from regreport.stats.model import INTERCEPT
+from regreport.stats.problem import Problem, remembered
 
 TERMS = ("x1", "x2", "x3", "x4")
 REDUCED = ("x1", "x4")
@@ -60,7 +56,7 @@ class RetzerResult(Result):
     def as_in_paper(self) -> bool:
         return (self.rho, self.n) == (PAPER_RHO, PAPER_N)
 
-    @cached_property
+    @property
     def table(self) -> pd.DataFrame:
         ours = importance(self.problem, None, None).table
         bits = _samples(np.array([self.rho]), self.n, self.seed)[0]["theil_bits"][0]
@@ -98,23 +94,14 @@ class RetzerResult(Result):
         }
         return pd.DataFrame(columns, pd.Index(["full", "reduced"], name="model"))
 
-    @cached_property
+    @property
     def sweep(self) -> pd.DataFrame:
         """A row per correlation, over 1,000 samples of `n` each.
 
         `x1` to `x4` are mean shares of the information. `ahead_by_information` and `ahead_by_p`
         are how often x4 ranks above x2, and `disagree` how often the two differ on that.
         """
-        rhos = np.array(RHOS) * (-1 if self.rho < 0 else 1) + 0.0
-        values, saved = _samples(rhos, self.n, self.seed)
-        shares = values["theil_share"]
-        by_information, by_p = (each[..., 3] > each[..., 1] for each in (shares, saved))
-        table = pd.DataFrame(shares.mean(axis=1), pd.Index(rhos, name="rho"), list(TERMS))
-        return table.assign(
-            ahead_by_information=by_information.mean(axis=1),
-            ahead_by_p=by_p.mean(axis=1),
-            disagree=(by_information != by_p).mean(axis=1),
-        )
+        return _sweep(self.problem, self.rho < 0, self.seed).copy()
 
     @property
     def parting(self) -> float | None:
@@ -136,23 +123,28 @@ class RetzerResult(Result):
         return ours.assign(paper_estimate=estimates, paper_p=p)
 
 
-def _samples(rhos: Floats, n: int, seed: int) -> tuple[dict[str, Floats], Floats]:
-    """Importance measures, and the SSE that each term saves last, as (rhos, samples, terms).
+@remembered
+def _sweep(problem: Problem, negative: bool, seed: int) -> pd.DataFrame:
+    rhos = np.array(RHOS) * (-1 if negative else 1) + 0.0
+    values, f = _samples(rhos, problem.sampling.cases, seed)
+    shares = values["theil_share"]
+    by_information, by_p = (each[..., 3] > each[..., 1] for each in (shares, f))
+    table = pd.DataFrame(shares.mean(axis=1), pd.Index(rhos, name="rho"), list(TERMS))
+    return table.assign(
+        ahead_by_information=by_information.mean(axis=1),
+        ahead_by_p=by_p.mean(axis=1),
+        disagree=(by_information != by_p).mean(axis=1),
+    )
 
-    By Bartlett's decomposition the centred factor of n normal rows is a random triangle times
-    the population's. Every correlation gets the same random triangles, so the curves are smooth.
-    """
-    random, p = np.random.default_rng([seed, 1]), len(TERMS)
-    each = np.arange(p + 1)
-    standard = np.triu(random.standard_normal((SAMPLES, p + 1, p + 1)))
-    standard[:, each, each] = np.sqrt(random.chisquare(n - 1 - each, (SAMPLES, p + 1)))
-    roots = np.concatenate([standard @ _population(rho) for rho in rhos])
-    widths: Ints = np.ones(p, np.int64)
-    family = Family.of(roots, widths, np.zeros(p, bool), n, True)
-    values = measures(family, exact_gains(family.triangles, widths))
-    saved, _ = StepwiseFits(family.triangles, widths).toggles(np.ones((len(roots), p), bool))
-    shape = (len(rhos), SAMPLES, p)
-    return {name: value.reshape(shape) for name, value in values.items()}, saved.reshape(shape)
+
+def _samples(rhos: Floats, n: int, seed: int) -> tuple[dict[str, Floats], Floats]:
+    """Importance measures, and each term's F in the full model, as (rhos, samples, terms)."""
+    populations, shape = list(map(_population, rhos)), (len(rhos), SAMPLES, len(TERMS))
+    space = normal_samples(populations, SAMPLES, n, np.random.default_rng([seed, 1]))
+    full = np.ones((len(rhos) * SAMPLES, len(TERMS)), bool)
+    f, _ = space.stepper().tests(full, np.arange(len(full)))
+    values = measures(space, space.gains())
+    return {name: value.reshape(shape) for name, value in values.items()}, f.reshape(shape)
 
 
 def _population(rho: float) -> Floats:

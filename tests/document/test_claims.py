@@ -1,7 +1,5 @@
 """A report claims what the tests support, and no more."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pyreadstat
@@ -12,8 +10,8 @@ import regreport as rr
 from regreport.data.terms import Scale
 from regreport.document.blocks import Figure, Table
 from regreport.document.language.direction import leaning
-from regreport.stats.choice import subsets
 from regreport.stats.analyses.claim_tests import overall_test
+from regreport.stats.linear.space import LinearSpace
 from tests.document.cases import (
     AGREE,
     analysis,
@@ -278,9 +276,11 @@ def test_thin_and_noisy_segments_are_named_and_get_no_shares():
 
 def test_a_search_cut_short_is_marked_wherever_its_model_appears(monkeypatch):
     assert "not proven" not in words(*document("demo").sections)
-    search = subsets.search
+    search = LinearSpace.search
     monkeypatch.setattr(
-        subsets, "search", lambda *args, **options: replace(search(*args, **options), proven=False)
+        LinearSpace,
+        "search",
+        lambda *args, **options: search(*args, **options)._replace(proven=False),
     )
     cut = analysis(linear([1, 0.5, 0, 0]), resamples=0)
     report = cut.report().document

@@ -14,7 +14,7 @@ from regreport.document.blocks import Callout, Figure, Table
 from regreport.document.compose import theme_of
 from regreport.document.theme import DEFAULT_COLORS
 from regreport.progress import Cancelled, Monitor, monitored
-from regreport.stats.core import rows
+from regreport.stats.inference import row_source
 from tests.document.cases import analysis, blocks, document, edge, linear, section, table, words
 
 
@@ -129,7 +129,7 @@ def test_no_case_can_be_read_off_a_residual_plot():
 
 
 def test_a_large_data_set_gives_a_small_report_that_owns_up_to_its_sample():
-    large = analysis(linear([1, 0.5], n=2 * rows.SAMPLE_ROWS), resamples=10).report()
+    large = analysis(linear([1, 0.5], n=2 * row_source.SAMPLE_ROWS), resamples=10).report()
     for name in ("importance", "stability", "residuals"):
         assert "sample of" in words(section(large.document, name))
     assert len(large.render(".html")[".html"]) < 1_000_000

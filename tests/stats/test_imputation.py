@@ -37,6 +37,13 @@ def test_every_row_is_used_and_n_pays_for_the_gaps():
     assert analysis.fit().table.equals(rr.Analysis(with_gaps(0), "y", missing="impute").fit().table)
 
 
+def test_predictions_use_the_pooled_coefficients():
+    fit = rr.Analysis(with_gaps(2), "y", missing="impute").fit()
+    new, estimates = with_gaps(3).dropna(), fit.table["estimate"]
+    expected = estimates["Intercept"] + new[estimates.index[1:]] @ estimates.iloc[1:]
+    np.testing.assert_allclose(fit.predict(new), expected)
+
+
 def test_complete_data_are_unchanged():
     analysis = rr.Analysis(correlated(0), "y")
     assert analysis.replace(missing="impute").fit().table.equals(analysis.fit().table)

@@ -4,8 +4,7 @@ import pytest
 
 import regreport as rr
 from regreport.spec import METHODS
-from regreport.stats.core import rows
-from regreport.stats.linear.refitting import Batch, resampler_of
+from regreport.stats.inference import row_source
 from tests.stats.oracles import correlated, matrix
 
 EFFECTS = [0.6, 0.3, 0.1, 0.0]
@@ -23,7 +22,7 @@ def test_a_resamples_factor_is_that_of_its_rows(batch):
     terms = ["x0", "x1", "x2", "x3", "g"]
     problem = rr.Analysis(frame, "y", terms, weights="w", cluster="shop").fit().problem
     counts = np.random.default_rng(0).integers(0, 4, size=(batch, 20))
-    root = resampler_of(problem).roots(counts, Batch(0, batch))[0][0]
+    root = problem.model.refitter()(counts[:, frame.shop], 0).roots[0]
     values, weights = np.c_[matrix(frame, terms), frame.y], frame.w * counts[0, frame.shop]
     expected = values.T @ (values * weights.to_numpy()[:, None]) / weights.sum()
     np.testing.assert_allclose(root.T @ root, expected, atol=1e-7)
@@ -91,7 +90,7 @@ def test_copies_of_a_respondent_do_not_narrow_clustered_intervals():
 def test_a_sample_of_the_rows_gives_the_intervals_of_all(monkeypatch):
     frame = correlated(3, 6000, effects=EFFECTS)
     expected = widths(rr.Analysis(frame, "y"))
-    monkeypatch.setattr(rows, "SAMPLE_ROWS", 1000)
+    monkeypatch.setattr(row_source, "SAMPLE_ROWS", 1000)
     assert widths(rr.Analysis(frame, "y")) == pytest.approx(expected, rel=0.2)
 
 
@@ -116,9 +115,7 @@ def test_aic_keeps_noise_at_its_textbook_rate():
 
 @pytest.mark.parametrize("intercept", [True, False, "both"])
 def test_cross_validation_redoes_the_selection_in_each_fold(intercept, monkeypatch):
-    monkeypatch.setattr(
-        "regreport.stats.prepare.reduction._variance_inflation", lambda problem: 1.0
-    )
+    monkeypatch.setattr("regreport.stats.problem._design_effect", lambda problem: 1.0)
     # With ten clusters the folds are the clusters, whatever the seed.
     frame = correlated(5, 100, effects=[0.6, 0.2, 0.1, 0]).assign(shop=np.arange(100) % 10)
     analysis = rr.Analysis(frame, "y", ["x*"], cluster="shop", intercept=intercept, resamples=10)

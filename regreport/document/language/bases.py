@@ -1,24 +1,21 @@
 """Which cases a result rests on, in words."""
 
-import numpy as np
-
-from regreport.arrays import Floats
 from regreport.document.language.naming import column_label
 from regreport.document.language.wording import series
-from regreport.stats.problem import Problem, sample_of
+from regreport.stats.problem import Problem
 
 
 def base(problem: Problem) -> str:
     """The line under a figure."""
-    spec, tally = problem.spec, problem.tally
+    spec, sampling = problem.spec, problem.sampling
     if problem.source is None:
-        return f"Base: the correlations among {tally.cases:,} cases."
-    parts = [f"{tally.cases:,} cases"]
-    if tally.clusters is not None:
-        parts[0] += f" in {tally.clusters:,} clusters"
-    if spec.weights is not None:
-        parts.append(f"from {tally.rows:,} rows" if spec.weight_kind == "frequency" else "weighted")
-    if len(problem.factors) > 1:
+        return f"Base: the correlations among {sampling.cases:,} cases."
+    parts = [f"{sampling.cases:,} cases"]
+    if sampling.clusters is not None:
+        parts[0] += f" in {sampling.clusters:,} clusters"
+    if kind := sampling.weight_kind:
+        parts.append(f"from {sampling.rows:,} rows" if kind == "frequency" else "weighted")
+    if sampling.imputed:
         parts.append("with missing answers imputed")
     effective = f" (effective base {problem.n:,.0f})" if is_discounted(problem) else ""
     chosen = f"; {scope(problem)}" if spec.where else ""
@@ -27,19 +24,15 @@ def base(problem: Problem) -> str:
 
 def sample_note(problem: Problem, subject: str) -> str:
     """Empty unless the data are so large that work on rows uses a sample of them."""
-    sample = sample_of(problem)
+    sample = problem.sample()
     if sample.complete:
         return ""
-    return f"{subject} use a random sample of {sample.values[0].shape[1]:,} cases."
-
-
-def spreads(problem: Problem) -> Floats:
-    """Each column's standard deviation in the cases used, the response last."""
-    return np.linalg.norm(problem.factor.root, axis=0) / np.sqrt(problem.factor.weight)
+    return f"{subject} use a random sample of {sample.size:,} cases."
 
 
 def is_discounted(problem: Problem) -> bool:
-    return round(problem.n) != problem.tally.cases
+    """Whether the effective base is worth stating beside the number of cases."""
+    return round(problem.n) != problem.sampling.cases
 
 
 def scope(problem: Problem) -> str:

@@ -1,6 +1,5 @@
-"""What the data allow a report to say about its drivers. Every sentence on them starts here."""
+"""The tested drivers, as a report speaks of them. Every sentence on them starts here."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from regreport.data.terms import Term
@@ -9,12 +8,15 @@ from regreport.document.language.naming import names_of
 from regreport.document.parts import finite
 from regreport.errors import UndefinedError
 from regreport.spec import Measure, ReportSpec
-from regreport.stats.inference.distributions import SIGNIFICANCE
-from regreport.stats.problem import Problem, remembered
-from regreport.stats.analyses.fit import fit
-from regreport.stats.analyses.claim_tests import OverallTest, overall_test
-from regreport.stats.analyses.importance import Importance, importance, leading_measure, ranks
+from regreport.stats.analyses.claim_tests import (
+    OverallTest,
+    importance_to_report,
+    overall_test,
+    tested_drivers,
+)
+from regreport.stats.analyses.importance import Importance, leading_measure
 from regreport.stats.analyses.intervals import Intervals, intervals
+from regreport.stats.problem import Problem, remembered
 
 _SIGNS = {"positive": 1, "negative": -1, "unclear": 0}
 
@@ -29,7 +31,7 @@ class Driver:
     best_rank: int | None
     worst_rank: int | None
     clear: bool
-    """Whether it passes its Holm-corrected test in the full model. Intervals have no say."""
+    """Whether it passes its Holm-corrected test in the full model. Intervals play no part."""
     direction: int
     """1 or -1 as the scales' labels read, or 0 if it has none."""
 
@@ -81,12 +83,7 @@ def measure_of(problem: Problem, options: ReportSpec) -> Measure:
 
 @remembered
 def claims_for(problem: Problem, measure: Measure) -> Claims:
-    """With intervals where there is a ranking to put them on, and resampling can work."""
-    result = importance(problem, None, None)
-    if len(result.table) > 1 and overall_test(problem).passes:
-        with suppress(UndefinedError):
-            result = intervals(problem, None, None)
-    return claims_of(result, measure)
+    return claims_of(importance_to_report(problem), measure)
 
 
 def why_no_intervals(problem: Problem) -> str:
@@ -100,21 +97,8 @@ def why_no_intervals(problem: Problem) -> str:
 
 
 def claims_of(result: Importance, measure: Measure) -> Claims:
-    problem, frame, column = result.problem, result.table, f"{measure}_share"
-    if frame[column].isna().any():
-        raise UndefinedError(
-            f"The effective base of {problem.n:,.0f} is too small to adjust the shares of "
-            f"{len(problem.columns)} coefficients.",
-            "Choose another measure.",
-        )
-    test = overall_test(problem)
-    frame["clear"] = fit(problem, problem.names, True).term_tests["p_holm"] < SIGNIFICANCE
-    if isinstance(result, Intervals):
-        frame.update(result.ranking(measure))
-    if test.passes:
-        frame = frame.iloc[
-            ranks(-frame[column].to_numpy(), -frame["theil_bits"].to_numpy()).argsort()
-        ]
+    problem, column = result.problem, f"{measure}_share"
+    frame, leaders = tested_drivers(result, measure)
     terms = dict(zip(problem.names, problem.terms, strict=True))
     drivers = {
         name: Driver(
@@ -125,19 +109,13 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
             tier=row.get("tier"),
             best_rank=row.get("rank_low"),
             worst_rank=row.get("rank_high"),
-            clear=row["clear"] and test.passes,
+            clear=row["clear"],
             direction=_SIGNS[row["direction"]] * _turn(terms[name], problem),
         )
         for name, row in frame.to_dict("index").items()
     }
-    leaders = result.leaders(measure) if isinstance(result, Intervals) and test.passes else ()
-    return Claims(
-        result=result,
-        measure=measure,
-        test=test,
-        drivers=tuple(drivers.values()),
-        leaders=tuple(drivers[name] for name in leaders) if len(leaders) < len(drivers) else (),
-    )
+    ahead = tuple(drivers[name] for name in leaders)
+    return Claims(result, measure, overall_test(problem), tuple(drivers.values()), ahead)
 
 
 def _turn(term: Term, problem: Problem) -> int:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from regreport.data.terms import Finding
 from regreport.document.language.wording import quoted, series
 from regreport.errors import RegreportError
+from regreport.stats.model import INTERCEPT
 from regreport.stats.problem import Problem, remembered
-from regreport.stats.analyses.collinearity import INTERCEPT
 
 LONG_LABEL = 48
 SHORTEST_STEM, SHORTEST_UNMARKED_STEM = 20, 40

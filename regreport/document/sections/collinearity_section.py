@@ -11,9 +11,9 @@ from regreport.document.language.wording import quoted, sentences, series
 from regreport.document.parts import MOST_CHARTED, numbers, text
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
-from regreport.stats.problem import Problem
 from regreport.stats.analyses.collinearity import Collinearity
 from regreport.stats.analyses.fit import fit
+from regreport.stats.problem import Problem
 
 NOTABLE_INDEX, HARMFUL_INDEX = 10, 30
 NOTABLE_VIF, HARMFUL_VIF = 5, 10
@@ -92,7 +92,7 @@ def _rare_reference(problem: Problem, vif: pd.Series, centred: Collinearity) -> 
     """The quoted name of a categorical whose coding is all that looks like collinearity."""
     weakest = centred.table.iloc[-1, 2:]
     flagged = {*vif.index[vif >= NOTABLE_VIF], *weakest.index[weakest > INVOLVED]}
-    means = dict(zip(problem.columns, problem.factor.means, strict=False))
+    means = dict(zip(problem.columns, problem.model.moments().means, strict=False))
     for variable in problem.variables:
         own = variable.columns
         alone = len(own) > 1 and vif.iloc[0] >= NOTABLE_VIF and flagged <= set(own)

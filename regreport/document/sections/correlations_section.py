@@ -1,7 +1,5 @@
 """The correlation matrix."""
 
-import math
-
 import numpy as np
 
 from regreport.document.blocks import Block, Figure
@@ -13,9 +11,8 @@ from regreport.document.language.wording import quoted, sentences
 from regreport.document.parts import Column, numbers, table
 from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
-from regreport.stats.inference.distributions import t_critical
-from regreport.stats.problem import Problem
 from regreport.stats.analyses.correlations import Correlations, correlations
+from regreport.stats.problem import Problem
 
 LARGEST_MATRIX = 60
 PART_SHOWN = 24
@@ -58,13 +55,12 @@ def describe(result: Correlations) -> Draft:
     shown = [last, *(range(last) if last <= LARGEST_MATRIX else sorted(order[:PART_SHOWN]))]
     lower = np.where(np.tri(len(shown), dtype=bool), matrix[np.ix_(shown, shown)], np.nan)
     named = tuple(labels[column] for column in shown)
-    t = float(t_critical(problem.n - 2))
     note = sentences(
         len(shown) <= last
         and f"Of {last} columns, the {PART_SHOWN} most correlated with the response are shown.",
         problem.n > 2
-        and f"A correlation beyond ±{t / math.sqrt(problem.n - 2 + t**2):.3f} has p < 0.05, "
-        "uncorrected for the number of pairs.",
+        and f"A correlation beyond ±{result.critical_value:.3f} has "
+        f"p < {problem.confidence.alpha:g}, uncorrected for the number of pairs.",
     )
     blocks: list[Block] = [
         Figure(

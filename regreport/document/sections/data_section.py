@@ -49,7 +49,7 @@ def describe(result: Audit) -> Draft:
 
 
 def _design(result: Audit) -> str:
-    problem, spec, tally = result.problem, result.problem.spec, result.problem.tally
+    problem, spec, sampling = result.problem, result.problem.spec, result.problem.sampling
     if problem.source is None:
         return (
             "A correlation matrix has no rows, means or units. The report therefore has no "
@@ -62,15 +62,16 @@ def _design(result: Audit) -> str:
         spec.weights is not None
         and f"{quoted(column_label(problem, spec.weights))} holds "
         f"{WEIGHT_KINDS[spec.weight_kind]}.",
-        tally.lightest < tally.heaviest
-        and f"They run from {amount(tally.lightest)} to {amount(tally.heaviest)} times their mean.",
+        sampling.lightest < sampling.heaviest
+        and f"They run from {amount(sampling.lightest)} to {amount(sampling.heaviest)} times "
+        "their mean.",
         spec.cluster is not None
-        and f"The rows fall in {tally.clusters:,} clusters by "
+        and f"The rows fall in {sampling.clusters:,} clusters by "
         f"{quoted(column_label(problem, spec.cluster))}.",
-        len(problem.factors) > 1 and f"Missing answers were imputed {len(problem.factors)} times.",
+        sampling.imputed and f"Missing answers were imputed {sampling.imputations} times.",
         is_discounted(problem)
-        and f"The {tally.cases:,} cases are worth {result.effective_n:,.0f} independent, complete "
-        "and equally weighted ones: the effective base.",
+        and f"The {sampling.cases:,} cases are worth {result.effective_n:,.0f} independent, "
+        "complete and equally weighted ones: the effective base.",
         not result.findings and "The audit found nothing to flag.",
     )
 
@@ -87,7 +88,9 @@ def _variables(result: Audit) -> Table:
     if len(frame):
         columns.append(Column("Read as", [capital(coding) for coding in frame["coding"]]))
     if problem.source is not None:
-        means = dict(zip((*problem.columns, own[0]), problem.factor.means.tolist(), strict=True))
+        means = dict(
+            zip((*problem.columns, own[0]), problem.model.moments().means.tolist(), strict=True)
+        )
         columns.append(Column("Mean", [means.get(name) for name in listed], "number"))
     gaps = frame.reindex(columns=list(GAP_COLUMNS))
     gaps = gaps.loc[:, gaps.any()]

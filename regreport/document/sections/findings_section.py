@@ -13,7 +13,7 @@ from regreport.document.blocks import (
     paragraph,
 )
 from regreport.document.formats import show
-from regreport.document.language.bases import base, is_discounted, spreads
+from regreport.document.language.bases import base, is_discounted
 from regreport.document.language.claims import (
     Claims,
     Driver,
@@ -41,12 +41,12 @@ from regreport.document.sections.ranking import headline, ranking_figure
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.audit import audit
-from regreport.stats.problem import Problem, fits_exactly
+from regreport.stats.analyses.claim_tests import is_overfitted
 from regreport.stats.analyses.fit import fit
+from regreport.stats.problem import Problem
 
 MOST_WARNINGS = 5
 LOW_R2 = 0.1
-FLATTERY = 0.05
 COMMON_LEVEL = 0.05
 MOST_UNCLEAR = 4
 CAUTION = (
@@ -98,7 +98,7 @@ def _unranked(problem: Problem, reason: str) -> Draft:
     ]
     response = names_of(problem).response
     with suppress(UndefinedError):
-        if fits_exactly(problem, problem.names, True):
+        if problem.model.fits_exactly(problem.names, True):
             return Draft(f"The predictors give {response} exactly, so there is no ranking", blocks)
     return Draft(f"The drivers of {response} cannot be ranked", blocks)
 
@@ -110,28 +110,25 @@ def _allowing_for(problem: Problem) -> str:
 def _summary(claims: Claims) -> str:
     problem, test, total = claims.problem, claims.test, len(claims.drivers)
     names = names_of(problem)
+    explained = f"the {problem.model.explained} in {names.response}"
     who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'driver')}"
     verb = agree(total, "accounts", "together account")
     if problem.forced.any():
         opening = (
             f"After allowing for {_allowing_for(problem)}, {who} {verb} for a further "
-            f"{percent(test.added_r2)} of the variation in {names.response}."
+            f"{percent(test.added_r2)} of {explained}."
         )
     elif total == 1:
         opening = f"The link between {who} and {names.response} is more than chance would give."
     else:
-        opening = (
-            f"{capital(who)} {verb} for {percent(test.r2)} of the variation in {names.response}."
-        )
+        opening = f"{capital(who)} {verb} for {percent(test.r2)} of {explained}."
     weak = test.r2 < LOW_R2 and f"Most of what moves {names.response} lies outside these data."
-    return sentences(opening, total > 1 and _lead_sentence(claims), _flattery(claims), weak)
+    return sentences(opening, total > 1 and _lead_sentence(claims), _overfitting(problem), weak)
 
 
-def _flattery(claims: Claims) -> str:
-    problem = claims.problem
-    by_chance = (1 - claims.test.r2) * len(problem.columns) / (problem.tally.cases - 1)
+def _overfitting(problem: Problem) -> str:
     adjusted = fit(problem, problem.names, True).criteria["adj_r2"]
-    if by_chance < FLATTERY or not adjusted > 0:
+    if not (is_overfitted(problem) and adjusted > 0):
         return ""
     return (
         "With so many coefficients for this base, part of the fit is chance: adjusted for that, "
@@ -162,11 +159,12 @@ def _lead_sentence(claims: Claims) -> str:
 def _nothing_found(claims: Claims) -> str:
     problem, test, total = claims.problem, claims.test, len(claims.drivers)
     names = names_of(problem)
+    explained = f"the {problem.model.explained} in {names.response}"
     who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'predictor')}"
     opening = f"after allowing for {_allowing_for(problem)}, " if problem.forced.any() else ""
     return (
         f"{capital(opening + who)} {agree(total, 'accounts', 'together account')} for "
-        f"{percent(test.added_r2)} of the variation in {names.response}, which chance alone could "
+        f"{percent(test.added_r2)} of {explained}, which chance alone could "
         f"give ({p_value(test.p)})."
         + agree(total, "", " A ranking would not be reliable, so none is shown.")
     )
@@ -177,7 +175,7 @@ def _key_figures(claims: Claims) -> list[KeyFigure]:
     forced = claims.problem.forced.any()
     figures = [
         KeyFigure(
-            label="Variation explained",
+            label=f"{capital(claims.problem.model.explained)} explained",
             cell=Cell(value=test.r2, format="percent" if 0.01 <= test.r2 < 0.99 else "percent1"),
             detail="R², controls included" if forced else "R² of the full model",
         )
@@ -204,14 +202,16 @@ def _key_figures(claims: Claims) -> list[KeyFigure]:
 def _base_figure(problem: Problem) -> KeyFigure:
     checked, details = audit(problem), []
     if checked.rows_used < checked.rows_read:
-        rows = f"{checked.rows_used:,} of " if checked.rows_used != problem.tally.cases else "of "
+        rows = (
+            f"{checked.rows_used:,} of " if checked.rows_used != problem.sampling.cases else "of "
+        )
         details.append(f"{rows}{checked.rows_read:,} rows read")
     if is_discounted(problem):
         details.append(unbroken(f"effective base {problem.n:,.0f}"))
     whole = "from a correlation matrix" if problem.source is None else "no row left out"
     return KeyFigure(
         label="Cases analysed",
-        cell=Cell(value=problem.tally.cases, format="count"),
+        cell=Cell(value=problem.sampling.cases, format="count"),
         detail="; ".join(details) or whole,
     )
 
@@ -287,7 +287,7 @@ def _size(problem: Problem, driver: Driver) -> str:
     names, variable = names_of(problem), driver.term.variables[0]
     row = fit(problem, problem.names, True).table.loc[variable.name]
     if problem.source is not None:
-        spread = spreads(problem)[problem.columns.index(variable.name)]
+        spread = problem.model.moments().standard_deviations[problem.columns.index(variable.name)]
         return effect(variable, problem.response, row["estimate"], spread, names)
     return (
         f"one standard deviation more of {names.quote(variable.name)} goes with "
@@ -300,7 +300,7 @@ def _widest_gap(problem: Problem, driver: Driver) -> str | None:
     """Rare categories are passed over: they are extreme by chance."""
     names, variable = names_of(problem), driver.term.variables[0]
     estimates = fit(problem, problem.names, True).table["estimate"][list(variable.columns)]
-    sizes = problem.factor.means[problem.columns_of([driver.name])]
+    sizes = problem.model.moments().means[problem.columns_of([driver.name])]
     levels = zip([0.0, *estimates], variable.levels, [1 - sizes.sum(), *sizes], strict=True)
     common = sorted((estimate, level) for estimate, level, size in levels if size >= COMMON_LEVEL)
     if len(common) < 2:

@@ -30,9 +30,9 @@ from regreport.document.parts import (
 from regreport.document.sections import Draft
 from regreport.document.sections.ranking import headline, ranking_figure, sampling_note
 from regreport.spec import ReportSpec
-from regreport.stats.problem import Problem
 from regreport.stats.analyses.importance import ranks
 from regreport.stats.analyses.intervals import Intervals
+from regreport.stats.problem import Problem
 
 MEASURE_COLUMNS: Headings = {
     "theil_bits": ("Theil bits", "decimal4"),
@@ -76,7 +76,8 @@ def _information(problem: Problem, frame: pd.DataFrame) -> str:
     further = "a further " if problem.forced.any() else ""
     return (
         f"{carry} {further}{show(frame['theil_bits'].sum(), 'decimal2')} bits of information about "
-        f"{names_of(problem).response}, where each bit halves the variation left unexplained."
+        f"{names_of(problem).response}, where each bit halves the {problem.model.explained} left "
+        "unexplained."
     )
 
 
@@ -181,8 +182,8 @@ def _ranks(claims: Claims, frame: pd.DataFrame, terms: Column) -> Table:
         )
     headings: Headings = {
         share: (MEASURE_NAMES[claims.measure], "percent1"),
-        f"{share}_low": ("Lower 95%", "percent1"),
-        f"{share}_high": ("Upper 95%", "percent1"),
+        f"{share}_low": (f"Lower {claims.problem.confidence}", "percent1"),
+        f"{share}_high": (f"Upper {claims.problem.confidence}", "percent1"),
         "rank": ("Rank", "count"),
         "rank_low": ("Best rank", "count"),
         "rank_high": ("Worst rank", "count"),

@@ -80,7 +80,7 @@ RUBIN = ("Rubin, D. B. (1987).", "Multiple Imputation for Nonresponse in Surveys
 def write(problem: Problem, options: ReportSpec) -> Draft:
     references = tuple(
         Paragraph(spans=(Span(text=f"{start} "), Span(text=source, italic=True), Span(text=end)))
-        for start, source, end in sorted([*REFERENCES, *[RUBIN] * (len(problem.factors) > 1)])
+        for start, source, end in sorted([*REFERENCES, *[RUBIN] * (problem.sampling.imputed)])
     )
     return Draft(
         "Least squares, with the definitions of SAS PROC REG",
@@ -93,7 +93,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 
 def _methods(problem: Problem, options: ReportSpec) -> list[Paragraph]:
-    spec = problem.spec
+    spec, alpha = problem.spec, problem.confidence.alpha
     points = [
         point(
             "Importance.",
@@ -105,8 +105,8 @@ def _methods(problem: Problem, options: ReportSpec) -> list[Paragraph]:
         ),
         point(
             "Claims.",
-            "Drivers are ranked only if their joint F test in the full model has p < 0.05. A "
-            "driver has a clear link if its own test in that model has p < 0.05 after Holm’s "
+            f"Drivers are ranked only if their joint F test in the full model has p < {alpha:g}. A "
+            f"driver has a clear link if its own test in that model has p < {alpha:g} after Holm’s "
             "correction for the number of terms.",
         ),
         point(
@@ -124,16 +124,17 @@ def _methods(problem: Problem, options: ReportSpec) -> list[Paragraph]:
             point(
                 "Resampling.",
                 "Intervals are bootstrap percentiles, centred on the estimate and widened as a t "
-                "interval is. One driver is reliably ahead of another if the 95% interval of their "
-                "difference is above zero; these comparisons are not corrected for their number. "
-                "Stability uses subsamples drawn without replacement.",
+                "interval is. One driver is reliably ahead of another if the "
+                f"{problem.confidence} interval of their difference is above zero; these "
+                "comparisons are not corrected for their number. Stability uses subsamples drawn "
+                "without replacement.",
                 spec.by is not None
                 and "Segments are compared by Cochran’s Q on bootstrap variances, with Holm’s "
                 "correction.",
                 f"The seed is {spec.seed}.",
             )
         )
-    if problem.design_based:
+    if problem.sampling.is_complex:
         points.append(
             point(
                 "Sample design.",
@@ -142,14 +143,14 @@ def _methods(problem: Problem, options: ReportSpec) -> list[Paragraph]:
                 spec.cluster is not None and "Resamples and folds take whole clusters.",
             )
         )
-    if len(problem.factors) > 1:
+    if problem.sampling.imputed:
         points.append(
             point(
                 "Missing answers.",
-                f"Predictors were imputed {len(problem.factors)} times, which assumes that answers "
-                "are missing at random given the others. Coefficients are pooled by Rubin’s rules. "
-                "Selection and importance use the imputations’ mean cross-product, with n reduced "
-                "for the missing information.",
+                f"Predictors were imputed {problem.sampling.imputations} times, which assumes that "
+                "answers are missing at random given the others. Coefficients are pooled by "
+                "Rubin’s rules. Selection and importance use the imputations’ mean cross-product, "
+                "with n reduced for the missing information.",
             )
         )
     return points

@@ -1,13 +1,13 @@
 """Importance against current performance, for the drivers that share a scale."""
 
 from collections import defaultdict
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import NamedTuple
 
 from regreport.data.terms import Scale
 from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Guide, Scatter
-from regreport.document.language.bases import base, spreads
+from regreport.document.language.bases import base
 from regreport.document.language.claims import Claims, Driver, claims_for, measure_of
 from regreport.document.language.direction import end_label, is_understood, leaning, outcome
 from regreport.document.language.naming import Names, names_of
@@ -22,7 +22,7 @@ from regreport.document.sections.ranking import (
 )
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
-from regreport.stats.inference.distributions import SIGNIFICANCE
+from regreport.stats.analyses.performance import mean_rating, rating_margin
 from regreport.stats.problem import Problem
 
 FEWEST_POINTS = 3
@@ -30,7 +30,7 @@ LEAST_GAP = 1 / 40
 """The part of a scale within which a rating is about average, however large the sample."""
 
 
-class Reading(NamedTuple):
+class MapWords(NamedTuple):
     """The words for the map's left, middle and right, and its corners."""
 
     low: str
@@ -39,12 +39,12 @@ class Reading(NamedTuple):
     corners: tuple[str, str, str, str]
 
     @classmethod
-    def neutral(cls, low: str, middle: str, high: str) -> "Reading":
+    def neutral(cls, low: str, middle: str, high: str) -> "MapWords":
         top, foot = (f"Matters {how_much}, " for how_much in ("more", "less"))
         return cls(low, middle, high, (top + low, top + high, foot + low, foot + high))
 
 
-ADVICE = Reading(
+ADVICE = MapWords(
     "rated below average",
     "rated about average",
     "rated above average",
@@ -53,8 +53,8 @@ ADVICE = Reading(
 # Where most links are negative, either the response or the drivers are bad news, and the data
 # cannot say which. Labels may not show a scale's better end, nor is a yes better than a no.
 # None of these gets advice.
-UNJUDGED = Reading.neutral("rated lower", "rated about average", "rated higher")
-YES_NO = Reading.neutral("less common", "about as common as the rest", "more common")
+UNJUDGED = MapWords.neutral("rated lower", "rated about average", "rated higher")
+YES_NO = MapWords.neutral("less common", "about as common as the rest", "more common")
 
 
 class Place(NamedTuple):
@@ -78,22 +78,22 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     if not claims.test.passes:
         raise NotApplicable("The overall test found no drivers to set priorities among.")
     drivers = [driver for driver in claims.drivers if driver.name in members]
-    grain = -1 if sum(d.direction * d.share for d in drivers if d.clear) < 0 else 1
+    # The direction of most of the clear links, weighted by their shares.
+    majority = -1 if sum(d.direction * d.share for d in drivers if d.clear) < 0 else 1
     understood = all(is_understood(v.scale) for driver in drivers for v in driver.term.variables)
-    reading = YES_NO if _yes_no(scale) else ADVICE if grain > 0 and understood else UNJUDGED
-    places = [_place(problem, driver, scale, grain) for driver in drivers]
+    reading = YES_NO if _yes_no(scale) else ADVICE if majority > 0 and understood else UNJUDGED
+    places = [_place(problem, driver, scale, majority) for driver in drivers]
     centre = fmean(place.score for place in places), fmean(driver.share for driver in drivers)
 
     names = names_of(problem)
     major = [p for p in places[:MOST_CHARTED] if p.driver.share > centre[1] and p.driver.clear]
     if reading is YES_NO:
-        major = [place for place in major if place.driver.direction == grain]
+        major = [place for place in major if place.driver.direction == majority]
 
     sides: dict[str, list[str]] = {reading.low: [], reading.middle: [], reading.high: []}
     for place in major:
         gap = place.score - centre[0]
-        # Bonferroni's bound, or one of many equally rated drivers would often be made a priority.
-        margin = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2 / len(major)) * place.error
+        margin = rating_margin(problem, place.error, len(major))
         level = abs(gap) <= max(margin, LEAST_GAP * (scale.high - scale.low))
         side = reading.middle if level else (reading.low, reading.high)[gap > 0]
         sides[side].append(quoted(_label(place, names)))
@@ -125,7 +125,7 @@ def _figure(
     places: list[Place],
     scale: Scale,
     centre: tuple[float, float],
-    reading: Reading,
+    reading: MapWords,
     finding: str,
 ) -> Figure:
     names, shown = names_of(claims.problem), places[:MOST_CHARTED]
@@ -189,12 +189,10 @@ def _battery(problem: Problem) -> tuple[Scale, set[str]]:
     return Scale(low, high), members
 
 
-def _place(problem: Problem, driver: Driver, scale: Scale, grain: int) -> Place:
-    columns = problem.columns_of([driver.name])
-    mean = float(problem.factor.means[columns].mean())
-    error = float(spreads(problem)[columns].mean()) / problem.n**0.5
+def _place(problem: Problem, driver: Driver, scale: Scale, majority: int) -> Place:
+    mean, error = mean_rating(problem, driver.name)
     # A yes-or-no map gives no advice, and "more common" must mean just that.
-    opposed = driver.clear and driver.direction == -grain and not _yes_no(scale)
+    opposed = driver.clear and driver.direction == -majority and not _yes_no(scale)
     turned = (leaning(driver.term.variables[0].scale) < 0) != opposed
     return Place(driver, scale.low + scale.high - mean if turned else mean, error, opposed)
 

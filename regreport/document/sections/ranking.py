@@ -39,7 +39,8 @@ def _headline(claims: Claims, of: str) -> str:
     top = names.quote(first.name)
     if len(claims.drivers) == 1:
         part = f"{'a further ' if further else ''}{percent(claims.test.added_r2)}"
-        return f"{top} accounts for {part} of the variation{of.replace(' of ', ' in ', 1)}"
+        explained = claims.problem.model.explained
+        return f"{top} accounts for {part} of the {explained}{of.replace(' of ', ' in ', 1)}"
     if 0 < len(claims.leaders) <= MOST_NAMED:
         leaders = claims.leaders
         who = names.listed(driver.name for driver in leaders)
@@ -95,7 +96,7 @@ def ranking_figure(claims: Claims, finding: str, most: int = MOST_CHARTED) -> Fi
     )
     rest = claims.drivers[most:]
     note = sentences(
-        claims.resampled and "Lines are 95% intervals.",
+        claims.resampled and f"Lines are {claims.problem.confidence} intervals.",
         claims.resampled and sample_note(claims.problem, "They"),
         tiered and "Drivers in one tier cannot be told apart; neighbouring tiers may overlap.",
         bool(rest)

@@ -35,9 +35,7 @@ def verdict(result: Recovery) -> str:
 
 def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
     frame = result.table.sort_values("found", ascending=False, kind="stable")
-    best, found = frame.loc[result.best], frame["found"]
-    margin = 2 * (found.max() * (1 - found.max()) / result.planted) ** 0.5
-    level = [m for m in frame.index[found >= found.max() - margin] if m != result.best]
+    best, found, level = frame.loc[result.best], frame["found"], result.level_with_best
     labels = [METHOD_NAMES[method] for method in frame.index]
     opening = text(
         f"Every method was tried on {result.planted:,} known models, planted in these predictors "

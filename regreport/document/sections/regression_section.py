@@ -35,11 +35,10 @@ from regreport.document.parts import (
 from regreport.document.sections import Draft
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
-from regreport.stats.analyses.selection import select
-from regreport.stats.inference.distributions import SIGNIFICANCE
-from regreport.stats.problem import Problem
-from regreport.stats.analyses.collinearity import INTERCEPT
 from regreport.stats.analyses.fit import Fit, fit
+from regreport.stats.analyses.selection import select
+from regreport.stats.model import INTERCEPT
+from regreport.stats.problem import Problem
 
 COEFFICIENT_COLUMNS: Headings = {
     "estimate": ("Estimate", "number"),
@@ -47,8 +46,8 @@ COEFFICIENT_COLUMNS: Headings = {
     "t": ("t", "decimal2"),
     "p": ("p", "p"),
     "p_holm": ("Holm p", "p"),
-    "ci_low": ("Lower 95%", "number"),
-    "ci_high": ("Upper 95%", "number"),
+    "ci_low": ("Lower {confidence}", "number"),
+    "ci_high": ("Upper {confidence}", "number"),
     "beta": ("Beta", "decimal3"),
     "vif": ("VIF", "decimal2"),
 }
@@ -89,7 +88,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 def _chosen_model(problem: Problem, options: ReportSpec) -> tuple[Fit, str, bool]:
     """The fit, the words for how it was chosen, and whether that choice is proven."""
     if isinstance(options.model, tuple):
-        terms = problem.model(options.model, "model")
+        terms = problem.terms_matching(options.model, "model")
         return fit(problem, terms, problem.intercept), "the model that was specified has", True
     choice = select(problem, options.model)
     return choice.fit, f"{method_name(options.model)} keeps", choice.proven
@@ -125,7 +124,8 @@ def _headline(model: Fit, subject: str) -> str:
     response = names_of(model.problem).response
     if model.exact:
         return f"{subject} reproduces {response} exactly, so it has no tests"
-    what = "the variation in" if model.intercept else "the uncentred sum of squares of"
+    explained = f"the {model.problem.model.explained} in"
+    what = explained if model.intercept else "the uncentred sum of squares of"
     return f"{subject} accounts for {percent(model.criteria['r2'])} of {what} {response}"
 
 
@@ -134,15 +134,15 @@ def describe(model: Fit, *, charted: bool = True) -> list[Block]:
     if not model.terms:
         empty = text("The model has no terms.")
         return [empty, _coefficients(model, called)] if len(model.table) else [empty]
-    p, tests = model.anova["p"].iloc[0], model.term_tests
-    passing = int((tests["p_holm"] < SIGNIFICANCE).sum())
+    p, tests, alpha = model.anova["p"].iloc[0], model.term_tests, problem.confidence.alpha
+    passing = int((tests["p_holm"] < alpha).sum())
     verdict = _headline(model, capital(called)) + "." if model.exact else "It cannot be tested."
     if not math.isnan(p):
-        verdict = f"The overall F test {'passes' if p < SIGNIFICANCE else 'does not pass'} "
+        verdict = f"The overall F test {'passes' if p < alpha else 'does not pass'} "
         verdict += f"({p_value(p)})."
-    if p < SIGNIFICANCE and _is_full(model) and len(tests) > 1:
+    if p < alpha and _is_full(model) and len(tests) > 1:
         verdict += f" After Holm’s correction, {portion(passing, len(tests), 'term')} "
-        verdict += f"{'are' if passing > 1 else 'is'} significant at 5%."
+        verdict += f"{'are' if passing > 1 else 'is'} significant at {100 * alpha:g}%."
     summary = text(
         verdict,
         not _is_full(model) and "If the same data chose these terms, the p-values are optimistic.",
@@ -188,7 +188,9 @@ def _figure(model: Fit, called: str) -> Figure:
         ),
         base=base(model.problem),
         note=sentences(
-            not model.exact and "Lines are 95% intervals, not corrected for the number of terms.",
+            not model.exact
+            and f"Lines are {model.problem.confidence} intervals, not corrected for the number of "
+            "terms.",
             len(shown) < len(slopes) and f"The {len(shown)} largest of {len(slopes)} are shown.",
         )
         or None,
@@ -197,7 +199,7 @@ def _figure(model: Fit, called: str) -> Figure:
 
 def _tables(model: Fit, called: str) -> list[Block]:
     problem, anova, criteria = model.problem, model.anova, pd.DataFrame([model.criteria])
-    adjusted = problem.design_based or len(problem.factors) > 1
+    adjusted = problem.sampling.has_effective_n
     sizes: Headings = {"n": ("Effective n" if adjusted else "n", "count"), "k": ("k", "count")}
     blocks: list[Block] = [_coefficients(model, called)]
     if (tests := model.term_tests)["df"].max() > 1:
@@ -227,16 +229,20 @@ def _coefficients(model: Fit, called: str) -> Table:
         frame["p_holm"] = pd.Series(model.term_tests["p_holm"].to_numpy(), problem.columns)
     labels = [names_of(problem).columns[name] for name in frame.index]
     note = sentences(
-        problem.design_based and "Standard errors are design-based.",
-        len(problem.factors) > 1
-        and f"Pooled over {count(len(problem.factors), 'imputation')} by Rubin’s rules.",
+        problem.sampling.errors == "design" and "Standard errors are design-based.",
+        problem.sampling.imputed
+        and f"Pooled over {count(problem.sampling.imputations, 'imputation')} by Rubin’s rules.",
     )
     # An estimate needs no more decimals than its standard error has, however near zero it is.
     errors = frame["std_error"]
     fixed = errors.min() >= 0.002 and frame["estimate"].abs().max() + errors.max() < 1e4
     units: Format = "decimal4" if fixed else "number"
     columns = [Column("Term", labels)] + [
-        Column(heading, frame[name], units if format == "number" else format)
+        Column(
+            heading.format(confidence=problem.confidence),
+            frame[name],
+            units if format == "number" else format,
+        )
         for name, (heading, format) in COEFFICIENT_COLUMNS.items()
         if name in frame
     ]

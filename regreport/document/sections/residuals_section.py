@@ -21,40 +21,36 @@ from regreport.document.language.wording import (
 )
 from regreport.document.parts import text
 from regreport.document.sections import Draft, NotApplicable
-from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
-from regreport.stats.problem import Problem, require_error
-from regreport.stats.analyses.fit import fit
+from regreport.stats.analyses.residual_checks import (
+    FEWEST_TO_JUDGE,
+    INFLUENTIAL,
+    ResidualChecks,
+    residual_checks,
+)
+from regreport.stats.problem import Problem
 
 GRID = 36
 QUANTILES = 99
-FEWEST_TO_JUDGE = 30
-OUTLYING = 3
-INFLUENTIAL = 1
-UNEVEN_SPREAD = 1.5
-SKEWED, HEAVY_TAILED, CURVED = 1.0, 3.0, 0.02
-# A pattern must also be this many standard errors from none, or small samples would all have one.
-SURE = 3
+PATTERNS = {
+    "curve": "a curve",
+    "uneven_spread": "uneven spread",
+    "skew": "skew",
+    "heavy_tails": "heavy tails",
+}
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if problem.source is None:
         raise NotApplicable("A correlation matrix has no rows, so it has no residuals.")
-    require_error(problem, problem.intercept)
-    rows = fit(problem, problem.names, problem.intercept).sampled_diagnostics()
-    rows = rows[np.isfinite(rows["studentized"])]
-    if len(rows) < 3:
-        raise UndefinedError("Too few cases have a residual to plot.")
-    fitted, residuals = rows["fitted"].to_numpy(), rows["studentized"].to_numpy()
-
-    patterns = _patterns(fitted, residuals)
-    influential = int((rows["cooks_d"] > INFLUENTIAL).sum())
+    checks = residual_checks(problem)
+    rows, patterns, influential = checks.rows, checks.patterns, checks.influential
     if is_binary(problem.response):
         headline = "The residuals fall in two bands, as they must when the response has two values"
     elif len(rows) < FEWEST_TO_JUDGE:
         headline = "There are too few cases to judge the shape of the residuals"
     elif patterns:
-        headline = f"The residuals show {series(patterns)}"
+        headline = f"The residuals show {series(map(PATTERNS.__getitem__, patterns))}"
     else:
         headline = "The residuals show no marked curve, skew or uneven spread"
     if influential:
@@ -64,50 +60,28 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         largest = rows["cooks_d"].max()
         distance = show(largest, "decimal3") if largest >= 0.001 else "under 0.001"
         finding = f"No single case dominates the fit: the largest Cook’s distance is {distance}"
-    summary = text(_summary(problem, rows, patterns))
+    summary = text(_summary(problem, checks))
     return Draft(headline, [summary, _figure(problem, rows, finding)])
 
 
-def _patterns(fitted: Floats, residuals: Floats) -> list[str]:
-    n = len(residuals)
-    if n < FEWEST_TO_JUDGE:
-        return []
-    z, found = (residuals - residuals.mean()) / residuals.std(), []
-    if np.ptp(fitted) > 0:
-        x = (fitted - fitted.mean()) / fitted.std()
-        bend = x**2 - 1 - np.mean(x**3) * x
-        explained = (bend @ z) ** 2 / max(bend @ bend, 1e-9 * n) / n
-        if explained > max(CURVED, SURE**2 / n):
-            found.append("a curve")
-        spreads = z[x <= np.quantile(x, 1 / 3)].std(), z[x >= np.quantile(x, 2 / 3)].std()
-        if max(spreads) > min(spreads) * max(UNEVEN_SPREAD, np.exp(SURE * np.sqrt(3 / n))):
-            found.append("uneven spread")
-    if abs(np.mean(z**3)) > max(SKEWED, SURE * np.sqrt(6 / n)):
-        found.append("skew")
-    elif np.mean(z**4) - 3 > max(HEAVY_TAILED, SURE * np.sqrt(24 / n)):
-        found.append("heavy tails")
-    return found
-
-
-def _summary(problem: Problem, rows: pd.DataFrame, patterns: list[str]) -> str:
-    outlying = int((rows["studentized"].abs() > OUTLYING).sum())
-    expected = len(rows) * 2 * special.ndtr(-OUTLYING)
+def _summary(problem: Problem, checks: ResidualChecks) -> str:
+    rows, patterns, _, outlying, expected = checks
     normal = f"about {number(expected)}" if expected >= 1 else "fewer than one"
     scale, binary = problem.response.scale, is_binary(problem.response)
     return sentences(
         f"In the full model, {portion(outlying, len(rows), 'case')} "
         f"{'lie' if outlying > 1 else 'lies'} more than three standard deviations from the fit; "
         f"normal errors would give {normal}.",
-        "a curve" in patterns
+        "curve" in patterns
         and not binary
         and "A straight line misses part of the relationship, so the shares describe only its "
         "linear part.",
-        (binary or bool(set(patterns) - {"a curve"}))
+        (binary or bool(set(patterns) - {"curve"}))
         and (
             "The standard errors are design-based, and do not assume an even spread."
-            if problem.design_based
-            else "The p-values assume normal errors of even spread, so read those near 0.05 with "
-            "care."
+            if problem.sampling.errors == "design"
+            else "The p-values assume normal errors of even spread, so read those near "
+            f"{problem.confidence.alpha:g} with care."
         ),
         scale is not None
         and not binary
@@ -150,15 +124,15 @@ def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
             "Cases are grouped on a grid, and darker points stand for more of them.",
             sampled,
             not sampled
-            and len(rows) < problem.tally.cases
+            and len(rows) < problem.sampling.cases
             and "A case that alone decides a coefficient has no residual, and is left out.",
-            len(problem.factors) > 1 and "The residuals are those of the first imputation.",
+            problem.sampling.imputed and "The residuals are those of the first imputation.",
         ),
     )
 
 
 def _snapped(values: Floats) -> Floats:
-    """To a grid of round steps whose lines owe nothing to any one case."""
+    """Round to a grid of round steps, so that no case's exact value can be read off."""
     span = np.ptp(values) or abs(values[0]) or 1
     power = 10 ** np.floor(np.log10(span / GRID))
     step = power * next(size for size in (1, 2, 2.5, 5, 10) if size * power >= span / GRID)

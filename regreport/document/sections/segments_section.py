@@ -31,9 +31,8 @@ from regreport.document.parts import (
 )
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
-from regreport.stats.inference.distributions import SIGNIFICANCE
-from regreport.stats.problem import Problem
 from regreport.stats.analyses.segments import Segments, segments
+from regreport.stats.problem import Problem
 
 MOST_SERIES = 5
 MOST_COMPARED = 8
@@ -49,9 +48,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 
 def describe(result: Segments) -> Draft:
-    names, tests, bases = names_of(result.problem), result.tests, result.bases
+    names, tests, compared = names_of(result.problem), result.tests, result.compared
     by = quoted(clip(result.by_label))
-    compared = bases.index[bases["p"] < SIGNIFICANCE].tolist()
     shares = _by_segment(result, compared)
     shares = shares.loc[shares.mean(axis=1).sort_values(ascending=False, kind="stable").index]
     differing = tests[tests["differs"]].sort_values("p", kind="stable")
@@ -172,7 +170,7 @@ def _figure(result: Segments, shares: pd.DataFrame, differing: list[str], findin
             for which, column in zip(("Lowest", "Middle", "Highest"), summaries, strict=True)
         )
     note = sentences(
-        few and bool(limits) and "Lines are 95% intervals.",
+        few and bool(limits) and f"Lines are {result.problem.confidence} intervals.",
         len(terms) < len(shares)
         and f"Of the {len(shares)} drivers, {number(len(terms))} are shown.",
         _sampling(result),
@@ -188,7 +186,7 @@ def _figure(result: Segments, shares: pd.DataFrame, differing: list[str], findin
 
 
 def _shares(result: Segments, shares: pd.DataFrame) -> Table:
-    names = names_of(result.problem)
+    names, alpha = names_of(result.problem), result.problem.confidence.alpha
     tests, largest = result.tests.loc[shares.index], shares.max(axis=None) or 1
     # One note for a driver, however many segments it is left out of.
     notes = {found.columns: found for found in result.findings if found.severity == "note"}
@@ -203,7 +201,8 @@ def _shares(result: Segments, shares: pd.DataFrame) -> Table:
     if tested := tests["p_holm"].notna().any():
         columns.append(Column("Holm p", tests["p_holm"], "p", strong=differing))
     note = sentences(
-        bool(tested) and "A Holm p below 0.05 shows that the driver’s share differs by segment.",
+        bool(tested)
+        and f"A Holm p below {alpha:g} shows that the driver’s share differs by segment.",
         _sampling(result),
         bool(shares.isna().any(axis=None)) and "A dash marks a driver left out of a segment.",
         *map(names.reworded, list(notes.values())[:MOST_NOTES]),

@@ -26,11 +26,11 @@ from regreport.document.sections import Draft, NotApplicable
 from regreport.document.sections.recovery_view import describe as describe_recovery
 from regreport.errors import UndefinedError
 from regreport.spec import CRITERIA, HEURISTICS, Criterion, ReportSpec
+from regreport.stats.analyses.claim_tests import overall_test
 from regreport.stats.analyses.recovery import recovery
 from regreport.stats.analyses.selection import Comparison, Selection, compare, select
 from regreport.stats.analyses.subsets import Subsets, best_of_each_width
 from regreport.stats.problem import Problem
-from regreport.stats.analyses.claim_tests import overall_test
 
 MOST_MODELS = 30
 MOST_STEPS = 60

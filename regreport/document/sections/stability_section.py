@@ -19,6 +19,7 @@ from regreport.document.parts import Column, columns_of, numbers, table, text
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.stability import Stability, stability
+from regreport.stats.inference.resampling import SUBSAMPLE_SHARE
 from regreport.stats.problem import Problem
 
 STEADY = 0.9
@@ -68,8 +69,8 @@ def describe(result: Stability) -> Draft:
         or None,
     )
     opening = text(
-        f"Every method was rerun on {result.resamples:,} random subsamples, each of 63% of the "
-        f"{'clusters' if problem.spec.cluster else 'cases'}.",
+        f"Every method was rerun on {result.resamples:,} random subsamples, each of "
+        f"{SUBSAMPLE_SHARE:.0%} of the {'clusters' if problem.sampling.clusters else 'cases'}.",
         sample_note(problem, "They"),
         bool(wavering)
         and f"Whether {names.listed(wavering, 4)} {agree(wavering, 'is', 'are')} kept depends on "
@@ -79,10 +80,8 @@ def describe(result: Stability) -> Draft:
 
 
 def _errors(result: Stability, unproven: str) -> Table:
-    errors = result.errors
-    best = errors["cv_rmse"].idxmin()
-    lowest, margin = errors.at[best, "cv_rmse"], errors.at[best, "std_error"]
-    behind = errors.index[errors["cv_rmse"] > lowest + margin].tolist()
+    errors, behind = result.errors, result.behind
+    best, lowest = errors["cv_rmse"].idxmin(), errors["cv_rmse"].min()
     if behind:
         finding = (
             f"{capital(method_name(best))} predicts best, with an error of {show(lowest)}; "

@@ -8,9 +8,8 @@ import pandas as pd
 
 from regreport.data.terms import Finding, Ledger
 from regreport.errors import UndefinedError
-from regreport.result import Result, result
-from regreport.stats.problem import Problem, remembered, require_error
-from regreport.stats.analyses.correlations import correlation_matrix
+from regreport.result import Result, copied, result
+from regreport.stats.problem import Problem, remembered
 
 NEAR_COPY = 0.95
 CASES_PER_COLUMN = 5
@@ -24,14 +23,14 @@ SEVERITIES = ("serious", "warning", "note")
 class Audit(Result):
     """A row per variable: its coding, its missing values and the rows that it alone cost."""
 
-    table: pd.DataFrame
+    table: pd.DataFrame = copied()
     problem: Problem
     rows_read: int
     rows_used: int
     effective_n: float
-    dropped: Mapping[str, int]
+    dropped: Mapping[str, int] = copied()
     """Rows, by the reason."""
-    left_out: Mapping[str, str]
+    left_out: Mapping[str, str] = copied()
     """Columns that were not taken as predictors, and why."""
     notes: tuple[str, ...]
     """What the reader set aside in the file."""
@@ -41,7 +40,7 @@ class Audit(Result):
 
 @remembered
 def audit(problem: Problem) -> Audit:
-    rows = problem.tally.rows
+    rows = problem.sampling.rows
     ledger = Ledger(rows, rows, {}) if problem.source is None else problem.source.design.ledger
     records = [asdict(record) for record in ledger.variables]
     table = pd.DataFrame(records).set_index("name") if records else pd.DataFrame()
@@ -63,11 +62,11 @@ def _model_findings(problem: Problem) -> Iterator[Finding]:
     for name, reason in problem.set_aside.items():
         yield Finding("set_aside", "warning", reason, (name,))
     try:
-        require_error(problem, problem.intercept)
+        problem.model.require_error(problem.intercept)
     except UndefinedError as error:
         yield Finding("undefined", "serious", error.reason, advice=" ".join(error.args[1:]))
         return
-    with_response = correlation_matrix(problem.factor.root)[-1, :-1]
+    with_response = problem.model.moments().correlations[-1, :-1]
     for column in np.flatnonzero(np.abs(with_response) >= NEAR_COPY):
         yield Finding(
             "near_copy",
@@ -80,9 +79,9 @@ def _model_findings(problem: Problem) -> Iterator[Finding]:
 
 
 def _base_findings(problem: Problem) -> Iterator[Finding]:
-    tally, columns = problem.tally, len(problem.columns)
-    if tally.cases > columns + 1 and problem.n < max(SMALL_BASE, CASES_PER_COLUMN * columns):
-        base = "base" if problem.n == tally.cases else "effective base"
+    sampling, columns = problem.sampling, len(problem.columns)
+    if sampling.cases > columns + 1 and problem.n < max(SMALL_BASE, CASES_PER_COLUMN * columns):
+        base = "base" if problem.n == sampling.cases else "effective base"
         yield Finding(
             "small_base",
             "warning",
@@ -90,19 +89,19 @@ def _base_findings(problem: Problem) -> Iterator[Finding]:
             f"{'coefficient' if columns == 1 else 'coefficients'}. Another sample could give "
             "quite different results.",
         )
-    if tally.kish < tally.cases and (tally.heaviest > HEAVY_WEIGHT or tally.kish < tally.cases / 2):
+    cases, kish, heaviest = sampling.cases, sampling.kish, sampling.heaviest
+    if kish < cases and (heaviest > HEAVY_WEIGHT or kish < cases / 2):
         yield Finding(
             "extreme_weights",
             "warning",
-            f"The weights are extreme: the largest is {tally.heaviest:.1f} times the average, and "
-            f"the {tally.cases:,} rows count as {tally.kish:,.0f}. A few respondents can move the "
-            "results.",
+            f"The weights are extreme: the largest is {heaviest:.1f} times the average, and the "
+            f"{cases:,} rows count as {kish:,.0f}. A few respondents can move the results.",
         )
-    if tally.clusters is not None and tally.clusters - columns < FEW_CLUSTER_DF:
-        testable = tally.clusters > columns + 1
+    if sampling.clusters is not None and sampling.clusters - columns < FEW_CLUSTER_DF:
+        testable = sampling.clusters > columns + 1
         yield Finding(
             "few_clusters",
             "warning" if testable else "serious",
-            f"There are only {tally.clusters} clusters for {columns + 1} parameters, so "
+            f"There are only {sampling.clusters} clusters for {columns + 1} parameters, so "
             + ("p-values and intervals are rough." if testable else "the model cannot be tested."),
         )

@@ -4,17 +4,16 @@ import numpy as np
 import pandas as pd
 
 from regreport.errors import UndefinedError
-from regreport.result import Result, result
-from regreport.stats.problem import Problem, fits_exactly
-
-INTERCEPT = "Intercept"
+from regreport.result import Result, copied, result
+from regreport.stats.model import INTERCEPT
+from regreport.stats.problem import Problem
 
 
 @result
 class Collinearity(Result):
     """A row per eigenvalue, largest first: SAS's COLLIN, or if `centered` its COLLINOINT."""
 
-    table: pd.DataFrame
+    table: pd.DataFrame = copied()
     problem: Problem
     centered: bool
 
@@ -29,17 +28,12 @@ def collinearity(
 ) -> Collinearity:
     if not centered:
         problem.require_rows("uncentred condition index; ask for centered=True")
-    fits_exactly(problem, names, intercept or centered)
-    columns = problem.columns_of(names)
-    labels = [problem.columns[column] for column in columns]
-    whole = problem.factor.with_constant()
-    matrix = whole[int(centered) :, columns + 1]
-    if intercept and not centered:
-        matrix, labels = np.c_[whole[:, 0], matrix], [INTERCEPT, *labels]
+    problem.model.fits_exactly(names, intercept or centered)  # raises if it cannot be fitted
+    columns, constant = problem.columns_of(names), intercept and not centered
+    labels = [INTERCEPT] * constant + [problem.columns[column] for column in columns]
     if not labels:
         raise UndefinedError("A model with no predictors has no condition indices.")
-    unit = matrix / np.linalg.norm(matrix, axis=0)
-    _, singular, directions = np.linalg.svd(unit, full_matrices=False)
+    singular, directions = problem.model.principal_axes(columns, constant, centered)
     variances = (directions / singular[:, None]) ** 2
     table = pd.DataFrame(
         np.c_[singular**2, singular[0] / singular, variances / variances.sum(axis=0)],

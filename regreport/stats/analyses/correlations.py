@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats
-from regreport.result import Result, result
+from regreport.result import Result, copied, result
 from regreport.stats.inference.distributions import t_p_value
 from regreport.stats.problem import Problem, remembered
 
@@ -13,24 +12,22 @@ from regreport.stats.problem import Problem, remembered
 class Correlations(Result):
     """The square matrix, with the response last."""
 
-    table: pd.DataFrame
-    p_values: pd.DataFrame
+    table: pd.DataFrame = copied()
+    p_values: pd.DataFrame = copied()
     """Two-sided, on the effective n. The diagonal is NaN."""
     problem: Problem
 
-
-def correlation_matrix(root: Floats) -> Floats:
-    """From a centred factor. A constant column, possible without an intercept, gives NaN."""
-    with np.errstate(invalid="ignore"):
-        unit = root / np.linalg.norm(root, axis=0)
-    matrix = np.clip(unit.T @ unit, -1, 1)
-    np.fill_diagonal(matrix, 1)
-    return matrix
+    @property
+    def critical_value(self) -> float:
+        """The size beyond which a correlation is significant."""
+        df = self.problem.n - 2
+        t = float(self.problem.confidence.t_critical(df))
+        return t / np.sqrt(df + t**2)
 
 
 @remembered
 def correlations(problem: Problem) -> Correlations:
-    matrix, df = correlation_matrix(problem.factor.root), problem.n - 2
+    matrix, df = problem.model.moments().correlations, problem.n - 2
     with np.errstate(all="ignore"):
         p_values = t_p_value(matrix * np.sqrt(df / (1 - matrix**2)), df)
     np.fill_diagonal(p_values, np.nan)

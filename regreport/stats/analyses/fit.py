@@ -1,6 +1,6 @@
 """The regression tables of one model."""
 
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,23 +9,20 @@ import pandas as pd
 from regreport.arrays import Floats
 from regreport.data.dataset import Dataset
 from regreport.data.sources import READING_OPTIONS, open_dataset
-from regreport.data.terms import Variable
-from regreport.errors import UndefinedError
-from regreport.result import Result, result
-from regreport.stats.linear.criteria import Yardstick
-from regreport.stats.inference.distributions import f_log_p_value, holm, t_critical, t_p_value
-from regreport.stats.inference.estimation import estimate, term_tests
-from regreport.stats.problem import Problem, fits_exactly, remembered, sample_of
-from regreport.stats.linear.solution import Solution
-from regreport.stats.analyses.collinearity import INTERCEPT, Collinearity, collinearity
-from regreport.stats.model.diagnostics import Diagnose
+from regreport.data.terms import Rows, Variable
+from regreport.result import Result, copied, result
+from regreport.stats.analyses.collinearity import Collinearity, collinearity
+from regreport.stats.inference.distributions import f_log_p_value, holm, t_p_value
+from regreport.stats.inference.estimation import Estimate
+from regreport.stats.model import INTERCEPT, Solution
+from regreport.stats.problem import Problem, remembered
 
 
 @result
 class Fit(Result):
-    """A row per coefficient, with 95% intervals. `beta` is the standardised coefficient."""
+    """A row per coefficient, with its confidence limits. `beta` is the standardised one."""
 
-    table: pd.DataFrame
+    table: pd.DataFrame = copied()
     problem: Problem
     terms: tuple[str, ...]
     intercept: bool
@@ -33,74 +30,89 @@ class Fit(Result):
     @property
     def exact(self) -> bool:
         """Whether it leaves no error, and so has no tests."""
-        return fits_exactly(self.problem, self.terms, self.intercept)
+        return self.problem.model.fits_exactly(self.terms, self.intercept)
 
     @property
     def criteria(self) -> dict[str, float]:
         """n, k, sse, r2, adj_r2, rmse, cp, aic, bic and sbc; NaN where one is undefined."""
-        return criteria_of(self.problem, self.terms, self.intercept)
+        return self.problem.model.statistics(self.terms, self.intercept)
 
     @property
     def anova(self) -> pd.DataFrame:
-        """The F test allows for any weights, clusters and imputation."""
-        fitted, criteria = estimate(self.problem, self.terms, self.intercept), self.criteria
-        solution = Solution.of(self.problem.factor, fitted.solution.columns, self.intercept)
-        f, df1, df2 = fitted.test(np.eye(solution.parameters)[int(self.intercept) :])
-        df = np.array([len(solution.columns), criteria["n"] - criteria["k"]])
-        squares = np.array([solution.explained, criteria["sse"]])
-        return pd.DataFrame(
-            {
-                "df": [*df, df.sum()],
-                "ss": [*squares, squares.sum()],
-                "ms": [*(squares / np.where(df > 0, df, np.nan)), np.nan],
-                "f": [f, np.nan, np.nan],
-                "p": [np.exp(f_log_p_value(f, df1, df2)), np.nan, np.nan],
-            },
-            index=pd.Index(["Model", "Error", "Total"], name="source"),
-        )
+        """The analysis of variance. Its F test allows for any weights, clusters and imputation."""
+        fitted = self._estimate
+        f, df1, df2 = fitted.test(np.eye(len(fitted.effects))[fitted.intercepts :])
+        test = {"f": [f, np.nan, np.nan], "p": [np.exp(f_log_p_value(f, df1, df2)), np.nan, np.nan]}
+        columns = self.problem.model.anova(self.terms, self.intercept) | test
+        return pd.DataFrame(columns, pd.Index(["Model", "Error", "Total"], name="source"))
 
     @property
     def term_tests(self) -> pd.DataFrame:
         """A row per term: the test of dropping it whole, and Holm's correction of those tests."""
-        f, log_p = term_tests(self.problem, self.terms, self.intercept)
+        f, log_p = self.problem.term_tests(self.terms, self.intercept)
         df = self.problem.widths[self.problem.members(self.terms)]
         columns = {"df": df, "f": f, "p": np.exp(log_p), "p_holm": holm(np.exp(log_p))}
         return pd.DataFrame(columns, index=pd.Index(self.terms, name="term"))
 
     def collinearity(self, centered: bool = False) -> Collinearity:
-        """SAS's COLLIN, or with `centered` its COLLINOINT."""
+        """Condition indices and variance proportions.
+
+        Parameters
+        ----------
+        centered : bool
+            False gives SAS's COLLIN, and True its COLLINOINT, by which harm is judged.
+
+        Returns
+        -------
+        Collinearity
+            A row per eigenvalue; `.condition_index` is the largest index.
+        """
         return collinearity(self.problem, self.terms, self.intercept, centered)
 
     def diagnostics(self) -> pd.DataFrame:
-        """For every row used: fitted, residual, studentized, rstudent, leverage and cooks_d.
+        """A row per row used: fitted, residual, studentized, rstudent, leverage and cooks_d.
 
-        Under imputation these are of the first imputation.
+        They are of the first imputation, and under frequency weights of one of the row's cases.
         """
         source = self.problem.require_rows("residuals")
-        return pd.concat(source.map("Residuals", self._diagnose()))
-
-    def sampled_diagnostics(self) -> pd.DataFrame:
-        """The same for the rows of `sample_of`, which a large data set has fewer of."""
-        sample = sample_of(self.problem)
-        return pd.DataFrame(self._diagnose().columns(sample.values[0], sample.weights))
+        work = partial(_diagnostics, self._estimate.solution, source.frequencies)
+        return pd.concat(source.map("Residuals", work))
 
     def predict(self, data: Any) -> pd.Series:
-        """Predictions for a file or table laid out as the data were; NaN where it has gaps."""
+        """Predict the response.
+
+        Parameters
+        ----------
+        data : path or table
+            New rows, laid out and coded as the data were.
+
+        Returns
+        -------
+        Series
+            A prediction for each row; NaN where a predictor is missing.
+        """
         fitted, _, index = self._predicted(self._opened(data))
         return pd.Series(fitted, index, name=self.problem.response.name)
 
     def prediction_intervals(self, data: Any) -> pd.DataFrame:
-        """Predictions with 95% limits for their mean (CLM) and for one new case (CLI).
+        """Predict the response, with limits for its mean (SAS's CLM) and for a new case (CLI).
 
-        Under precision weights a case's limits depend on its weight, so the data need that column.
+        Parameters
+        ----------
+        data : path or table
+            As for `predict`. Under precision weights it needs their column too.
+
+        Returns
+        -------
+        DataFrame
+            predicted, mean_low, mean_high, case_low and case_high.
         """
         dataset = self._opened(data)
-        fitted, basis, index = self._predicted(dataset)
-        variance, df = estimate(self.problem, self.terms, self.intercept).variances(basis.T)
-        mean = t_critical(df) * np.sqrt(variance)
-        case = t_critical(df) * np.sqrt(
-            variance + self.criteria["rmse"] ** 2 / self._precisions(dataset)
-        )
+        fitted, gradients, index = self._predicted(dataset)
+        variance, df = self._estimate.variances(gradients.T)
+        t = self.problem.confidence.t_critical(df)
+        mean = t * np.sqrt(variance)
+        case = t * np.sqrt(variance + self.criteria["rmse"] ** 2 / self._precisions(dataset))
         columns = {
             "predicted": fitted,
             "mean_low": fitted - mean,
@@ -109,6 +121,10 @@ class Fit(Result):
             "case_high": fitted + case,
         }
         return pd.DataFrame(columns, index)
+
+    @property
+    def _estimate(self) -> Estimate:
+        return self.problem.estimate(self.terms, self.intercept)
 
     def _opened(self, data: Any) -> Dataset:
         return open_dataset(data, **self.problem.spec.model_dump(include=READING_OPTIONS))
@@ -124,8 +140,8 @@ class Fit(Result):
     def _predicted(self, dataset: Dataset) -> tuple[Floats, Floats, pd.Index]:
         problem = self.problem
         design = problem.require_rows("predictions").design
-        fitted = estimate(problem, self.terms, self.intercept)
-        wanted = {problem.columns[column] for column in fitted.solution.columns}
+        solution, pooled = self._estimate.solution, self._estimate.effects
+        wanted = {problem.columns[column] for column in solution.columns}
         variables = [
             variable
             for term in design.terms
@@ -134,34 +150,25 @@ class Fit(Result):
         ]
         values, index = design.encode(dataset, variables)
         analysed = [column in wanted for variable in variables for column in variable.columns]
-        basis = fitted.solution.basis(values[np.array(analysed, bool)])
-        return fitted.effects @ basis, basis, index
+        return *solution.predict(values[np.array(analysed, bool)], pooled), index
 
-    def _diagnose(self) -> Diagnose:
-        problem = self.problem
-        return Diagnose(
-            solution=estimate(problem, self.terms, self.intercept).solution,
-            cases=problem.tally.cases,
-            frequencies=problem.require_rows("residuals").frequencies,
-            exact=self.exact,
-        )
+
+def _diagnostics(solution: Solution, frequencies: bool, rows: Rows) -> pd.DataFrame:
+    weights = None if frequencies else rows.weights
+    return pd.DataFrame(solution.diagnostics(rows.values, weights), index=rows.index)
 
 
 @remembered
 def fit(problem: Problem, names: tuple[str, ...], intercept: bool) -> Fit:
     """The model with these terms, which are in the order of the problem's."""
-    fitted = estimate(problem, names, intercept)
+    fitted = problem.estimate(names, intercept)
     columns, estimates = fitted.solution.columns, fitted.coefficients
     variances, df = fitted.variances(fitted.solution.inverse)
     errors = np.sqrt(variances)
     t = estimates / np.where(errors > 0, errors, np.nan)
-    margins = t_critical(df) * errors
-
-    pooled = Solution.of(problem.factor, columns, intercept)
-    lengths = np.linalg.norm(pooled.root, axis=0)
-    beta = estimates[int(intercept) :] * lengths[:-1] / lengths[-1]
-    vif = np.sum((pooled.slope_inverse * lengths[:-1, None]) ** 2, axis=1)
-    blank = [np.nan] * intercept
+    margins = problem.confidence.t_critical(df) * errors
+    of_slopes = problem.model.slope_columns(names, intercept, estimates[fitted.intercepts :])
+    blank = [np.nan] * fitted.intercepts
     table = pd.DataFrame(
         {
             "estimate": estimates,
@@ -170,34 +177,10 @@ def fit(problem: Problem, names: tuple[str, ...], intercept: bool) -> Fit:
             "p": t_p_value(t, df),
             "ci_low": estimates - margins,
             "ci_high": estimates + margins,
-            "beta": np.append(blank, beta),
-            "vif": np.append(blank, vif),
+            **{name: np.append(blank, values) for name, values in of_slopes.items()},
         },
         index=[INTERCEPT] * intercept + [problem.columns[column] for column in columns],
     )
     if problem.source is None:
         table = table.iloc[1:]
     return Fit(table=table, problem=problem, terms=names, intercept=intercept)
-
-
-def criteria_of(problem: Problem, names: tuple[str, ...], intercept: bool) -> dict[str, float]:
-    solution = Solution.of(problem.factor, problem.columns_of(names), intercept)
-    sse = 0.0 if fits_exactly(problem, names, intercept) else solution.sse
-    yardstick = Yardstick(
-        problem.n, intercept, sse + solution.explained, _full_variance(problem, intercept)
-    )
-    statistics = yardstick.statistics(sse, solution.parameters)
-    return {"n": problem.n, "k": solution.parameters} | {
-        name: float(value) for name, value in statistics.items()
-    }
-
-
-@remembered
-def _full_variance(problem: Problem, intercept: bool) -> float:
-    df = problem.n - len(problem.columns) - intercept
-    categorical = any(variable.levels for variable in problem.variables)
-    with suppress(UndefinedError):
-        defined = df > 0 and (intercept or not categorical)
-        if defined and not fits_exactly(problem, problem.names, intercept):
-            return float(problem.factor.about(means=intercept)[-1, -1] ** 2 / df)
-    return np.nan

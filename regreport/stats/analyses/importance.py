@@ -5,13 +5,11 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.errors import SpecError, UndefinedError
-from regreport.kernels.gains.orderings import Gains, exact_gains, ordered_gains, sampled_gains
-from regreport.kernels.gains.pairs import exact_cost
-from regreport.result import Result, result
+from regreport.result import Result, copied, result
 from regreport.spec import Measure
-from regreport.stats.inference.estimation import estimate, term_tests
-from regreport.stats.linear.space import Family, family_of, require_tractable
-from regreport.stats.problem import Problem, remembered, require_error
+from regreport.stats.analyses.limits import require_tractable
+from regreport.stats.model import Gains, ModelSpace
+from regreport.stats.problem import Problem, remembered
 
 EXACT_BY_DEFAULT = 28
 MOST_EXACT_TERMS = 36
@@ -25,7 +23,7 @@ class Importance(Result):
     `rank` follows the leading share and `p_rank` the full model's p-values.
     """
 
-    table: pd.DataFrame
+    table: pd.DataFrame = copied()
     problem: Problem
     order: tuple[str, ...] | None
     """The one order in which the terms entered, or None for the average of all orders."""
@@ -49,86 +47,76 @@ def leading_measure(problem: Problem) -> Measure:
     return "theil_adjusted" if unequal and adjustable else "theil"
 
 
-def is_quick(widths: Ints, terms: int) -> bool:
-    """Whether exact importance costs no more than it does for so many single columns."""
-    return widths.sum() <= terms or (len(widths) <= terms and exact_cost(widths) <= 2**terms)
-
-
-def sharing_family(problem: Problem) -> Family:
-    """The family whose free terms share out the fit. It always has an intercept."""
-    require_error(problem, True)
+def importance_space(problem: Problem) -> ModelSpace:
+    """The subsets over which importance is averaged. They always have an intercept."""
+    problem.model.require_error(True)
     require_tractable(problem)
     if problem.forced.all():
         raise UndefinedError("Every term is forced, so there is nothing to share out.")
-    return family_of(problem, True)
+    return problem.model.space(True)
 
 
 @remembered
 def importance(problem: Problem, order: tuple[str, ...] | None, exact: bool | None) -> Importance:
-    family = sharing_family(problem)
-    names = problem.named(~family.forced)
+    space = importance_space(problem)
+    names = problem.named(~space.forced)
     ordering = None if order is None else np.array([names.index(name) for name in order])
     errors, orderings = None, None
     if ordering is not None:
-        gains = ordered_gains(family.triangles, family.widths, ordering[None])
-    elif exact or (exact is None and is_quick(family.widths, EXACT_BY_DEFAULT)):
+        gains = space.gains(ordering[None])
+    elif exact or (exact is None and space.exact_is_cheap(EXACT_BY_DEFAULT)):
         if len(names) > MOST_EXACT_TERMS:
             raise SpecError(
                 f"Exact importance stops at {MOST_EXACT_TERMS} terms, and there are {len(names)}: "
                 "each one doubles the time. Leave out exact=True to sample the orderings."
             )
-        gains = exact_gains(family.triangles, family.widths)
+        gains = space.gains()
     else:
-        sampled = sampled_gains(
-            family.triangles[0], family.widths, error=SHARE_ERROR, seed=problem.spec.seed
-        )
+        sampled = space.sampled_gains(SHARE_ERROR, problem.spec.seed)
         gains, errors, orderings = sampled.gains, sampled.errors, sampled.orderings
 
-    values = {name: stack[0] for name, stack in measures(family, gains, ordering).items()}
-    log_p = term_tests(problem, problem.names, True)[1][~family.forced]
+    values = {name: stack[0] for name, stack in measures(space, gains, ordering).items()}
+    log_p = problem.term_tests(problem.names, True)[1][~space.forced]
     columns = values | {
-        "direction": _directions(problem)[~family.forced],
+        "direction": _directions(problem)[~space.forced],
         "rank": ranks(-values[f"{leading_measure(problem)}_share"], -values["theil_bits"]),
         "p": np.exp(log_p),
         "p_rank": ranks(log_p),
     }
     if errors is not None:
-        columns |= _sampling_errors(family, gains, errors)
+        columns |= _sampling_errors(space, gains, errors)
     table = pd.DataFrame(columns, index=pd.Index(names, name="term"))
     return Importance(table=table, problem=problem, order=order, orderings=orderings)
 
 
-def measures(family: Family, gains: Gains, ordering: Ints | None = None) -> dict[str, Floats]:
-    """The table's measures, each (B, free terms), from the kernels' gains."""
+def measures(space: ModelSpace, gains: Gains, ordering: Ints | None = None) -> dict[str, Floats]:
+    """The table's measures, each (B, free terms), from the mean gains."""
     return {
         "kruskal": gains.kruskal,
         "theil_bits": gains.bits,
         "theil_share": _shares(gains.bits),
-        "theil_adjusted_share": _shares(_adjusted_bits(family, gains, ordering)),
-        "lmg": gains.lmg * family.base_sse / family.yardstick.sst,
+        "theil_adjusted_share": _shares(_adjusted_bits(space, gains, ordering)),
+        "lmg": gains.lmg * space.base_loss / space.null_loss,
         "lmg_share": _shares(gains.lmg),
     }
 
 
 def _shares(amounts: Floats) -> Floats:
-    """Of a total of nothing, each term has nothing."""
+    """All are 0 if the total is."""
     total = amounts.sum(axis=1, keepdims=True)
     return amounts / np.where(total > 0, total, 1)
 
 
-def _adjusted_bits(family: Family, gains: Gains, ordering: Ints | None) -> Floats:
-    """Bits measured on SSE / (n - k), which takes off what a term's width earns by chance."""
-    widths, df = family.widths, family.yardstick.n - family.base_parameters
-    if df <= widths.sum():
-        return np.full_like(gains.bits, np.nan)
-    log_df = np.log2(df - np.arange(widths.sum() + 1))
+def _adjusted_bits(space: ModelSpace, gains: Gains, ordering: Ints | None) -> Floats:
+    """The bits less what a term's columns would earn if they were noise."""
+    widths, earned = space.widths, space.chance_bits()
     chance = np.empty(len(widths))
     if ordering is not None:
-        chance[ordering] = -np.diff(log_df[np.append(0, widths[ordering].cumsum())])
+        chance[ordering] = np.diff(earned[np.append(0, widths[ordering].cumsum())])
     else:
         for width, term in zip(*np.unique(widths, return_index=True), strict=True):
             before = _columns_before(np.delete(widths, term))
-            chance[widths == width] = before @ (log_df[:-width] - log_df[width:])
+            chance[widths == width] = before @ (earned[width:] - earned[:-width])
     return np.maximum(gains.bits - chance, 0)
 
 
@@ -147,24 +135,24 @@ def _columns_before(others: Ints) -> Floats:
     return chances.sum(axis=0)
 
 
-def _sampling_errors(family: Family, gains: Gains, errors: Gains) -> dict[str, Floats]:
-    """95% half-widths. Every ordering has the same total, so a share's error is in proportion."""
-    adjusted = _adjusted_bits(family, gains, None).sum()
+def _sampling_errors(space: ModelSpace, gains: Gains, errors: Gains) -> dict[str, Floats]:
+    """Monte Carlo margins. Every ordering has the same total, so a share's is in proportion."""
+    adjusted = _adjusted_bits(space, gains, None).sum()
     return {
         "kruskal_error": errors.kruskal[0],
         "theil_bits_error": errors.bits[0],
         "theil_share_error": errors.bits[0] / (gains.bits.sum() or np.nan),
         "theil_adjusted_share_error": errors.bits[0] / (adjusted or np.nan),
-        "lmg_error": (errors.lmg * family.base_sse / family.yardstick.sst)[0],
+        "lmg_error": (errors.lmg * space.base_loss / space.null_loss)[0],
         "lmg_share_error": errors.lmg[0] / (gains.lmg.sum() or np.nan),
     }
 
 
 def _directions(problem: Problem) -> np.ndarray:
     """A sign where each column's correlation and coefficient agree. Categories have no order."""
-    root, starts = problem.factor.root, problem.widths.cumsum() - problem.widths
-    slopes = estimate(problem, problem.names, True).coefficients[1:]
-    votes = np.sign(root[:, -1] @ root[:, :-1]) + np.sign(slopes)
+    full, starts = problem.estimate(problem.names, True), problem.widths.cumsum() - problem.widths
+    correlations = problem.model.moments().correlations[-1, :-1]
+    votes = np.sign(correlations) + np.sign(full.coefficients[full.intercepts :])
     ordered = [not any(variable.levels for variable in term.variables) for term in problem.terms]
     agreement = np.add.reduceat(votes, starts) / (2 * problem.widths) * ordered
     return np.where(agreement == 1, "positive", np.where(agreement == -1, "negative", "unclear"))

@@ -12,14 +12,14 @@ from regreport.arrays import Floats
 from regreport.data.terms import Finding
 from regreport.errors import DataError, SpecError, UndefinedError
 from regreport.progress import track
-from regreport.result import Result, result
+from regreport.result import Result, copied, result
 from regreport.spec import Measure
-from regreport.stats.inference.distributions import SIGNIFICANCE, holm
-from regreport.stats.problem import Problem, remembered
 from regreport.stats.analyses.claim_tests import overall_test
-from regreport.stats.prepare.reduction import reduce
-from regreport.stats.analyses.importance import importance, is_quick, sharing_family
+from regreport.stats.analyses.importance import importance, importance_space
 from regreport.stats.analyses.intervals import intervals
+from regreport.stats.inference.distributions import holm
+from regreport.stats.prepare.reduction import reduce
+from regreport.stats.problem import Problem, remembered
 
 FEWEST_CASES = 30
 CASES_PER_PARAMETER = 2
@@ -30,15 +30,15 @@ EXACT_IN_SEGMENTS = 22
 class Segments(Result):
     """A row per segment and term. A term that a segment had to set aside has no row there."""
 
-    table: pd.DataFrame
-    bases: pd.DataFrame
+    table: pd.DataFrame = copied()
+    bases: pd.DataFrame = copied()
     """By segment: rows, effective_n, r2, and p of the overall test."""
-    tests: pd.DataFrame
+    tests: pd.DataFrame = copied()
     """By term: p and p_holm that its share is the same everywhere, differs, highest, lowest.
 
-    A segment whose overall test fails takes no part: its shares are shares of noise.
+    A segment whose overall test fails takes no part: its shares may be only noise.
     """
-    skipped: Mapping[str, str]
+    skipped: Mapping[str, str] = copied()
     """Why, for each segment that could not be analysed."""
     findings: tuple[Finding, ...]
     problem: Problem
@@ -46,14 +46,19 @@ class Segments(Result):
     by_label: str
     exact: bool
 
+    @property
+    def compared(self) -> list[str]:
+        """The segments whose overall test passes."""
+        return self.bases.index[self.bases["p"] < self.problem.confidence.alpha].tolist()
+
 
 @remembered
 def segments(problem: Problem, measure: Measure) -> Segments:
     by, design = problem.spec.by, problem.require_rows("segments").design
     if by is None:
         raise SpecError("There are no segments. Name their column with the option 'by'.")
-    family = sharing_family(problem)
-    names, exact = problem.named(~family.forced), is_quick(family.widths, EXACT_IN_SEGMENTS)
+    space, alpha = importance_space(problem), problem.confidence.alpha
+    names, exact = problem.named(~space.forced), space.exact_is_cheap(EXACT_IN_SEGMENTS)
     shares: dict[str, _Shares] = {}
     bases, skipped, findings = {}, {}, []
     for segment, rows in track("Segments", design.split(), len(design.segments)):
@@ -64,7 +69,7 @@ def segments(problem: Problem, measure: Measure) -> Segments:
             skipped[segment] = error.reason
             continue
         overall = overall_test(part)
-        bases[segment] = (part.tally.rows, part.n, overall.r2, overall.p)
+        bases[segment] = (part.sampling.rows, part.n, overall.r2, overall.p)
         findings += [
             Finding("set_aside_in_segment", "note", f"In {segment}: {reason}", (name,))
             for name, reason in part.set_aside.items()
@@ -77,11 +82,11 @@ def segments(problem: Problem, measure: Measure) -> Segments:
     base_table = pd.DataFrame.from_dict(
         bases, orient="index", columns=["rows", "effective_n", "r2", "p"]
     ).rename_axis("segment")
-    explained = {name: shares[name] for name in base_table.index[base_table["p"] < SIGNIFICANCE]}
+    explained = {name: shares[name] for name in base_table.index[base_table["p"] < alpha]}
     return Segments(
         table=pd.concat({name: part.table for name, part in shares.items()}, names=["segment"]),
         bases=base_table,
-        tests=_tests(names, explained, f"{measure}_share"),
+        tests=_tests(names, explained, f"{measure}_share", alpha),
         skipped=skipped,
         findings=(*(found for found in design.ledger.findings if by in found.columns), *findings),
         problem=problem,
@@ -92,7 +97,7 @@ def segments(problem: Problem, measure: Measure) -> Segments:
 
 
 class _Shares(NamedTuple):
-    """All that is kept of a segment: its result would hold on to its rows."""
+    """Kept in place of a segment's result, which would keep its rows in memory."""
 
     table: pd.DataFrame
     draws: Mapping[str, Floats]
@@ -108,14 +113,16 @@ def _shares(part: Problem, exact: bool, sharing: int) -> _Shares:
 
 def _large_enough(part: Problem) -> Problem:
     needed = max(FEWEST_CASES, CASES_PER_PARAMETER * (len(part.columns) + 1))
-    if part.tally.cases < needed:
+    if part.sampling.cases < needed:
         raise UndefinedError(
-            f"It has {part.tally.cases} usable rows, and needs at least {needed} to be analysed."
+            f"It has {part.sampling.cases} usable rows, and needs at least {needed} to be analysed."
         )
     return part
 
 
-def _tests(names: tuple[str, ...], shares: Mapping[str, _Shares], column: str) -> pd.DataFrame:
+def _tests(
+    names: tuple[str, ...], shares: Mapping[str, _Shares], column: str, alpha: float
+) -> pd.DataFrame:
     """Cochran's Q, on the arcsine scale, where a variance hardly depends on the share."""
     estimates = pd.DataFrame({name: part.table[column] for name, part in shares.items()}, names)
     variances = pd.DataFrame(
@@ -137,7 +144,7 @@ def _tests(names: tuple[str, ...], shares: Mapping[str, _Shares], column: str) -
     columns = {
         "p": p,
         "p_holm": holm(p),
-        "differs": holm(p) < SIGNIFICANCE,
+        "differs": holm(p) < alpha,
         "highest": compared.idxmax(axis=1).reindex(names) if len(compared) else None,
         "lowest": compared.idxmin(axis=1).reindex(names) if len(compared) else None,
     }

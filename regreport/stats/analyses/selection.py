@@ -1,24 +1,21 @@
 """The model that each of the nine methods chooses, and how they compare."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools
 from regreport.errors import UndefinedError
-from regreport.kernels.search.rounds import DEFAULT_BUDGET
-from regreport.result import Result, result
-from regreport.spec import CRITERIA, HEURISTICS, METHODS, Criterion, Heuristic, Method
+from regreport.result import Result, copied, result
+from regreport.spec import HEURISTICS, Criterion, Heuristic, Method
+from regreport.stats.analyses.fit import Fit, fit
+from regreport.stats.analyses.limits import comparable_space
 from regreport.stats.analyses.stepping import walk
-from regreport.stats.analyses.subsets import first_models, ranked_models, search
-from regreport.stats.linear.wald import WaldTests
-from regreport.stats.linear.criteria import STATISTICS
-from regreport.stats.linear.space import Family, comparable_family, family_of
-from regreport.stats.problem import Problem, fits_exactly, remembered, require_error, sample_of
-from regreport.stats.analyses.fit import Fit, criteria_of, fit
+from regreport.stats.analyses.subsets import first_models, ranked_models
+from regreport.stats.model import ModelSpace
+from regreport.stats.problem import Problem, remembered
 
 LEADING_MODELS = 5
 
@@ -41,7 +38,7 @@ class Selection(Result):
         if self.method in HEURISTICS:
             return _steps(self.problem, self.method)[1]
         criterion = cast(Criterion, self.method)
-        # A search that was cut short has no runners-up worth the name.
+        # After a search that was cut short, the runners-up are not reliable.
         count = LEADING_MODELS if self.proven else 1
         models, proven = ranked_models(self.problem, count, criterion, with_empty=True)
         if not proven:
@@ -50,7 +47,7 @@ class Selection(Result):
 
     @property
     def fit(self) -> Fit:
-        """Its p-values are optimistic, because the same data chose the terms."""
+        """The chosen model. Its p-values are optimistic, because the same data chose the terms."""
         return fit(self.problem, self.terms, self.intercept)
 
 
@@ -58,11 +55,11 @@ class Selection(Result):
 class Comparison(Result):
     """A row per method. One that is undefined for these data has no terms and no criteria."""
 
-    table: pd.DataFrame
+    table: pd.DataFrame = copied()
     problem: Problem
-    kept: pd.DataFrame
+    kept: pd.DataFrame = copied()
     """A row per term and a column per defined method: whether it keeps the term."""
-    undefined: Mapping[Method, str]
+    undefined: Mapping[Method, str] = copied()
     """Why, for each method that cannot run."""
 
     @property
@@ -97,7 +94,7 @@ def select(problem: Problem, method: Method) -> Selection:
 def compare(problem: Problem) -> Comparison:
     rows: dict[Method, dict[str, object]] = {}
     kept, undefined = {}, {}
-    for method in METHODS:
+    for method in problem.methods:
         try:
             choice = select(problem, method)
         except UndefinedError as error:
@@ -105,16 +102,23 @@ def compare(problem: Problem) -> Comparison:
             rows[method] = {"terms": None, "intercept": problem.intercept, "proven": True}
             continue
         kept[method] = problem.members(choice.terms)
+        statistics = problem.model.statistics(choice.terms, choice.intercept)
         rows[method] = {
             "terms": choice.terms,
             "intercept": choice.intercept,
             "size": len(choice.terms),
-            **criteria_of(problem, choice.terms, choice.intercept),
+            **statistics,
             "proven": choice.proven,
         }
     if not kept:
         raise UndefinedError(undefined["forward"])
-    columns = ["terms", "intercept", "size", *STATISTICS, "proven"]
+    columns = [
+        "terms",
+        "intercept",
+        "size",
+        *(s for s in statistics if s not in ("n", "k")),
+        "proven",
+    ]
     return Comparison(
         table=pd.DataFrame(rows.values(), pd.Index(rows, name="method"), columns),
         problem=problem,
@@ -125,21 +129,20 @@ def compare(problem: Problem) -> Comparison:
 
 @remembered
 def _steps(problem: Problem, method: Heuristic) -> tuple[tuple[str, ...], pd.DataFrame]:
-    spec, intercept = problem.spec, problem.intercept
+    spec, model, intercept = problem.spec, problem.model, problem.intercept
     if method == "backward":
-        comparable_family(problem, intercept)
-    elif problem.tally.cases > len(problem.columns) + intercept:
-        require_error(problem, intercept)
-    else:
-        fits_exactly(problem, problem.named(problem.forced), intercept)
-    family = family_of(problem, intercept)
-    # Imputations have no one set of residuals; their cost is in the effective n.
-    uses_rows = problem.design_based and len(problem.factors) == 1
-    retest = WaldTests(problem, sample_of(problem)) if uses_rows else None
-    members, steps = walk(family, method, spec.alpha_enter, spec.alpha_stay, retest)
-    free = problem.named(~family.forced)
-    sse = np.array([step.sse[0] for step in steps]) * family.base_sse
-    statistics = family.yardstick.statistics(sse, [step.parameters[0] for step in steps])
+        comparable_space(problem, intercept)
+    elif problem.sampling.cases > len(problem.columns) + intercept:
+        model.require_error(intercept)
+    else:  # a forward path needs only a base model that can be fitted
+        model.fits_exactly(problem.named(problem.forced), intercept)
+    space = model.space(intercept)
+    members, steps = walk(
+        space, model.stepper(intercept), method, spec.alpha_enter, spec.alpha_stay
+    )
+    free = problem.named(~space.forced)
+    losses = np.array([[step.loss[0] for step in steps]])
+    statistics = space.statistics(losses, [step.parameters[0] for step in steps])
     table = pd.DataFrame(
         {
             "action": ["enter" if step.entered[0] else "remove" for step in steps],
@@ -150,12 +153,11 @@ def _steps(problem: Problem, method: Heuristic) -> tuple[tuple[str, ...], pd.Dat
         },
         index=pd.RangeIndex(1, len(steps) + 1, name="step"),
     )
-    return problem.named(family.with_forced(members[0])), table
+    return problem.named(space.with_forced(members[0])), table
 
 
-@dataclass(frozen=True)
-class Choices:
-    """What each method chooses in each data set of a stack; methods are in `METHODS` order."""
+class Selections(NamedTuple):
+    """What each method chooses in each of B data sets: the criteria, and then the heuristics."""
 
     members: Bools
     """(methods, B, all terms)"""
@@ -165,38 +167,26 @@ class Choices:
 
 
 def choose_all(
-    families: Sequence[Family],
-    alpha_enter: float,
-    alpha_stay: float,
-    budget: int = DEFAULT_BUDGET,
-) -> Choices:
-    """All nine methods on a stack. The criteria pool the families; the heuristics use the first."""
-    first, sets = families[0], np.arange(len(families[0].triangles))
-    found = [search(family, budget=budget) for family in families]
+    spaces: Sequence[ModelSpace], alpha_enter: float, alpha_stay: float, *, brief: bool = True
+) -> Selections:
+    """Every method at once. The criteria pool the spaces, and the heuristics use the first."""
+    first, sets = spaces[0], np.arange(len(spaces[0].base_loss))
+    # The best models of each width include the winner of every criterion.
+    found = [space.search(1, None, by_terms=False, brief=brief) for space in spaces]
     members = np.concatenate([candidates.members for candidates in found], axis=1)
-    intercepts = np.repeat(
-        [family.yardstick.intercept for family in families], found[0].sse.shape[1]
-    )
-    parameters = [
-        family.parameters(candidates.members)
-        for family, candidates in zip(families, found, strict=True)
-    ]
+    intercepts = np.repeat([space.intercept for space in spaces], found[0].loss.shape[1])
+    parameters = [space.parameters(own.members) for space, own in zip(spaces, found, strict=True)]
     chosen, chosen_intercepts = [], []
-    for criterion in CRITERIA:
-        losses = [
-            np.where(
-                (k > 0) | (family is first), family.yardstick.loss(criterion, models.sse, k), np.inf
-            )
-            for family, models, k in zip(families, found, parameters, strict=True)
+    for criterion in first.criteria:
+        keys = [
+            np.where((k > 0) | (space is first), space.rank_key(criterion, own.loss, k), np.inf)
+            for space, own, k in zip(spaces, found, parameters, strict=True)
         ]
-        best = np.concatenate(losses, axis=1).argmin(axis=1)
+        best = np.concatenate(keys, axis=1).argmin(axis=1)
         chosen.append(members[sets, best])
         chosen_intercepts.append(intercepts[best])
     for heuristic in HEURISTICS:
-        chosen.append(walk(first, heuristic, alpha_enter, alpha_stay)[0])
-        chosen_intercepts.append(np.full(len(sets), first.yardstick.intercept))
-    return Choices(
-        members=first.with_forced(np.array(chosen)),
-        intercepts=np.array(chosen_intercepts),
-        proven=all(candidates.proven for candidates in found),
-    )
+        chosen.append(walk(first, first.stepper(), heuristic, alpha_enter, alpha_stay)[0])
+        chosen_intercepts.append(np.full(len(sets), first.intercept))
+    proven = all(candidates.proven for candidates in found)
+    return Selections(first.with_forced(np.array(chosen)), np.array(chosen_intercepts), proven)

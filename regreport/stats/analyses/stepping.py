@@ -1,59 +1,40 @@
 """Forward, backward and stepwise selection, on a whole stack of data sets at once."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.kernels.steps import SPANNED, StepwiseFits
 from regreport.progress import checkpoint
 from regreport.spec import Heuristic
 from regreport.stats.inference.distributions import f_log_p_value
-from regreport.stats.linear.space import Family
-
-# From the models' members, each term's F and its error df: the same two, from another test.
-Retest = Callable[[Bools, Floats, Floats], tuple[Floats, Floats]]
+from regreport.stats.model import ModelSpace, Stepper
 
 
-@dataclass(frozen=True)
-class Step:
-    """One step of each data set that has not yet stopped. SSEs are in the kernels' unit."""
+class SelectionStep(NamedTuple):
+    """One step of each data set that has not yet stopped."""
 
-    models: Ints
     terms: Ints
     entered: Bools
     f: Floats
     log_p: Floats
-    sse: Floats
+    loss: Floats
     parameters: Ints
 
 
 def walk(
-    family: Family,
-    method: Heuristic,
-    alpha_enter: float,
-    alpha_stay: float,
-    retest: Retest | None = None,
-) -> tuple[Bools, list[Step]]:
+    space: ModelSpace, stepper: Stepper, method: Heuristic, alpha_enter: float, alpha_stay: float
+) -> tuple[Bools, list[SelectionStep]]:
     """The free terms that each data set ends with, (B, terms), and the steps on the way."""
-    widths = family.widths
-    members = np.full((len(family.triangles), len(widths)), method == "backward")
-    seen = [members.copy()]
-    fits, steps = StepwiseFits(family.triangles, widths), []
+    widths = space.widths
+    members = np.full((len(space.base_loss), len(widths)), method == "backward")
+    seen, steps = [members.copy()], []
     active = np.arange(len(members) if len(widths) else 0)
     while len(active):
         checkpoint()
         current = members[active]
-        saved, with_term = fits.toggles(current, active)
-        df = family.yardstick.n - family.parameters(current)[:, None] - widths * ~current
-        with np.errstate(all="ignore"):
-            f = saved / widths / (with_term / df)
-        if retest is not None:
-            f, df = retest(current, f, df)
-        # With more columns than rows, the error or its degrees of freedom can run out.
-        testable = (df > 0) & (saved + with_term > SPANNED**2) & ~np.isnan(f)
-
+        f, df = stepper.tests(current, active)
+        testable = (df > 0) & ~np.isnan(f)
         removable = testable & current & (method != "forward")
         weakest, weakest_log_p = _extreme(f, df, widths, removable, strongest=False)
         enterable = testable & ~current & (method != "backward")
@@ -66,14 +47,13 @@ def walk(
         active, entered = active[moving], ~removes[moving]
         members[active, terms] = entered
         steps.append(
-            Step(
-                models=active,
+            SelectionStep(
                 terms=terms,
                 entered=entered,
                 f=f[moving, terms],
                 log_p=np.where(removes, weakest_log_p, strongest_log_p)[moving],
-                sse=with_term[moving, terms] + saved[moving, terms] * ~entered,
-                parameters=family.parameters(members[active]),
+                loss=stepper.loss_after(moving, terms, entered),
+                parameters=space.parameters(members[active]),
             )
         )
         if method == "stepwise":

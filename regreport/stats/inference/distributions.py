@@ -1,4 +1,6 @@
-"""Tail probabilities, from scipy.special because scipy.stats is slow to import."""
+"""The confidence level and tail probabilities. scipy.stats is avoided: it is slow to import."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,17 +8,33 @@ from scipy import special
 
 from regreport.arrays import Floats
 
-CONFIDENCE = 0.95
-SIGNIFICANCE = 0.05
+
+@dataclass(frozen=True)
+class Confidence:
+    """The level of every interval and test. It prints as a percentage."""
+
+    level: float = 0.95
+
+    @property
+    def alpha(self) -> float:
+        """A test passes if p is below this."""
+        return round(1 - self.level, 12)
+
+    @property
+    def tails(self) -> tuple[float, float]:
+        """The quantiles at the ends of an interval."""
+        return (1 - self.level) / 2, (1 + self.level) / 2
+
+    def t_critical(self, df: ArrayLike) -> Floats:
+        return special.stdtrit(df, self.tails[1])
+
+    def __str__(self) -> str:
+        return f"{100 * self.level:g}%"
 
 
 def t_p_value(t: ArrayLike, df: ArrayLike) -> Floats:
     """Two-sided."""
     return 2 * special.stdtr(df, -np.abs(t))
-
-
-def t_critical(df: ArrayLike) -> Floats:
-    return special.stdtrit(df, (1 + CONFIDENCE) / 2)
 
 
 def f_log_p_value(f: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Floats:

@@ -1,19 +1,16 @@
-"""Coefficients and their uncertainty: from the model, from the design, or across imputations."""
+"""Coefficients with their covariance and tests, pooled over any imputations."""
 
 from dataclasses import dataclass
-from functools import partial
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from regreport.arrays import Floats, Ints
-from regreport.data.terms import Rows
 from regreport.stats.inference.distributions import f_log_p_value
-from regreport.stats.problem import Problem, fits_exactly, remembered
-from regreport.stats.inference.row_source import SAMPLE_ROWS, cluster_sums
-from regreport.stats.linear.solution import Solution
-
-CANCELLATION = 1e-3
+from regreport.stats.inference.row_source import RowSource
+from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.inference.variance import covariances
+from regreport.stats.model import Solution
 
 
 @dataclass(frozen=True)
@@ -31,6 +28,37 @@ class Estimate:
     """`within` if the rows were independent."""
     complete_df: float
     imputations: int
+
+    @classmethod
+    def of(
+        cls, solutions: list[Solution], sampling: SamplingDesign, source: RowSource | None
+    ) -> Self:
+        """Pool one fit to each imputation by Rubin's rules, in the basis of the first."""
+        first, count, size = solutions[0], len(solutions), len(solutions[0].effects)
+        within, unclustered = np.zeros((2, size, size))
+        effects = np.empty((count, size))
+        for number, solution in enumerate(solutions):
+            change = np.linalg.solve(first.inverse, solution.inverse) if number else np.eye(size)
+            effects[number] = change @ solution.effects
+            clustered, independent = covariances(solution, sampling, source, number)
+            within += change @ clustered @ change.T / count
+            unclustered += change @ independent @ change.T / count
+        spread = effects - effects.mean(axis=0)
+        return cls(
+            solution=first,
+            coefficients=np.mean([solution.coefficients for solution in solutions], axis=0),
+            effects=effects.mean(axis=0),
+            within=within,
+            between=spread.T @ spread * (1 + 1 / count) / max(count - 1, 1),
+            unclustered=unclustered,
+            complete_df=sampling.units - size,
+            imputations=count,
+        )
+
+    @property
+    def intercepts(self) -> int:
+        """The number of coefficients before the slopes."""
+        return len(self.effects) - len(self.solution.columns)
 
     def variances(self, combinations: Floats) -> tuple[Floats, Floats]:
         """The variance and degrees of freedom of each row's combination of the effects."""
@@ -54,25 +82,44 @@ class Estimate:
             df = variance**2 / np.sum(total**2)
         return float(f), float(df), float(self._df(np.trace(within), np.trace(between)))
 
-    def spans(self, widths: Ints) -> list[Floats]:
+    def term_tests(self, widths: Ints) -> tuple[Floats, Floats]:
+        """F, and the log of its p-value, for dropping each term from the model."""
+        # One column's F is its t squared.
+        firsts = self.solution.inverse[self.intercepts + widths.cumsum() - widths]
+        variances, df2 = self.variances(firsts)
+        f = (firsts @ self.effects) ** 2 / np.where(variances > 0, variances, np.nan)
+        df1 = np.ones(len(widths))
+        if (widths > 1).any():
+            spans = self._spans(widths)
+            for term in np.flatnonzero(widths > 1):
+                f[term], df1[term], df2[term] = self.test(spans[term])
+        return f, f_log_p_value(f, df1, df2)
+
+    def design_effect(self, widths: Ints) -> float:
+        """The slopes' mean design effect of clustering, over their observed information."""
+        clustering = self._variance_ratio(widths, self.unclustered, self.within)
+        observed = self._variance_ratio(widths, self.within + self.between, self.within)
+        return max(clustering, 1.0) / (observed or 1.0)
+
+    def _spans(self, widths: Ints) -> list[Floats]:
         """For each term, orthonormal rows that span what it adds to all the others."""
-        inverse = self.solution.inverse[int(self.solution.intercept) :]
+        inverse = self.solution.inverse[self.intercepts :]
         inverse = inverse / np.linalg.norm(inverse, axis=1, keepdims=True)
         blocks = [
             inverse[end - width : end] for width, end in zip(widths, widths.cumsum(), strict=True)
         ]
         return [rows if len(rows) == 1 else np.linalg.qr(rows.T)[0].T for rows in blocks]
 
-    def inflation(self, widths: Ints, before: Floats, after: Floats) -> float:
+    def _variance_ratio(self, widths: Ints, before: Floats, after: Floats) -> float:
         """The mean ratio of the slopes' variances, in a way that ignores reference levels."""
         ratios = (
             np.trace(np.linalg.pinv(span @ before @ span.T) @ span @ after @ span.T)
-            for span in self.spans(widths)
+            for span in self._spans(widths)
         )
         return float(sum(ratios) / widths.sum())
 
     def _df(self, within: Floats, between: Floats) -> Floats:
-        """Barnard and Rubin's."""
+        """Barnard and Rubin's degrees of freedom."""
         df = self.complete_df if self.complete_df > 0 else np.nan
         if self.imputations == 1:
             return np.full(np.shape(within), df)
@@ -80,106 +127,3 @@ class Estimate:
             missing = between / (within + between)
             observed = (df + 1) / (df + 3) * df * (1 - missing)
             return 1 / (missing**2 / (self.imputations - 1) + 1 / observed)
-
-
-@remembered
-def estimate(problem: Problem, names: tuple[str, ...], intercept: bool) -> Estimate:
-    """Fit the model to each imputation, and pool by Rubin's rules."""
-    exact = fits_exactly(problem, names, intercept)
-    columns = problem.columns_of(names)
-    solutions = [Solution.of(factor, columns, intercept) for factor in problem.factors]
-    first, count = solutions[0], len(solutions)
-    within, unclustered = np.zeros((2, first.parameters, first.parameters))
-    effects = np.empty((count, first.parameters))
-    for number, solution in enumerate(solutions):
-        change: np.ndarray = np.eye(first.parameters)
-        if number:
-            change = np.linalg.solve(first.inverse, solution.inverse)
-        effects[number] = change @ solution.effects
-        if not exact:
-            clustered, independent = _effect_covariances(problem, solution, number)
-            within += change @ clustered @ change.T / count
-            unclustered += change @ independent @ change.T / count
-    spread = effects - effects.mean(axis=0)
-    return Estimate(
-        solution=first,
-        coefficients=np.mean([_refined(problem, *each) for each in enumerate(solutions)], axis=0),
-        effects=effects.mean(axis=0),
-        within=within,
-        between=spread.T @ spread * (1 + 1 / count) / max(count - 1, 1),
-        unclustered=unclustered,
-        complete_df=(problem.tally.clusters or problem.tally.cases) - first.parameters,
-        imputations=count,
-    )
-
-
-@remembered
-def term_tests(problem: Problem, names: tuple[str, ...], intercept: bool) -> tuple[Floats, Floats]:
-    """F, and the log of its p-value, for dropping each term from the model."""
-    fitted = estimate(problem, names, intercept)
-    widths = problem.widths[problem.members(names)]
-    # One column's F is its t squared.
-    firsts = fitted.solution.inverse[intercept + widths.cumsum() - widths]
-    variances, df2 = fitted.variances(firsts)
-    f = (firsts @ fitted.effects) ** 2 / np.where(variances > 0, variances, np.nan)
-    df1 = np.ones(len(widths))
-    if (widths > 1).any():
-        spans = fitted.spans(widths)
-        for term in np.flatnonzero(widths > 1):
-            f[term], df1[term], df2[term] = fitted.test(spans[term])
-    return f, f_log_p_value(f, df1, df2)
-
-
-def _refined(problem: Problem, imputation: int, solution: Solution) -> Floats:
-    """An intercept far smaller than the means it comes from gets its digits back from the rows."""
-    coefficients, source = solution.coefficients, problem.source
-    if source is None or not solution.intercept or problem.tally.rows > SAMPLE_ROWS:
-        return coefficients
-    if abs(coefficients[0]) > CANCELLATION * abs(solution.centre[-1]):
-        return coefficients
-    corrections = source.map("Refining", partial(_residual_effects, solution), imputation)
-    return coefficients + solution.inverse @ np.sum(list(corrections), axis=0)
-
-
-def _residual_effects(solution: Solution, rows: Rows) -> Floats:
-    values, coefficients = (
-        rows.values[solution.columns],
-        solution.coefficients.astype(np.longdouble),
-    )
-    residuals = (rows.values[-1] - coefficients[1:] @ values - coefficients[0]).astype(float)
-    return solution.basis(values) @ (residuals * (1 if rows.weights is None else rows.weights))
-
-
-def _effect_covariances(
-    problem: Problem, solution: Solution, imputation: int
-) -> tuple[Floats, Floats]:
-    """With and without the clusters. The design-based ones are the linearised (sandwich) kind."""
-    cases, source = problem.tally.cases, problem.source
-    if source is None or not problem.design_based:
-        covariance = np.eye(solution.parameters) * solution.sse / (cases - solution.parameters)
-        return covariance, covariance
-    work = partial(_scores, solution, source.frequencies)
-    independent = np.zeros((solution.parameters, solution.parameters))
-    by_cluster = []
-    for squares, sums in source.map("Design-based errors", work, imputation):
-        independent += squares * cases / (cases - 1)
-        if sums is not None:
-            by_cluster.append(sums)
-    if not by_cluster:
-        return independent, independent
-    totals = pd.concat(by_cluster).groupby(level=0).sum().to_numpy()
-    return totals.T @ totals * len(totals) / (len(totals) - 1), independent
-
-
-def _scores(
-    solution: Solution, frequencies: bool, rows: Rows
-) -> tuple[Floats, pd.DataFrame | None]:
-    """The cross-product of the rows' scores, and their sums by cluster."""
-    basis = solution.basis(rows.values[solution.columns])
-    scores = basis * (rows.values[-1] - solution.effects @ basis)
-    weighted = scores if rows.weights is None else scores * rows.weights
-    squares = weighted @ (scores if frequencies else weighted).T
-    if rows.clusters is None or not len(scores):
-        return squares, None
-    numbers, clusters = pd.factorize(rows.clusters)
-    return squares, pd.DataFrame(cluster_sums(weighted, numbers).T, index=clusters)

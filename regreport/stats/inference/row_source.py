@@ -1,4 +1,4 @@
-"""Going back to the rows, for what a factor cannot give: residuals, robust errors, resampling."""
+"""Passes over the rows, for residuals, design-based errors and resampling."""
 
 import zlib
 from collections.abc import Callable, Iterator
@@ -12,26 +12,12 @@ import pandas as pd
 from regreport.arrays import Floats, Ints
 from regreport.data.design import Design
 from regreport.data.terms import Rows
+from regreport.stats.inference.sampling import SamplingDesign
 
 Outcome = TypeVar("Outcome")
 
 SAMPLE_ROWS = 50_000
 SAMPLE_CLUSTERS = 500
-
-
-@dataclass(frozen=True)
-class Tally:
-    """Counts of the rows used."""
-
-    rows: int
-    cases: int
-    """The rows, or with frequency weights their sum."""
-    kish: float
-    """What unequal sampling weights leave of the cases."""
-    lightest: float = 1.0
-    heaviest: float = 1.0
-    """Relative to the mean weight."""
-    clusters: int | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +49,10 @@ class Sample:
     """The share of the independent units, clusters or else cases, that is here."""
     complete: bool
 
+    @property
+    def size(self) -> int:
+        return self.values[0].shape[1]
+
 
 @dataclass(frozen=True)
 class RowSource:
@@ -80,14 +70,14 @@ class RowSource:
             return self.design.map(label, partial(_on_kept, self.kept, work))
         return iter([_on_kept(self.kept, work, self.imputations.completed(imputation))])
 
-    def sample(self, tally: Tally, seed: int) -> Sample:
+    def sample(self, sampling: SamplingDesign, seed: int) -> Sample:
         """At most about `SAMPLE_ROWS` rows, in whole clusters unless those are few and large."""
-        row_share = min(1.0, SAMPLE_ROWS / tally.cases)
+        row_share = min(1.0, SAMPLE_ROWS / sampling.cases)
         cluster_share = 1.0
-        if tally.clusters is not None:
-            cluster_share = min(1.0, max(row_share, SAMPLE_CLUSTERS / tally.clusters))
+        if sampling.clusters is not None:
+            cluster_share = min(1.0, max(row_share, SAMPLE_CLUSTERS / sampling.clusters))
         thin = _Thinning(row_share / cluster_share, cluster_share, self.frequencies, seed)
-        count = 1 if self.imputations is None else len(self.imputations.draws)
+        count = sampling.imputations
         drawn = [
             Rows.joined(list(self.map("Sampling rows", thin, number))) for number in range(count)
         ]
@@ -109,6 +99,8 @@ def _on_kept(kept: Ints, work: Callable[[Rows], Outcome], rows: Rows) -> Outcome
 
 @dataclass(frozen=True)
 class _Thinning:
+    """Keeps a random share of the clusters, and then of their rows."""
+
     row_share: float
     cluster_share: float
     frequencies: bool
@@ -130,8 +122,3 @@ class _Thinning:
 def repeat(rows: Rows, copies: Ints) -> Rows:
     """Each row that many times."""
     return rows.take(np.repeat(np.arange(len(copies)), copies))
-
-
-def cluster_sums(values: Floats, clusters: Ints) -> Floats:
-    """Sum each row of `values` within clusters that are numbered from 0."""
-    return np.array([np.bincount(clusters, row) for row in values])

@@ -15,7 +15,7 @@ def dependent_columns(factor: Factor, *, intercept: bool) -> Ints:
     """The columns that earlier ones, and any intercept, reproduce to within their rounding.
 
     A column's rounding follows its size about zero, so the rule is free of units and offsets.
-    Only the first one listed is sure: it spoils the factor's later rows.
+    Only the first one listed is certain, because the factor's later rows are then inaccurate.
     """
     root = _unit_root(factor, intercept)
     diagonal = np.abs(np.diagonal(root))
@@ -42,6 +42,15 @@ def sources_of(factor: Factor, basis: Sequence[int], column: int, *, intercept: 
     return [
         source for source, share in zip(basis, shares, strict=True) if share > 1e-6 * shares.max()
     ]
+
+
+def correlation_matrix(root: Floats) -> Floats:
+    """From a centred factor. A constant column, possible without an intercept, gives NaN."""
+    with np.errstate(invalid="ignore"):
+        unit = root / np.linalg.norm(root, axis=0)
+    matrix = np.clip(unit.T @ unit, -1, 1)
+    np.fill_diagonal(matrix, 1)
+    return matrix
 
 
 def _unit_root(factor: Factor, intercept: bool) -> Floats:

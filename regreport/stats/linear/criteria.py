@@ -12,8 +12,8 @@ STATISTICS = ("sse", "r2", "adj_r2", "rmse", "cp", "aic", "bic", "sbc")
 
 
 @dataclass(frozen=True)
-class Yardstick:
-    """What all the models of one family are measured against. Arrays broadcast with the SSEs."""
+class Criteria:
+    """For the subsets of one full model. Arrays broadcast with the SSEs."""
 
     n: float
     intercept: bool
@@ -47,8 +47,7 @@ class Yardstick:
     def statistics(self, sse: ArrayLike, k: ArrayLike) -> dict[str, Floats]:
         return {name: self.statistic(name, sse, k) for name in STATISTICS}
 
-    def loss(self, criterion: Criterion, sse: ArrayLike, k: ArrayLike) -> Floats:
-        """Ranks models as the criterion does, best lowest, within and across families."""
+    def rank_key(self, criterion: Criterion, sse: ArrayLike, k: ArrayLike) -> Floats:
         if criterion == "adj_r2":  # near 1 it has too few digits to rank on
             value = self.statistic("rmse", sse, k) ** 2 * (self.n - self.intercept) / self.sst
         else:

@@ -3,8 +3,76 @@
 import numpy as np
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.kernels.factor import triangulate
-from regreport.stats.linear.space import Family
+from regreport.errors import SpecError
+from regreport.kernels.factor import Factor, triangulate
+from regreport.kernels.reorder import whitened
+from regreport.kernels.steps import SPANNED
+from regreport.stats.linear.posterior import Posterior
+from regreport.stats.linear.space import LinearSpace
+from regreport.stats.model import ModelSpace, Planted
+from regreport.stats.problem import Problem
+
+
+class Planter:
+    """Plants `count` true models, drawn from the posterior, in a problem's predictors."""
+
+    def __init__(self, problem: Problem, factor: Factor, count: int) -> None:
+        self._problem, self._pooled = problem, problem.spec.intercept == "both"
+        root, widths, forced = factor.about(means=problem.intercept), problem.widths, problem.forced
+        if self._pooled:  # the intercept is planted or left out like any term, and is the first
+            root = factor.with_constant()
+            widths, forced = np.append(1, widths), np.append(False, forced)
+        self._root, self._order = _canonical(root, widths, fixed=int(self._pooled))
+        self._widths, self._forced = widths[self._order], forced[self._order]
+        self._centred = problem.intercept and not self._pooled
+        self._posterior = Posterior.of(
+            self._root, self._widths, self._forced, problem.n, self._centred
+        )
+        self._models = self._posterior.models(count, np.random.default_rng([problem.spec.seed, 0]))
+
+    def __call__(self, start: int, stop: int) -> Planted:
+        n, widths, forced = self._problem.n, self._widths, self._forced
+        random = np.random.default_rng([self._problem.spec.seed, 1, start])
+        members, signals, noise = self._posterior.truths(self._models[start:stop], random)
+        roots = with_responses(self._root[:-1, :-1], signals, noise, n - self._centred, random)
+        if not self._pooled:
+            return Planted(
+                members, self._order, [LinearSpace(roots, widths, forced, n, self._centred)]
+            )
+        members[:, 0] |= ~members.any(axis=1)  # the smallest model on offer has an intercept
+        return Planted(members, self._order, _both_spaces(roots, widths[1:], forced[1:], n))
+
+
+def planted_in(
+    predictors: Floats, coefficients: Floats, noise: float, random: np.random.Generator
+) -> list[ModelSpace]:
+    """For (rows, columns) of predictors and B sets of coefficients, each led by the intercept."""
+    (n, p), root = predictors.shape, Factor.of(predictors.T).with_constant()
+    signals = coefficients @ root.T
+    least = 10 * SPANNED * np.linalg.norm(signals, axis=1).max() / np.sqrt(n)
+    if noise < least:
+        raise SpecError(
+            f"Beside these coefficients, noise of {noise:g} would be lost in rounding. "
+            f"Give at least {2 * least:.1g}, or smaller coefficients."
+        )
+    roots = with_responses(root, signals, np.full(len(signals), noise), n, random)
+    return _both_spaces(roots, np.ones(p, np.int64), np.zeros(p, bool), n)
+
+
+def normal_samples(
+    populations: list[Floats], count: int, n: int, random: np.random.Generator
+) -> ModelSpace:
+    """`count` samples from each population, a triangle that mixes standard normal variables.
+
+    By Bartlett's decomposition the centred factor of n normal rows is a random triangle times
+    the population's. Every population gets the same random triangles.
+    """
+    p = len(populations[0]) - 1
+    each = np.arange(p + 1)
+    standard = np.triu(random.standard_normal((count, p + 1, p + 1)))
+    standard[:, each, each] = np.sqrt(random.chisquare(n - 1 - each, (count, p + 1)))
+    roots = np.concatenate([standard @ population for population in populations])
+    return LinearSpace(roots, np.ones(p, np.int64), np.zeros(p, bool), n, True)
 
 
 def with_responses(
@@ -24,9 +92,25 @@ def with_responses(
     return triangles
 
 
-def both_families(triangles: Floats, widths: Ints, forced: Bools, n: float) -> list[Family]:
-    """With an intercept and without, from triangles whose first column is the constant."""
-    return [
-        Family.of(triangles[:, 1:, 1:], widths, forced, n, True),
-        Family.of(triangulate(triangles[:, :, 1:]), widths, forced, n, False),
-    ]
+def _both_spaces(roots: Floats, widths: Ints, forced: Bools, n: float) -> list[ModelSpace]:
+    """With an intercept, and then without."""
+    return [LinearSpace.of_constant(roots, widths, forced, n, own) for own in (True, False)]
+
+
+def _canonical(root: Floats, widths: Ints, fixed: int) -> tuple[Floats, Ints]:
+    """The same models in a triangle that units, reference levels and column order do not change.
+
+    The same seed then plants the same models. Terms after the `fixed` first are sorted by their
+    fit alone, and a wide term is turned to the axes of its overlap with everything else.
+    """
+    unit = whitened(root / np.linalg.norm(root, axis=0), widths)
+    blocks = np.split(unit[:, :-1], widths.cumsum()[:-1], axis=1)
+    response, turned = unit[:, -1], []
+    for block in blocks:
+        overlap = block.T @ unit
+        axes = block @ np.linalg.eigh(overlap @ overlap.T).eigenvectors
+        turned.append(axes * np.copysign(1, response @ axes))
+    fits = np.array([np.sum((response @ block) ** 2) for block in blocks])
+    order = np.append(np.arange(fixed), fixed + np.argsort(-fits[fixed:].round(12), kind="stable"))
+    triangle = triangulate(np.column_stack([*(turned[term] for term in order), response]))
+    return triangle * np.copysign(1, triangle.diagonal())[:, None], order

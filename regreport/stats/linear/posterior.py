@@ -4,10 +4,11 @@ Terms that are forced, or beyond doubt in the full model, are in every draw with
 the doubtful terms, none matters with probability one half; otherwise each number of them is
 equally likely. Their coefficients have Zellner's g-prior, with g equally likely to be 4, 16, 64
 and so on. The data thus say how many weak effects there are and how weak, and a lucky estimate is
-shrunk. Keeping the plain terms apart stops one huge effect from making all others look like noise.
+shrunk. With the certain terms apart, one huge effect cannot make all the others look like noise.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -16,7 +17,7 @@ from regreport.arrays import Bools, Floats, Ints
 from regreport.kernels.steps import StepwiseFits
 from regreport.progress import checkpoint
 from regreport.stats.inference.distributions import f_log_p_value
-from regreport.stats.linear.space import Family
+from regreport.stats.linear.space import LinearSpace
 
 BEYOND_DOUBT = 1e-6
 NEGLIGIBLE = 1.0
@@ -25,8 +26,7 @@ FEWEST_SCALES = 4
 DRAWS_PER_CHAIN = 32
 
 
-@dataclass(frozen=True)
-class Truths:
+class Truths(NamedTuple):
     """B true models."""
 
     members: Bools
@@ -41,7 +41,7 @@ class Truths:
 class Posterior:
     root: Floats
     widths: Ints
-    doubtful: Family
+    doubtful: LinearSpace
     """The terms that are in every draw are its forced ones."""
     scales: Floats
     """The values of g."""
@@ -51,13 +51,13 @@ class Posterior:
         cls, root: Floats, widths: Ints, forced: Bools, n: float, intercept: bool
     ) -> "Posterior":
         """From one triangle, centred if there is an intercept."""
-        family = Family.of(root[None], widths, forced, n, intercept)
-        full = np.ones((1, len(family.widths)), bool)
-        saved, sse = StepwiseFits(family.triangles, family.widths).toggles(full)
+        space = LinearSpace(root[None], widths, forced, n, intercept)
+        full = np.ones((1, len(space.widths)), bool)
+        saved, sse = StepwiseFits(space.triangles, space.widths).toggles(full)
         df = n - widths.sum() - intercept
-        log_p = f_log_p_value(saved / family.widths / (sse / df), family.widths, df)
-        plain = family.with_forced(log_p[0] < np.log(BEYOND_DOUBT))
-        doubtful = Family.of(root[None], widths, plain, n, intercept)
+        log_p = f_log_p_value(saved / space.widths / (sse / df), space.widths, df)
+        certain = space.with_forced(log_p[0] < np.log(BEYOND_DOUBT))
+        doubtful = LinearSpace(root[None], widths, certain, n, intercept)
         strongest = df * (doubtful.triangles[0, -1, -1] ** -2 - 1)
         count = max(FEWEST_SCALES, int(np.log2(1 + max(strongest, 0)) / 2) + 1)
         return cls(root, widths, doubtful, np.exp2(2.0 * np.arange(1, count + 1)))
@@ -65,8 +65,8 @@ class Posterior:
     def log_evidence(self, sse: Floats, columns: Ints) -> Floats:
         """Bayes factors against no doubtful term, with each g along a new last axis."""
         g = self.scales
-        unexplained = (1 + g * sse[..., None]) / (1 + g)
-        return -(columns[..., None] * np.log1p(g) + self._df * np.log(unexplained)) / 2
+        unexcertained = (1 + g * sse[..., None]) / (1 + g)
+        return -(columns[..., None] * np.log1p(g) + self._df * np.log(unexcertained)) / 2
 
     def log_density(self, sse: Floats, columns: Ints, size: Ints) -> Floats:
         """Of models of `size` doubtful terms, up to a constant."""
@@ -76,7 +76,7 @@ class Posterior:
         return evidence - ways - np.log(p) * (size > 0)
 
     def models(self, count: int, random: np.random.Generator) -> Bools:
-        """Draws of the doubtful terms, by Metropolis chains that never stand still.
+        """Draws of the doubtful terms, by rejection-free Metropolis chains.
 
         Each step toggles a term in proportion to its chance of being accepted, and a model
         weighs as much as the time that an ordinary chain would have waited there.
@@ -114,24 +114,24 @@ class Posterior:
         basis, tiers = self._basis(members)
         effects = self.root[:-1, -1] @ basis
 
-        base_sse = self.doubtful.base_sse[0, 0]
+        base_sse = self.doubtful.base_loss[0, 0]
         sse = (np.sum(effects**2 * (tiers == 2), axis=1) + self.root[-1, -1] ** 2) / base_sse
         g = self.scales[_pick(self.log_evidence(sse, models @ self.doubtful.widths), random)]
         noise = np.sqrt(base_sse * (1 + g * sse) / (1 + g) / random.chisquare(self._df, len(g)))
         kept = np.where(tiers == 1, (g / (1 + g))[:, None], tiers == 0)
         # Drawn before the rotation, so that the signs which QR happens to give play no part.
-        doubt = np.einsum("bi,bij->bj", random.standard_normal(effects.shape), basis)
-        drawn = kept * effects + np.sqrt(kept) * noise[:, None] * doubt
-        return self._without_traces(models, np.einsum("bij,bj->bi", basis, drawn), noise)
+        errors = np.einsum("bi,bij->bj", random.standard_normal(effects.shape), basis)
+        drawn = kept * effects + np.sqrt(kept) * noise[:, None] * errors
+        return self._without_negligible(models, np.einsum("bij,bj->bi", basis, drawn), noise)
 
-    def _without_traces(self, models: Bools, signals: Floats, noise: Floats) -> Truths:
-        """Drop negligible effects, least first; the other terms take up what they can of them."""
+    def _without_negligible(self, models: Bools, signals: Floats, noise: Floats) -> Truths:
+        """Drop negligible effects, least first; the signal is projected on the other terms."""
         triangles = np.repeat(self.root[None], len(models), axis=0)
         triangles[:, :-1, -1] = signals
         widths = self.doubtful.widths
-        family = Family.of(triangles, self.widths, self.doubtful.forced, np.inf, False)
-        models, unit = models.copy(), family.base_sse / noise[:, None] ** 2
-        fits, active = StepwiseFits(family.triangles, widths), np.flatnonzero(models.any(axis=1))
+        space = LinearSpace(triangles, self.widths, self.doubtful.forced, np.inf, False)
+        models, unit = models.copy(), space.base_loss / noise[:, None] ** 2
+        fits, active = StepwiseFits(space.triangles, widths), np.flatnonzero(models.any(axis=1))
         while len(active):
             saved, _ = fits.toggles(models[active], active)
             sizes = np.where(models[active], saved * unit[active] / widths, np.inf)
@@ -151,7 +151,7 @@ class Posterior:
 
     @property
     def _df(self) -> float:
-        return self.doubtful.yardstick.n - self.doubtful.base_parameters
+        return self.doubtful.n - self.doubtful.base_parameters
 
 
 def _pick(log_weights: Floats, random: np.random.Generator) -> Ints:

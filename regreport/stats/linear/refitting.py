@@ -5,104 +5,68 @@ cross-product near the identity, whose Cholesky factor is both cheap and accurat
 """
 
 import math
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
-from regreport.arrays import Floats, Ints
-from regreport.errors import UndefinedError
-from regreport.kernels.factor import triangulate
+from regreport.arrays import Bools, Floats
+from regreport.kernels.factor import Factor, triangulate
 from regreport.progress import checkpoint
-from regreport.stats.linear.space import Family
-from regreport.stats.problem import Problem, remembered, require_error, sample_of
-from regreport.stats.inference.row_source import SAMPLE_ROWS
+from regreport.stats.linear.space import LinearSpace
+from regreport.stats.model import Resamples
+from regreport.stats.problem import Problem
 
-MOST_RESAMPLES = 1000
-FEWEST_RESAMPLES = 200
-WORK = 1e10
-"""Multiply-adds that the default number of resamples may cost."""
-MOST_WORK = 1.5e12
-DISTINCT_SHARE = 0.632
-FEWEST_CLUSTERS = 5
-SPARE_ROWS = 3
-# So faint a copy of all the rows changes nothing, but keeps a resample that lost a level whole.
-TRACE_OF_ALL = 1e-10
+RIDGE = 1e-10
+"""Added so that a resample that lacks a category can still be factored."""
 CELLS_AT_ONCE = 2**19
 
 
-@dataclass(frozen=True)
-class Batch:
-    """Resamples that are drawn and solved together, from one imputation."""
-
-    number: int
-    size: int
-
-
-@dataclass(frozen=True)
-class Resampler:
-    problem: Problem
-    whitened: tuple[Floats, ...]
-    """[1, X, y] by (columns, rows) for each imputation, with a mean cross-product of identity."""
-    clusters: Ints | None
-    units: int
-    """What is drawn: clusters, or else rows."""
-    root: Floats
-    """The factor of [1, X, y] of all the data, at unit weight."""
-    spread: float
-    """Below 1 where the rows are a sample, which varies more than all of them would."""
-
-    @classmethod
-    def of(cls, problem: Problem) -> Self:
-        sample, factor = sample_of(problem), problem.factor.scaled(1 / problem.factor.weight)
+class Refitter:
+    def __init__(self, problem: Problem, factor: Factor) -> None:
+        sample, factor = problem.sample(), factor.scaled(1 / factor.weight)
         inverse = np.linalg.inv(factor.root).T
-        scales = np.ones(sample.values[0].shape[1]) if sample.weights is None else sample.weights
+        weights = np.ones(sample.size) if sample.weights is None else sample.weights
         whitened = [
-            np.vstack([np.ones(len(scales)), inverse @ (values - factor.means[:, None])])
-            * np.sqrt(scales)
+            np.vstack([np.ones(sample.size), inverse @ (values - factor.means[:, None])])
+            * np.sqrt(weights)
             for values in sample.values
         ]
         product = np.mean([rows @ rows.T for rows in whitened], axis=0)
-        product += TRACE_OF_ALL * product[0, 0] * np.eye(len(product))
+        product += RIDGE * product[0, 0] * np.eye(len(product))
         correction = np.linalg.inv(np.linalg.cholesky(product))
-        return cls(
-            problem=problem,
-            whitened=tuple(correction @ rows for rows in whitened),
-            clusters=sample.clusters,
-            units=whitened[0].shape[1] if sample.clusters is None else sample.clusters.max() + 1,
-            root=factor.with_constant(),
-            spread=math.sqrt(sample.fraction),
-        )
+        # [1, X, y] by (columns, rows) for each imputation, with a mean cross-product of identity.
+        self._whitened = [correction @ rows for rows in whitened]
+        self._problem, self._root = problem, factor.with_constant()
+        # Resamples of a sample vary more than those of all the rows would, so they are shrunk.
+        self._shrinkage = math.sqrt(sample.fraction)
 
-    def batches(self, count: int) -> list[Batch]:
-        """Batches that each take a fraction of a second."""
-        size, rows = self.whitened[0].shape
-        step = int(np.clip(2e9 / (rows * size**2 + 10 * size**3), 1, 100))
-        step = min(step, math.ceil(count / len(self.whitened)))
-        return [Batch(start // step, min(step, count - start)) for start in range(0, count, step)]
-
-    def generator(self, purpose: int, batch: Batch) -> np.random.Generator:
-        return np.random.default_rng([self.problem.spec.seed, purpose, batch.number])
-
-    def roots(self, counts: np.ndarray, batch: Batch) -> tuple[Floats, Floats]:
-        """For each row of unit counts, the factor of [1, X, y] at unit weight, and its weight.
-
-        Batches take the imputations in turn, so together they vary as the imputations do too.
-        """
-        rows = self.whitened[batch.number % len(self.whitened)]
-        products = _cross_products(
-            rows, counts if self.clusters is None else counts[:, self.clusters]
-        )
+    def __call__(self, counts: np.ndarray, imputation: int) -> "LinearResamples":
+        products = _cross_products(self._whitened[imputation], counts)
         weights = products[:, 0, 0].copy()
-        products *= self.spread / weights[:, None, None]
-        products += (1 - self.spread + TRACE_OF_ALL) * np.eye(len(rows))
-        return np.linalg.cholesky(products, upper=True) @ self.root, weights
+        products *= self._shrinkage / weights[:, None, None]
+        products += (1 - self._shrinkage + RIDGE) * np.eye(len(self._root))
+        roots = np.linalg.cholesky(products, upper=True) @ self._root
+        return LinearResamples(self._problem, roots, weights)
 
-    def family(self, roots: Floats, share: float, intercept: bool) -> Family:
-        """`share` is how many cases each of these data sets has, as a part of the whole."""
-        problem = self.problem
-        triangles = roots[:, 1:, 1:] if intercept else triangulate(roots[:, :, 1:])
-        return Family.of(triangles, problem.widths, problem.forced, problem.n * share, intercept)
+
+class LinearResamples(Resamples):
+    """`roots` are the factors of [1, X, y], at unit weight."""
+
+    def __init__(self, problem: Problem, roots: Floats, weights: Floats) -> None:
+        self._problem, self.roots, self.weights = problem, roots, weights
+
+    def space(self, share: float, intercept: bool, first: int | None = None) -> LinearSpace:
+        problem, roots = self._problem, self.roots[:first]
+        return LinearSpace.of_constant(
+            roots, problem.widths, problem.forced, problem.n * share, intercept
+        )
+
+    def held_out_error(self, used: Bools) -> Floats:
+        training, testing = self.roots[: len(used)], self.roots[len(used) :]
+        kept = np.pad(used, ((0, 0), (0, 1)), constant_values=True)[:, None]
+        # An unused column gets a row of its own, which holds its coefficient at 0.
+        root = triangulate(np.concatenate([training * kept, np.eye(kept.shape[2]) * ~kept], axis=1))
+        coefficients = np.linalg.solve(root[:, :-1, :-1], root[:, :-1, -1:])
+        return np.sum((testing[:, :, -1:] - testing[:, :, :-1] @ coefficients) ** 2, axis=(1, 2))
 
 
 def _cross_products(rows: Floats, counts: np.ndarray) -> Floats:
@@ -124,50 +88,3 @@ def _cross_products(rows: Floats, counts: np.ndarray) -> Floats:
         sums += counts[:, block].astype(float) @ (rows[first, block] * rows[second, block]).T
     products[:, first, second] = products[:, second, first] = sums
     return products
-
-
-@remembered
-def resampler_of(problem: Problem) -> Resampler:
-    """Raises `UndefinedError` where resampling cannot work."""
-    problem.require_rows("intervals or stability")
-    require_error(problem, True)
-    tally, parameters = problem.tally, len(problem.columns) + 1
-    if DISTINCT_SHARE * tally.cases < parameters + SPARE_ROWS:
-        needed = math.ceil((parameters + SPARE_ROWS) / DISTINCT_SHARE)
-        raise UndefinedError(
-            f"Resampling a model with {parameters} parameters needs at least {needed} rows, and "
-            f"there are {tally.cases}."
-        )
-    if tally.clusters is not None and tally.clusters < FEWEST_CLUSTERS:
-        raise UndefinedError(
-            f"Resampling needs at least {FEWEST_CLUSTERS} clusters, and there are {tally.clusters}."
-        )
-    return Resampler.of(problem)
-
-
-def require_affordable(problem: Problem, work: float, most: float = MOST_WORK) -> None:
-    """Keep a default run short. A number of resamples is taken at its word."""
-    if problem.spec.resamples == "auto" and work > most:
-        raise UndefinedError(
-            f"With {len(problem.columns):,} columns of predictors, this much resampling would take "
-            "longer than a default run should.",
-            "Set resamples to a number to run it anyway.",
-        )
-
-
-def asked_count(problem: Problem) -> int | None:
-    """The spec's number of resamples, or None where it leaves that to the problem's size."""
-    asked = problem.spec.resamples
-    if asked in (0, 1):
-        raise UndefinedError("Resampling is switched off.", "Set resamples to 'auto' or a number.")
-    return None if asked == "auto" else asked
-
-
-def resample_count(problem: Problem, *, sharing: int = 1) -> int:
-    """The spec's number, or one that fits the problem's size when `sharing` problems need one."""
-    problem.require_rows("intervals or stability")
-    size, rows = len(problem.columns) + 2, min(problem.tally.cases, SAMPLE_ROWS)
-    cost = rows * (size**2 / 2 + 200) + 20 * size**3
-    require_affordable(problem, cost * FEWEST_RESAMPLES)
-    usual = np.clip(WORK / sharing / cost // 100 * 100, FEWEST_RESAMPLES, MOST_RESAMPLES)
-    return asked_count(problem) or int(usual)

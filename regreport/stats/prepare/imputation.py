@@ -15,7 +15,8 @@ from regreport.arrays import Bools, Floats
 from regreport.data.terms import Rows, Variable
 from regreport.kernels.gibbs import redraw
 from regreport.progress import checkpoint, parallel_map, quietly, track
-from regreport.stats.inference.row_source import Imputations, cluster_sums
+from regreport.stats.inference.row_source import Imputations
+from regreport.stats.inference.variance import unit_totals
 
 IMPUTATIONS = 20
 CHAINS = 2
@@ -75,7 +76,7 @@ def _cluster_levels(standard: Floats, gaps: Bools, clusters: np.ndarray) -> Floa
     wanted = np.append(gaps[:-1].any(axis=1), True)
     numbers = pd.factorize(clusters)[0]
     sums, counts = (
-        cluster_sums(part, numbers)[:, numbers] - part
+        unit_totals(part, numbers)[:, numbers] - part
         for part in (standard[wanted], (~gaps[wanted]).astype(float))
     )
     return sums / np.maximum(counts, 1)

@@ -1,5 +1,7 @@
 """From a correlation matrix to a `Problem`."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -11,9 +13,10 @@ from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor, triangulate
 from regreport.spec import Spec
-from regreport.stats.problem import Problem
-from regreport.stats.inference.row_source import Tally
+from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.linear.least_squares import LinearModel
 from regreport.stats.prepare.redundancy import screen
+from regreport.stats.problem import Problem
 
 NEED_ROWS = [
     "intercept",
@@ -62,11 +65,9 @@ def from_matrix(dataset: Dataset, spec: Spec, n: int) -> Problem:
         response=variables[spec.response],
         terms=screened.terms,
         set_aside=screened.set_aside,
-        factors=(factor,),
-        factor=factor,
-        n=n,
-        tally=Tally(rows=n, cases=n, kish=n),
+        sampling=SamplingDesign(rows=n, cases=n, kish=n),
         source=None,
+        make_model=partial(LinearModel, [factor], factor),
     )
 
 

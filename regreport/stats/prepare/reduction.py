@@ -1,4 +1,4 @@
-"""From coded rows to a `Problem`, in one pass; clusters take a second."""
+"""From coded rows to a `Problem`, in one pass."""
 
 import functools
 from collections.abc import Iterable
@@ -9,15 +9,16 @@ import numpy as np
 from regreport.arrays import Ints
 from regreport.data.design import Design
 from regreport.data.terms import Rows
-from regreport.errors import DataError, UndefinedError
+from regreport.errors import DataError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
 from regreport.spec import Spec
-from regreport.stats.inference.estimation import estimate
-from regreport.stats.problem import Problem, fits_exactly
-from regreport.stats.inference.row_source import Imputations, RowSource, Tally, repeat
+from regreport.stats.inference.row_source import Imputations, RowSource, repeat
+from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.linear.least_squares import LinearModel
 from regreport.stats.prepare import imputation
 from regreport.stats.prepare.redundancy import screen
+from regreport.stats.problem import Problem
 
 FEWEST_ROWS = 3
 
@@ -55,14 +56,14 @@ class _Reduced:
             clusters=self.clusters + other.clusters,
         )
 
-    def tally(self, spec: Spec) -> Tally:
-        total = self.factor.weight
-        cases = round(total) if spec.weight_kind == "frequency" else self.rows
-        sampled = spec.weights is not None and spec.weight_kind == "sampling"
-        return Tally(
+    def sampling(self, spec: Spec) -> SamplingDesign:
+        total, kind = self.factor.weight, None if spec.weights is None else spec.weight_kind
+        cases = round(total) if kind == "frequency" else self.rows
+        return SamplingDesign(
             rows=self.rows,
             cases=cases,
-            kish=float(total**2 / self.weight_squares) if sampled else cases,
+            kish=float(total**2 / self.weight_squares) if kind == "sampling" else cases,
+            weight_kind=kind,
             lightest=float(self.lightest * self.rows / total),
             heaviest=float(self.heaviest * self.rows / total),
             clusters=len(np.unique(np.concatenate(self.clusters))) if self.clusters else None,
@@ -71,6 +72,7 @@ class _Reduced:
 
 @one_blas_thread
 def reduce(design: Design) -> Problem:
+    """Every model needs the factor, to find redundant columns. The model is chosen here."""
     spec = design.spec
     frequencies = spec.weights is not None and spec.weight_kind == "frequency"
     imputations, set_aside = (
@@ -82,10 +84,10 @@ def reduce(design: Design) -> Problem:
         frequencies = False  # they have become repeated rows
         draws = range(len(imputations.draws))
         reduced = [_Reduced.of(imputations.completed(number)) for number in draws]
-    tally = reduced[0].tally(spec)
+    sampling = reduced[0].sampling(spec)
     if imputations is not None:
-        tally = replace(tally, rows=design.ledger.rows_used)
-    _check_enough(tally, spec)
+        sampling = replace(sampling, rows=design.ledger.rows_used, imputations=len(reduced))
+    _check_enough(sampling, spec)
 
     pooled = functools.reduce(Factor.merged, (part.factor for part in reduced))
     pooled = pooled.scaled(1 / len(reduced))
@@ -93,29 +95,21 @@ def reduce(design: Design) -> Problem:
         pooled,
         design.terms,
         design.response,
-        cases=tally.cases,
+        cases=sampling.cases,
         intercept=spec.intercept is not False,
         forced=spec.include,
         set_aside=set_aside,
     )
-    problem = Problem(
+    factors = [part.factor.take(screened.kept) for part in reduced]
+    return Problem(
         spec=spec,
         response=design.response,
         terms=screened.terms,
         set_aside=screened.set_aside,
-        factors=tuple(part.factor.take(screened.kept) for part in reduced),
-        factor=pooled.take(screened.kept),
-        n=tally.cases,
-        tally=tally,
+        sampling=sampling,
         source=RowSource(design, screened.kept, frequencies, imputations),
+        make_model=functools.partial(LinearModel, factors, pooled.take(screened.kept)),
     )
-    if not problem.design_based and imputations is None:
-        return problem
-    n = tally.kish / _variance_inflation(problem)
-    total = tally.cases if spec.weight_kind == "precision" else pooled.weight
-    effective = replace(problem, n=n, factor=problem.factor.scaled(n / total))
-    effective.memory.update(problem.memory)  # the estimates so far do not depend on n
-    return effective
 
 
 def _merged(parts: Iterable[_Reduced]) -> _Reduced:
@@ -125,34 +119,19 @@ def _merged(parts: Iterable[_Reduced]) -> _Reduced:
     return functools.reduce(_Reduced.merged, remaining, first)
 
 
-def _check_enough(tally: Tally, spec: Spec) -> None:
-    if tally.cases < FEWEST_ROWS:
+def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
+    if sampling.cases < FEWEST_ROWS:
         raise DataError(
-            f"Too few rows: a regression needs at least {FEWEST_ROWS}, and only {tally.cases} can "
-            "be used.",
+            f"Too few rows: a regression needs at least {FEWEST_ROWS}, and only {sampling.cases} "
+            "can be used.",
             "Supply more rows, or choose columns with fewer gaps.",
         )
-    if tally.clusters == 1:
+    if sampling.clusters == 1:
         raise DataError(
             f"Every row used has the same {spec.cluster!r}, so errors cannot be estimated from "
             "the clusters.",
             "Name another column for cluster, or none.",
         )
-
-
-def _variance_inflation(problem: Problem) -> float:
-    """The slopes' mean design effect, over the mean share of their information that is observed."""
-    if problem.tally.clusters is None and len(problem.factors) == 1:
-        return 1.0
-    try:
-        if fits_exactly(problem, problem.names, problem.intercept):
-            return 1.0
-    except UndefinedError:
-        return 1.0
-    full = estimate(problem, problem.names, problem.intercept)
-    clustering = full.inflation(problem.widths, full.unclustered, full.within)
-    observed = full.inflation(problem.widths, full.within + full.between, full.within)
-    return max(clustering, 1.0) / (observed or 1.0)
 
 
 def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dict[str, str]]:

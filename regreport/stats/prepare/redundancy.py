@@ -10,9 +10,13 @@ from regreport.data.phrases import listed
 from regreport.data.terms import Term, Variable
 from regreport.errors import DataError
 from regreport.kernels.factor import Factor
-from regreport.stats.linear.aliasing import constant_columns, dependent_columns, sources_of
-from regreport.stats.analyses.collinearity import INTERCEPT
-from regreport.stats.analyses.correlations import correlation_matrix
+from regreport.stats.linear.aliasing import (
+    constant_columns,
+    correlation_matrix,
+    dependent_columns,
+    sources_of,
+)
+from regreport.stats.model import INTERCEPT
 
 
 @dataclass(frozen=True)

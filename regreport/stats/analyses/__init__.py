@@ -1,0 +1,1 @@
+"""Each kind of result, written once for every model."""

@@ -1,0 +1,1 @@
+"""Least squares on triangular factors: the linear implementation of `stats.model`."""
