@@ -38,24 +38,24 @@ from regreport.spec import ReportSpec, SectionName, Spec
 from regreport.stats.problem import Problem
 
 
-class Chapter(NamedTuple):
+class SectionWriter(NamedTuple):
     title: str
     write: Callable[[Problem, ReportSpec], Draft]
 
 
-CHAPTERS: Mapping[SectionName, Chapter] = {
-    "findings": Chapter("Key findings", findings_section.write),
-    "priorities": Chapter("Priorities", priorities_section.write),
-    "segments": Chapter("Segments", segments_section.write),
-    "importance": Chapter("Information shares", importance_section.write),
-    "selection": Chapter("Method comparison", selection_section.write),
-    "stability": Chapter("Stability", stability_section.write),
-    "regression": Chapter("Regression tables", regression_section.write),
-    "correlations": Chapter("Correlations", correlations_section.write),
-    "collinearity": Chapter("Collinearity", collinearity_section.write),
-    "residuals": Chapter("Residuals", residuals_section.write),
-    "data": Chapter("The data", data_section.write),
-    "methods": Chapter("Methods and references", methods_section.write),
+CHAPTERS: Mapping[SectionName, SectionWriter] = {
+    "findings": SectionWriter("Key findings", findings_section.write),
+    "priorities": SectionWriter("Priorities", priorities_section.write),
+    "segments": SectionWriter("Segments", segments_section.write),
+    "importance": SectionWriter("Information shares", importance_section.write),
+    "selection": SectionWriter("Method comparison", selection_section.write),
+    "stability": SectionWriter("Stability", stability_section.write),
+    "regression": SectionWriter("Regression tables", regression_section.write),
+    "correlations": SectionWriter("Correlations", correlations_section.write),
+    "collinearity": SectionWriter("Collinearity", collinearity_section.write),
+    "residuals": SectionWriter("Residuals", residuals_section.write),
+    "data": SectionWriter("The data", data_section.write),
+    "methods": SectionWriter("Methods and references", methods_section.write),
 }
 FRONT: tuple[SectionName, ...] = ("findings", "priorities", "segments")
 LEAST_APART = 70

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.kernels.gains.orderings import Gains, Sampled
+from regreport.kernels.gains.orderings import Gains, SampledGains
 from regreport.spec import Criterion
 
 INTERCEPT = "Intercept"
@@ -114,7 +114,7 @@ class ModelSpace(Protocol):
     def gains(self, orderings: Ints | None = None, *, by_size: bool = False) -> Gains:
         """What each term adds to those before it, averaged over these orders of entry or all."""
 
-    def sampled_gains(self, error: float, seed: int) -> Sampled:
+    def sampled_gains(self, error: float, seed: int) -> SampledGains:
         """The same in the first data set, from enough orders for shares to be within `error`."""
 
     def exact_is_cheap(self, terms: int) -> bool:

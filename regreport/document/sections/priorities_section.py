@@ -57,7 +57,7 @@ UNJUDGED = MapWords.neutral("rated lower", "rated about average", "rated higher"
 YES_NO = MapWords.neutral("less common", "about as common as the rest", "more common")
 
 
-class Place(NamedTuple):
+class MapPoint(NamedTuple):
     driver: Driver
     score: float
     """The mean, turned round where need be so that all the drivers run the same way."""
@@ -122,7 +122,7 @@ def _standing(drivers: list[str], side: str, most: int) -> str:
 
 def _figure(
     claims: Claims,
-    places: list[Place],
+    places: list[MapPoint],
     scale: Scale,
     centre: tuple[float, float],
     reading: MapWords,
@@ -170,7 +170,7 @@ def _figure(
     )
 
 
-def _label(place: Place, names: Names) -> str:
+def _label(place: MapPoint, names: Names) -> str:
     return names.short[place.driver.name] + (" (reversed)" if place.opposed else "")
 
 
@@ -189,19 +189,19 @@ def _battery(problem: Problem) -> tuple[Scale, set[str]]:
     return Scale(low, high), members
 
 
-def _place(problem: Problem, driver: Driver, scale: Scale, majority: int) -> Place:
+def _place(problem: Problem, driver: Driver, scale: Scale, majority: int) -> MapPoint:
     mean, error = mean_rating(problem, driver.name)
     # A yes-or-no map gives no advice, and "more common" must mean just that.
     opposed = driver.clear and driver.direction == -majority and not _yes_no(scale)
     turned = (leaning(driver.term.variables[0].scale) < 0) != opposed
-    return Place(driver, scale.low + scale.high - mean if turned else mean, error, opposed)
+    return MapPoint(driver, scale.low + scale.high - mean if turned else mean, error, opposed)
 
 
 def _yes_no(scale: Scale) -> bool:
     return scale.high - scale.low == 1
 
 
-def _axis_title(scale: Scale, places: list[Place]) -> str:
+def _axis_title(scale: Scale, places: list[MapPoint]) -> str:
     variables = [variable for place in places for variable in place.driver.term.variables]
     tops = {end_label(variable) for variable in variables}
     top = tops.pop() if len(tops) == 1 else None

@@ -232,12 +232,11 @@ class ModelTab(Tab):
 
     def steps(self, state: State) -> Iterator[Step]:
         analysis, options = state.analysis(), state.spec.report
-        problem = analysis.audit().problem
-        labels = dict(zip(problem.names, names_of(problem).of(problem.names), strict=True))
-        list_terms = partial(self._list, labels, problem.named(problem.forced))
+        terms = analysis.terms
+        list_terms = partial(self._list, terms["label"].to_dict(), list(terms.index[terms.forced]))
         caveat: Sequence[Block] = ()
         if isinstance(options.model, tuple):  # list first, so a failed fit can be corrected
-            yield partial(list_terms, options.model, problem.intercept)
+            yield partial(list_terms, options.model, state.spec.intercept is not False)
             fit = analysis.fit(options.model)
         else:
             choice = analysis.select(options.model)

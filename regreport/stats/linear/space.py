@@ -10,7 +10,7 @@ from regreport.kernels.enumeration import all_sse
 from regreport.kernels.factor import triangulate
 from regreport.kernels.gains.orderings import (
     Gains,
-    Sampled,
+    SampledGains,
     exact_gains,
     ordered_gains,
     sampled_gains,
@@ -104,7 +104,7 @@ class LinearSpace(ModelSpace):
             return exact_gains(self.triangles, self.widths, by_size=by_size)
         return ordered_gains(self.triangles, self.widths, orderings)
 
-    def sampled_gains(self, error: float, seed: int) -> Sampled:
+    def sampled_gains(self, error: float, seed: int) -> SampledGains:
         return sampled_gains(self.triangles[0], self.widths, error=error, seed=seed)
 
     def exact_is_cheap(self, terms: int) -> bool:
@@ -120,12 +120,11 @@ class LinearSpace(ModelSpace):
         widths, unit = self.widths, whitened(self.triangles[0], self.widths)
         predictors, response = unit[:-1, :-1], unit[:-1, -1]
         starts, correlations = widths.cumsum() - widths, response @ predictors
+        full = np.ones((1, len(widths)), bool)
         gains = {
             "johnson": _johnson(predictors, response, starts),
             "first": np.add.reduceat(correlations**2, starts),
-            "last": StepwiseFits(self.triangles, widths).toggles(np.ones((1, len(widths)), bool))[
-                0
-            ][0],
+            "last": StepwiseFits(self.triangles, widths).toggles(full)[0][0],
             "pratt": np.add.reduceat(np.linalg.solve(predictors, response) * correlations, starts),
         }
         unexplained, total = (self.base_loss / self.null_loss)[0, 0], response @ response or 1
