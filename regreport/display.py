@@ -15,22 +15,23 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class BlockPresenter:
-    def text(self, result: Result) -> str:
-        return plain(blocks_of(result))
+def as_text(result: Result) -> str:
+    return plain(blocks_of(result))
 
-    def mimebundle(self, result: Result) -> dict[str, Any]:
-        return mimebundle(blocks_of(result), _theme(result))
 
-    def plot(self, result: Result, ax: "Axes | None") -> "Axes":
-        from regreport.render.matplotlib_axes import draw  # matplotlib is slow to import
+def as_mimebundle(result: Result) -> dict[str, Any]:
+    return mimebundle(blocks_of(result), _theme(result))
 
-        for block in blocks_of(result):
-            if isinstance(block, Figure):
-                return draw(block.chart, _theme(result), ax)
-        raise UndefinedError(
-            f"This {type(result).__name__} has no figure to plot. Its numbers are in .table."
-        )
+
+def plot(result: Result, ax: "Axes | None") -> "Axes":
+    from regreport.render.matplotlib_axes import draw  # matplotlib is slow to import
+
+    for block in blocks_of(result):
+        if isinstance(block, Figure):
+            return draw(block.chart, _theme(result), ax)
+    raise UndefinedError(
+        f"This {type(result).__name__} has no figure to plot. Its numbers are in .table."
+    )
 
 
 def _theme(result: Result) -> Theme:
@@ -38,6 +39,3 @@ def _theme(result: Result) -> Theme:
     if problem is None:
         return Theme()
     return theme_of(problem.spec.report.model_copy(update={"logo": None}))
-
-
-Result.presenter = BlockPresenter()

@@ -28,6 +28,10 @@ class DataError(RegreportError):
     """The data cannot be read or analysed as they are."""
 
 
+class StrictError(DataError):
+    """The data look wrong beside the baseline, or a strict run met a serious audit finding."""
+
+
 class UndefinedError(RegreportError):
     """This statistic does not exist for these data, though others may."""
 

@@ -2,7 +2,8 @@
 
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
 import pandas as pd
 
@@ -10,14 +11,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Presenter(Protocol):
-    """Shows results. `regreport.display` supplies it, so statistics import no documents."""
-
-    def text(self, result: "Result") -> str: ...
-
-    def mimebundle(self, result: "Result") -> dict[str, Any]: ...
-
-    def plot(self, result: "Result", ax: "Axes | None") -> "Axes": ...
+def _display() -> Any:
+    """Imported on use, because `regreport.display` stands on the statistics."""
+    return import_module("regreport.display")
 
 
 class _Copied:
@@ -41,8 +37,6 @@ def copied() -> Any:
 class Result:
     """A labelled table. Subclasses are decorated with `@result`."""
 
-    presenter: ClassVar[Presenter]
-
     table: pd.DataFrame
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -57,13 +51,13 @@ class Result:
         -------
         matplotlib.axes.Axes
         """
-        return self.presenter.plot(self, ax)
+        return _display().plot(self, ax)
 
     def __repr__(self) -> str:
-        return self.presenter.text(self)
+        return _display().as_text(self)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        return self.presenter.mimebundle(self)
+        return _display().as_mimebundle(self)
 
 
 Kind = TypeVar("Kind", bound=Result)

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import pickle
 import re
 import shlex
 import sys
@@ -258,9 +259,19 @@ def test_an_interrupt_exits_with_130(cli, monkeypatch):
     assert (code, message.strip()) == (130, "Interrupted.")
 
 
+def test_an_unexpected_end_of_file_is_no_interrupt(cli, monkeypatch):
+    monkeypatch.setattr(rr.Analysis, "audit", lambda _: pickle.loads(b""))
+    with pytest.raises(EOFError):
+        cli(f"{BASIC} -o r.json")
+
+
 @pytest.mark.parametrize(
     ("error", "code", "words"),
-    [(MemoryError(), 3, "Memory ran out"), (OSError(errno.ENOSPC, "No space"), 5, "No space")],
+    [
+        (MemoryError(), 3, "Memory ran out"),
+        (OSError(errno.ENOMEM, "Cannot allocate"), 3, "Memory ran out"),
+        (OSError(errno.ENOSPC, "No space"), 5, "No space"),
+    ],
 )
 def test_running_short_is_a_message(cli, monkeypatch, error, code, words):
     def fail(*_):

@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from regreport.arrays import Floats
-from regreport.batch.guards import StrictError
 from regreport.batch.outline import Categories, Number, Outline
 from regreport.data.phrases import listed
+from regreport.errors import StrictError
 
 FEWEST_ROWS, MOST_ROWS = 2 / 3, 3
 """As multiples of the baseline's."""

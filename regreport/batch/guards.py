@@ -4,14 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from regreport.analysis import Analysis
-from regreport.errors import DataError
+from regreport.errors import StrictError
 from regreport.files import PathLike, check_writable, protect
 from regreport.report import check_targets
 from regreport.spec import Spec
-
-
-class StrictError(DataError):
-    """The data look wrong beside the baseline, or a strict run met a serious audit finding."""
 
 
 def audit_warnings(analysis: Analysis, *, strict: bool) -> tuple[str, ...]:

@@ -18,9 +18,10 @@ from regreport.batch.changes import compare
 from regreport.batch.filenames import is_pattern
 from regreport.batch.guards import audit_warnings, check_outputs, inputs_of
 from regreport.batch.outline import Outline
+from regreport.cli.exits import Exit, say
 from regreport.cli.flags import Command, flags_of, options_from
 from regreport.cli.last_run import after_last_run
-from regreport.cli.messages import Exit, explain, say, warn
+from regreport.cli.messages import explain, warn
 from regreport.data.phrases import counted
 from regreport.errors import AmbiguousDataError, DataError, SpecError
 from regreport.files import check_writable, expanded, protect

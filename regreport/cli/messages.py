@@ -1,42 +1,14 @@
-"""What the command line says when a run fails, and the code that it exits with."""
+"""Warnings and questions, in the terms of the command line."""
 
-import os
-import sys
 from collections.abc import Iterable
-from enum import IntEnum
 from textwrap import indent
 
-import click
 import tomli_w
 
-from regreport.batch import StrictError
+from regreport.cli.exits import say
 from regreport.cli.flags import as_flags
-from regreport.errors import AmbiguousDataError, Choice, OutputError, SpecError
+from regreport.errors import AmbiguousDataError, Choice
 from regreport.spec import Spec
-
-
-class Exit(IntEnum):
-    OK = 0
-    USAGE = 2
-    DATA = 3
-    STRICT = 4
-    OUTPUT = 5
-    BATCH = 6
-    INTERRUPTED = 130
-    TERMINATED = 143
-
-
-def exit_code(error: Exception) -> Exit:
-    codes = {SpecError: Exit.USAGE, StrictError: Exit.STRICT, OutputError: Exit.OUTPUT}
-    return next((code for kind, code in codes.items() if isinstance(error, kind)), Exit.DATA)
-
-
-def say(text: str, *, err: bool = False) -> None:
-    """A full log or a closed pipe neither stops the reports nor changes the exit code."""
-    try:
-        click.echo(text, err=err)
-    except OSError:  # what is buffered would fail again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
 
 
 def warn(warnings: Iterable[str]) -> None:
