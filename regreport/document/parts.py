@@ -19,9 +19,11 @@ from regreport.document.blocks import (
     Text,
     paragraph,
 )
-from regreport.document.charts import Axis, Numbers
+from regreport.document.charts import Axis, Chart, Numbers
 from regreport.document.formats import Format
+from regreport.document.language.bases import base
 from regreport.document.language.wording import STATISTIC_COLUMNS, sentences
+from regreport.stats.problem import Problem
 
 Headings = Mapping[str, tuple[str, Format]]
 MOST_CHARTED = 15
@@ -74,6 +76,14 @@ def table(
         finding=finding,
         note=note or None,
     )
+
+
+def figure(
+    problem: Problem, title: str, chart: Chart, finding: str, alt: str, *notes: str | bool | None
+) -> Figure:
+    """With the problem's base under it. `alt` describes the chart, and the finding follows it."""
+    alt, note = f"{alt}. {finding}.", sentences(*notes) or None
+    return Figure(finding=finding, title=title, alt=alt, chart=chart, base=base(problem), note=note)
 
 
 def columns_of(frame: pd.DataFrame, headings: Headings) -> list[Column]:

@@ -8,15 +8,7 @@ from regreport.document.blocks import Block, Document, Figure, Section, Table
 from regreport.document.charts import Axis, Guide, Line, Lines
 from regreport.document.formats import show
 from regreport.document.language.wording import p_value, percent, sentences
-from regreport.document.parts import (
-    Column,
-    Headings,
-    columns_of,
-    numbers,
-    point,
-    table,
-    text,
-)
+from regreport.document.parts import Column, Headings, columns_of, numbers, point, table, text
 from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import ReportSpec

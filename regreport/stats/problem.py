@@ -170,7 +170,7 @@ class Problem:
 
     @remembered
     def estimate(self, names: TermNames, intercept: bool) -> Estimate:
-        return Estimate.of(self.model.solve(names, intercept), self.sampling, self.source)
+        return Estimate(self.model.solve(names, intercept), self.sampling, self.source)
 
     @remembered
     def term_tests(self, names: TermNames, intercept: bool) -> tuple[Floats, Floats]:

@@ -27,7 +27,7 @@ def recovery(data, **options):
 def posterior_of(data):
     p = data.shape[1] - 1
     root = Factor.of(data.to_numpy().T).root
-    return Posterior.of(root, np.ones(p, np.int64), np.zeros(p, bool), len(data), True)
+    return Posterior(root, np.ones(p, np.int64), np.zeros(p, bool), len(data), True)
 
 
 def test_planted_responses_have_the_distribution_of_rows():

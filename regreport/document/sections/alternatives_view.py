@@ -1,10 +1,17 @@
 """The importance measures of other tools, which are shown on request and in no report."""
 
-from regreport.document.blocks import Block, Figure
+from regreport.document.blocks import Block
 from regreport.document.charts import Axis, Dots, Line, Lines, Series
-from regreport.document.language.bases import base
 from regreport.document.language.naming import names_of
-from regreport.document.parts import MOST_CHARTED, Column, Headings, columns_of, numbers, table
+from regreport.document.parts import (
+    MOST_CHARTED,
+    Column,
+    Headings,
+    columns_of,
+    figure,
+    numbers,
+    table,
+)
 from regreport.stats.analyses.alternatives import Alternatives, Dominance
 
 MOST_LINES = 6
@@ -28,13 +35,13 @@ def describe_alternatives(result: Alternatives) -> list[Block]:
         for name in ("johnson", "pratt", "first", "last")
     )
     return [
-        Figure(
-            finding=finding,
-            title="Other measures of importance, in units of R²",
-            alt=f"Dot chart of four measures for each term. {finding}.",
-            chart=Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=Axis(title="R²")),
-            base=base(result.problem),
-            note=f"The top {len(shown)} of {len(frame)}." if len(shown) < len(frame) else None,
+        figure(
+            result.problem,
+            "Other measures of importance, in units of R²",
+            Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=Axis(title="R²")),
+            finding,
+            "Dot chart of four measures for each term",
+            len(shown) < len(frame) and f"The top {len(shown)} of {len(frame)}.",
         ),
         table(
             "Johnson’s, Pratt’s, first and last contributions",
@@ -61,13 +68,13 @@ def describe_dominance(result: Dominance) -> list[Block]:
     across = Axis(title="Other terms in the model", format="count")
     sizes = [Column(f"With {size}", gains, "decimal4") for size, gains in frame.items()]
     return [
-        Figure(
-            finding=finding,
-            title="Conditional dominance",
-            alt=f"Line chart of each term’s gain in R² by the size of the model. {finding}.",
-            chart=Lines(lines=lines, x_axis=across, y_axis=Axis(title="Mean gain in R²")),
-            base=base(result.problem),
-            note=f"The top {len(lines)} of {len(frame)}." if len(lines) < len(frame) else None,
+        figure(
+            result.problem,
+            "Conditional dominance",
+            Lines(lines=lines, x_axis=across, y_axis=Axis(title="Mean gain in R²")),
+            finding,
+            "Line chart of each term’s gain in R² by the size of the model",
+            len(lines) < len(frame) and f"The top {len(lines)} of {len(frame)}.",
         ),
         table(
             "Mean gain in R², by the number of other terms in the model",

@@ -5,10 +5,9 @@ import pandas as pd
 from regreport.document.blocks import Block, Cell, Figure, Table
 from regreport.document.charts import Axis, Bar, Bars, Guide
 from regreport.document.formats import Format, show
-from regreport.document.language.bases import base
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import quoted, sentences, series
-from regreport.document.parts import MOST_CHARTED, numbers, text
+from regreport.document.parts import MOST_CHARTED, figure, numbers, text
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.collinearity import Collinearity
@@ -62,21 +61,21 @@ def describe(result: Collinearity) -> list[Block]:
     indices = result.table.iloc[:, 1]
     kind = "centred" if result.centered else "uncentred"
     finding = f"The largest {kind} condition index is {show(result.condition_index, 'decimal1')}"
-    figure = Figure(
-        finding=finding,
-        title=f"Condition indices, {kind}",
-        alt=f"Bar chart of the condition indices. {finding}.",
-        chart=Bars(
+    exhibit = figure(
+        result.problem,
+        f"Condition indices, {kind}",
+        Bars(
             bars=tuple(
                 Bar(label=f"Dimension {number}", value=index)
                 for number, index in indices.tail(MOST_CHARTED).items()
             ),
             axis=Axis(format="decimal1"),
         ),
-        base=base(result.problem),
+        finding,
+        "Bar chart of the condition indices",
     )
     advice = _involved(result) if result.centered else "Judge harm by the centred index and VIF."
-    return [text(f"{finding}.", advice), _table(result), figure]
+    return [text(f"{finding}.", advice), _table(result), exhibit]
 
 
 def _involved(result: Collinearity) -> str:
@@ -114,17 +113,17 @@ def _inflation(problem: Problem, vif: pd.Series) -> Figure:
         for name, value in shown.items()
     )
     guides = (Guide(axis="x", at=HARMFUL_VIF, label=f"VIF of {HARMFUL_VIF}"),)
-    return Figure(
-        finding=finding,
-        title="Variance inflation factors",
-        alt=f"Bar chart of variance inflation factors. {finding}.",
-        chart=Bars(
+    return figure(
+        problem,
+        "Variance inflation factors",
+        Bars(
             bars=bars,
             axis=Axis(format="decimal2"),
             guides=guides if vif.iloc[0] >= NOTABLE_VIF else (),
         ),
-        base=base(problem),
-        note=f"The {len(shown)} largest of {len(vif)}." if len(shown) < len(vif) else None,
+        finding,
+        "Bar chart of variance inflation factors",
+        len(shown) < len(vif) and f"The {len(shown)} largest of {len(vif)}.",
     )
 
 

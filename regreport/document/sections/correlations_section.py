@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from regreport.document.blocks import Block, Figure
+from regreport.document.blocks import Block
 from regreport.document.charts import Heatmap
 from regreport.document.formats import show
-from regreport.document.language.bases import base
 from regreport.document.language.naming import names_of
-from regreport.document.language.wording import quoted, sentences
-from regreport.document.parts import Column, numbers, table
+from regreport.document.language.wording import quoted
+from regreport.document.parts import Column, figure, numbers, table
 from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.correlations import Correlations, correlations
@@ -55,23 +54,18 @@ def describe(result: Correlations) -> Draft:
     shown = [last, *(range(last) if last <= LARGEST_MATRIX else sorted(order[:PART_SHOWN]))]
     lower = np.where(np.tri(len(shown), dtype=bool), matrix[np.ix_(shown, shown)], np.nan)
     named = tuple(labels[column] for column in shown)
-    note = sentences(
-        len(shown) <= last
-        and f"Of {last} columns, the {PART_SHOWN} most correlated with the response are shown.",
-        problem.n > 2
-        and f"A correlation beyond ±{result.critical_value:.3f} has "
-        f"p < {problem.confidence.alpha:g}, uncorrected for the number of pairs.",
-    )
     blocks: list[Block] = [
-        Figure(
-            finding=finding,
-            title="Pearson correlations",
-            alt=f"Heat map of the correlation matrix. {finding}.",
-            chart=Heatmap(
-                rows=named, columns=named, values=tuple(map(numbers, lower)), scale="signed"
-            ),
-            base=base(problem),
-            note=note or None,
+        figure(
+            problem,
+            "Pearson correlations",
+            Heatmap(rows=named, columns=named, values=tuple(map(numbers, lower)), scale="signed"),
+            finding,
+            "Heat map of the correlation matrix",
+            len(shown) <= last
+            and f"Of {last} columns, the {PART_SHOWN} most correlated with the response are shown.",
+            problem.n > 2
+            and f"A correlation beyond ±{result.critical_value:.3f} has "
+            f"p < {problem.confidence.alpha:g}, uncorrected for the number of pairs.",
         )
     ]
     columns = [

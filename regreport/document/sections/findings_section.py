@@ -3,15 +3,7 @@
 from contextlib import suppress
 from itertools import accumulate
 
-from regreport.document.blocks import (
-    Block,
-    Cell,
-    KeyFigure,
-    KeyFigures,
-    Paragraph,
-    Text,
-    paragraph,
-)
+from regreport.document.blocks import Block, Cell, KeyFigure, KeyFigures, Paragraph, Text, paragraph
 from regreport.document.formats import show
 from regreport.document.language.bases import base, is_discounted
 from regreport.document.language.claims import (

@@ -5,7 +5,7 @@ import pandas as pd
 from regreport.document.blocks import Block, Figure, Heading, Table
 from regreport.document.charts import Dots, Series
 from regreport.document.formats import show
-from regreport.document.language.bases import base, sample_note
+from regreport.document.language.bases import sample_note
 from regreport.document.language.claims import Claims, claims_for, measure_of
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
@@ -22,6 +22,7 @@ from regreport.document.parts import (
     Column,
     Headings,
     columns_of,
+    figure,
     numbers,
     table,
     text,
@@ -137,18 +138,15 @@ def _comparison(claims: Claims, frame: pd.DataFrame) -> Figure:
         Series(name=MEASURE_NAMES[measure], values=numbers(shown[f"{measure}_share"]))
         for measure in measures
     )
-    note = sentences(
+    return figure(
+        claims.problem,
+        "Shares of information (Theil) and of R² (LMG)",
+        Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=SHARE_AXIS),
+        finding,
+        "Dot chart of each term’s shares",
         "LMG is also known as Shapley regression or general dominance.",
         len(shown) < len(frame) and f"The top {len(shown)} of {len(frame)} terms are shown.",
         sampling_note(claims),
-    )
-    return Figure(
-        finding=finding,
-        title="Shares of information (Theil) and of R² (LMG)",
-        alt=f"Dot chart of each term’s shares. {finding}.",
-        chart=Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=SHARE_AXIS),
-        base=base(claims.problem),
-        note=note,
     )
 
 
@@ -172,9 +170,7 @@ def _ranks(claims: Claims, frame: pd.DataFrame, terms: Column) -> Table:
     frame = frame.assign(rank=range(1, len(frame) + 1), p_rank=ranks(frame["p_rank"].to_numpy()))
     resamples = ""
     if isinstance(result, Intervals):
-        frame["rank_low"] = [driver.best_rank for driver in claims.drivers]
-        frame["rank_high"] = [driver.worst_rank for driver in claims.drivers]
-        frame["tier"] = [driver.tier for driver in claims.drivers]
+        frame.update(result.ranking(claims.measure).drop(columns="rank"))
         resamples = sentences(
             f"Limits are from {result.resamples:,} bootstrap resamples. A share cannot be "
             "negative, so limits above zero are no evidence that a term matters.",

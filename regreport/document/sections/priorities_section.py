@@ -64,7 +64,7 @@ class MapPoint(NamedTuple):
     error: float
     """The standard error of that mean."""
     opposed: bool
-    """Whether it clearly works against most of the others, as a complaint does among praise."""
+    """Whether its clear link has the opposite direction to most of the others'."""
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:

@@ -7,7 +7,6 @@ import pandas as pd
 from regreport.document.blocks import Block, Figure, Heading, Table
 from regreport.document.charts import Axis, Dots, Guide, Series
 from regreport.document.formats import Format, show
-from regreport.document.language.bases import base
 from regreport.document.language.direction import is_binary
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
@@ -26,6 +25,7 @@ from regreport.document.parts import (
     Column,
     Headings,
     columns_of,
+    figure,
     numbers,
     statistics,
     table,
@@ -176,24 +176,21 @@ def _figure(model: Fit, called: str) -> Figure:
         low=numbers(shown["ci_low"] * units),
         high=numbers(shown["ci_high"] * units),
     )
-    return Figure(
-        finding=finding,
-        title=f"Standardised coefficients (beta) of {called}",
-        alt=f"Dot chart of standardised coefficients. {finding}.",
-        chart=Dots(
+    return figure(
+        model.problem,
+        f"Standardised coefficients (beta) of {called}",
+        Dots(
             labels=tuple(names.columns[name] for name in shown.index),
             series=(lane,),
             axis=Axis(format="decimal2"),
             guides=(Guide(axis="x", at=0),),
         ),
-        base=base(model.problem),
-        note=sentences(
-            not model.exact
-            and f"Lines are {model.problem.confidence} intervals, not corrected for the number of "
-            "terms.",
-            len(shown) < len(slopes) and f"The {len(shown)} largest of {len(slopes)} are shown.",
-        )
-        or None,
+        finding,
+        "Dot chart of standardised coefficients",
+        not model.exact
+        and f"Lines are {model.problem.confidence} intervals, not corrected for the number of "
+        "terms.",
+        len(shown) < len(slopes) and f"The {len(shown)} largest of {len(slopes)} are shown.",
     )
 
 

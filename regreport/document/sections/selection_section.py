@@ -21,7 +21,16 @@ from regreport.document.language.wording import (
     sentences,
     series,
 )
-from regreport.document.parts import Column, numbers, small, statistics, table, text, unavailable
+from regreport.document.parts import (
+    Column,
+    figure,
+    numbers,
+    small,
+    statistics,
+    table,
+    text,
+    unavailable,
+)
 from regreport.document.sections import Draft, NotApplicable
 from regreport.document.sections.recovery_view import describe as describe_recovery
 from regreport.errors import UndefinedError
@@ -105,22 +114,20 @@ def describe_comparison(result: Comparison) -> Draft:
     if len(shown) > MOST_IDLE_ROWS and len(result.kept_by_none) < len(shown):
         shown = shown[shown.any(axis=1)]
     blocks.append(
-        Figure(
-            finding=headline,
-            title="Which method keeps which term",
-            alt=f"Grid of terms by selection method. {headline}.",
-            chart=Heatmap(
+        figure(
+            problem,
+            "Which method keeps which term",
+            Heatmap(
                 rows=tuple(names.of(shown.index)),
                 columns=tuple(methods),
                 values=tuple(map(numbers, shown.to_numpy(float))),
                 scale="marks",
             ),
-            base=base(problem),
-            note=sentences(
-                "A square marks a term that is kept.",
-                len(shown) < total and "Terms that no method keeps are not listed.",
-                bool(unproven) and CUT_SHORT,
-            ),
+            headline,
+            "Grid of terms by selection method",
+            "A square marks a term that is kept.",
+            len(shown) < total and "Terms that no method keeps are not listed.",
+            bool(unproven) and CUT_SHORT,
         )
     )
     columns = [Column("Method", methods), *_model_columns(problem, frame)]

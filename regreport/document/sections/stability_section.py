@@ -1,9 +1,9 @@
 """How much the choice of terms depends on the sample, and how well each choice predicts."""
 
-from regreport.document.blocks import Figure, Table
+from regreport.document.blocks import Table
 from regreport.document.charts import Heatmap
 from regreport.document.formats import show
-from regreport.document.language.bases import base, sample_note
+from regreport.document.language.bases import sample_note
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
     METHOD_NAMES,
@@ -12,10 +12,9 @@ from regreport.document.language.wording import (
     capital,
     method_name,
     portion,
-    sentences,
     series,
 )
-from regreport.document.parts import Column, columns_of, numbers, table, text
+from regreport.document.parts import Column, columns_of, figure, numbers, table, text
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.stability import Stability, stability
@@ -50,23 +49,20 @@ def describe(result: Stability) -> Draft:
         f"kept by every method in at least {STEADY:.0%} of subsamples{unproven}"
     )
     shown = free.head(MOST_ROWS)
-    figure = Figure(
-        finding=headline,
-        title=f"How often each method keeps each term{unproven}",
-        alt=f"Heat map of terms by selection method. {headline}.",
-        chart=Heatmap(
+    exhibit = figure(
+        problem,
+        f"How often each method keeps each term{unproven}",
+        Heatmap(
             rows=tuple(names.of(shown.index)),
             columns=tuple(METHOD_NAMES[method] for method in shown.columns),
             values=tuple(map(numbers, shown.to_numpy())),
             scale="share",
             format="percent",
         ),
-        base=base(problem),
-        note=sentences(
-            len(shown) < len(free) and f"The {len(shown)} most often kept of {len(free)} terms.",
-            not result.proven and SEARCHES_CUT_SHORT,
-        )
-        or None,
+        headline,
+        "Heat map of terms by selection method",
+        len(shown) < len(free) and f"The {len(shown)} most often kept of {len(free)} terms.",
+        not result.proven and SEARCHES_CUT_SHORT,
     )
     opening = text(
         f"Every method was rerun on {result.resamples:,} random subsamples, each of "
@@ -76,7 +72,7 @@ def describe(result: Stability) -> Draft:
         and f"Whether {names.listed(wavering, 4)} {agree(wavering, 'is', 'are')} kept depends on "
         f"the sample or the method{unproven}.",
     )
-    return Draft(headline, [opening, figure, _errors(result, unproven)])
+    return Draft(headline, [opening, exhibit, _errors(result, unproven)])
 
 
 def _errors(result: Stability, unproven: str) -> Table:

@@ -66,7 +66,7 @@ def ranked_models(
     spaces = comparable_spaces(problem)
     parts, proven = [], True
     for space in spaces:
-        # Beside the intercept-only model, one with no parameters at all is no contender.
+        # Where the intercept-only model competes, the one with no parameters does not.
         keeps_empty = with_empty and space is spaces[0]
         keep = None if best is None else best + (criterion is not None and not keeps_empty)
         terms, sizes, loss, k, complete = _models(problem, space, keep, criterion)

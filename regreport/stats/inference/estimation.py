@@ -1,8 +1,5 @@
 """Coefficients with their covariance and tests, pooled over any imputations."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from regreport.arrays import Floats, Ints
@@ -13,58 +10,35 @@ from regreport.stats.inference.variance import covariances
 from regreport.stats.model import Solution
 
 
-@dataclass(frozen=True)
 class Estimate:
-    """Covariances are those of the effects, in `solution`'s basis, where they are well scaled."""
+    """One fit to each imputation, pooled by Rubin's rules.
 
-    solution: Solution
-    coefficients: Floats
-    effects: Floats
-    within: Floats
-    """The covariance if no value were missing."""
-    between: Floats
-    """What imputation adds to it."""
-    unclustered: Floats
-    """`within` if the rows were independent."""
-    complete_df: float
-    imputations: int
+    Covariances are those of the effects, in the basis of the first fit, where they are well scaled.
+    """
 
-    @classmethod
-    def of(
-        cls, solutions: list[Solution], sampling: SamplingDesign, source: RowSource | None
-    ) -> Self:
-        """Pool one fit to each imputation by Rubin's rules, in the basis of the first."""
-        first, count, size = solutions[0], len(solutions), len(solutions[0].effects)
-        within, unclustered = np.zeros((2, size, size))
+    def __init__(self, fits: list[Solution], sampling: SamplingDesign, source: RowSource | None):
+        first, count, size = fits[0], len(fits), len(fits[0].effects)
+        self.solution, self.intercepts = first, size - len(first.columns)
+        self._complete_df, self._imputations = sampling.units - size, count
+        # The covariance if no value were missing, and the same if the rows were not clustered.
+        self._within, self._unclustered = np.zeros((2, size, size))
         effects = np.empty((count, size))
-        for number, solution in enumerate(solutions):
-            change = np.linalg.solve(first.inverse, solution.inverse) if number else np.eye(size)
-            effects[number] = change @ solution.effects
-            clustered, independent = covariances(solution, sampling, source, number)
-            within += change @ clustered @ change.T / count
-            unclustered += change @ independent @ change.T / count
-        spread = effects - effects.mean(axis=0)
-        return cls(
-            solution=first,
-            coefficients=np.mean([solution.coefficients for solution in solutions], axis=0),
-            effects=effects.mean(axis=0),
-            within=within,
-            between=spread.T @ spread * (1 + 1 / count) / max(count - 1, 1),
-            unclustered=unclustered,
-            complete_df=sampling.units - size,
-            imputations=count,
-        )
-
-    @property
-    def intercepts(self) -> int:
-        """The number of coefficients before the slopes."""
-        return len(self.effects) - len(self.solution.columns)
+        for number, fit in enumerate(fits):
+            change = np.linalg.solve(first.inverse, fit.inverse) if number else np.eye(size)
+            effects[number] = change @ fit.effects
+            clustered, unclustered = covariances(fit, sampling, source, number)
+            self._within += change @ clustered @ change.T / count
+            self._unclustered += change @ unclustered @ change.T / count
+        self.coefficients = np.mean([fit.coefficients for fit in fits], axis=0)
+        self.effects = effects.mean(axis=0)
+        spread = effects - self.effects
+        self._between = spread.T @ spread * (1 + 1 / count) / max(count - 1, 1)
 
     def variances(self, combinations: Floats) -> tuple[Floats, Floats]:
         """The variance and degrees of freedom of each row's combination of the effects."""
         within, between = (
             ((combinations @ covariance) * combinations).sum(axis=1).clip(0)
-            for covariance in (self.within, self.between)
+            for covariance in (self._within, self._between)
         )
         return within + between, self._df(within, between)
 
@@ -74,7 +48,7 @@ class Estimate:
         With model-based errors it is the ordinary F test. Otherwise it is Rao and Scott's, which
         equals Wald's for one column and, unlike Wald's, keeps its level for many.
         """
-        within, between = span @ self.within @ span.T, span @ self.between @ span.T
+        within, between = span @ self._within @ span.T, span @ self._between @ span.T
         total = within + between
         variance = np.trace(total)
         with np.errstate(all="ignore"):
@@ -97,8 +71,8 @@ class Estimate:
 
     def design_effect(self, widths: Ints) -> float:
         """The slopes' mean design effect of clustering, over their observed information."""
-        clustering = self._variance_ratio(widths, self.unclustered, self.within)
-        observed = self._variance_ratio(widths, self.within + self.between, self.within)
+        clustering = self._variance_ratio(widths, self._unclustered, self._within)
+        observed = self._variance_ratio(widths, self._within + self._between, self._within)
         return max(clustering, 1.0) / (observed or 1.0)
 
     def _spans(self, widths: Ints) -> list[Floats]:
@@ -120,10 +94,10 @@ class Estimate:
 
     def _df(self, within: Floats, between: Floats) -> Floats:
         """Barnard and Rubin's degrees of freedom."""
-        df = self.complete_df if self.complete_df > 0 else np.nan
-        if self.imputations == 1:
+        df = self._complete_df if self._complete_df > 0 else np.nan
+        if self._imputations == 1:
             return np.full(np.shape(within), df)
         with np.errstate(all="ignore"):
             missing = between / (within + between)
             observed = (df + 1) / (df + 3) * df * (1 - missing)
-            return 1 / (missing**2 / (self.imputations - 1) + 1 / observed)
+            return 1 / (missing**2 / (self._imputations - 1) + 1 / observed)

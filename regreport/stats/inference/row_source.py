@@ -76,11 +76,9 @@ class RowSource:
         cluster_share = 1.0
         if sampling.clusters is not None:
             cluster_share = min(1.0, max(row_share, SAMPLE_CLUSTERS / sampling.clusters))
-        thin = _Thinning(row_share / cluster_share, cluster_share, self.frequencies, seed)
-        count = sampling.imputations
-        drawn = [
-            Rows.joined(list(self.map("Sampling rows", thin, number))) for number in range(count)
-        ]
+        thin = partial(_thinned, row_share / cluster_share, cluster_share, self.frequencies, seed)
+        imputations = range(sampling.imputations)
+        drawn = [Rows.joined(list(self.map("Sampling rows", thin, each))) for each in imputations]
         clusters = drawn[0].clusters
         return Sample(
             values=tuple(rows.values for rows in drawn),
@@ -97,26 +95,20 @@ def _on_kept(kept: Ints, work: Callable[[Rows], Outcome], rows: Rows) -> Outcome
     return work(rows)
 
 
-@dataclass(frozen=True)
-class _Thinning:
-    """Keeps a random share of the clusters, and then of their rows."""
-
-    row_share: float
-    cluster_share: float
-    frequencies: bool
-    seed: int
-
-    def __call__(self, rows: Rows) -> Rows:
-        copies = np.ones(len(rows.index), np.int64)
-        if self.frequencies and rows.weights is not None:
-            copies, rows = rows.weights.astype(np.int64), replace(rows, weights=None)
-        if self.cluster_share < 1 and rows.clusters is not None:
-            copies *= pd.util.hash_array(rows.clusters ^ self.seed) / 2.0**64 < self.cluster_share
-        if self.row_share < 1:
-            # Seeded by the block's responses, which every imputation shares.
-            generator = np.random.default_rng([self.seed, zlib.crc32(rows.values[-1].tobytes())])
-            copies = generator.binomial(copies, self.row_share)
-        return repeat(rows, copies)
+def _thinned(
+    row_share: float, cluster_share: float, frequencies: bool, seed: int, rows: Rows
+) -> Rows:
+    """A random share of the clusters, and then of their rows."""
+    copies = np.ones(len(rows.index), np.int64)
+    if frequencies and rows.weights is not None:
+        copies, rows = rows.weights.astype(np.int64), replace(rows, weights=None)
+    if cluster_share < 1 and rows.clusters is not None:
+        copies *= pd.util.hash_array(rows.clusters ^ seed) / 2.0**64 < cluster_share
+    if row_share < 1:
+        # Seeded by the block's responses, which every imputation shares.
+        generator = np.random.default_rng([seed, zlib.crc32(rows.values[-1].tobytes())])
+        copies = generator.binomial(copies, row_share)
+    return repeat(rows, copies)
 
 
 def repeat(rows: Rows, copies: Ints) -> Rows:

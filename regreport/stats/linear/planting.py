@@ -25,7 +25,7 @@ class Planter:
         self._root, self._order = _canonical(root, widths, fixed=int(self._pooled))
         self._widths, self._forced = widths[self._order], forced[self._order]
         self._centred = problem.intercept and not self._pooled
-        self._posterior = Posterior.of(
+        self._posterior = Posterior(
             self._root, self._widths, self._forced, problem.n, self._centred
         )
         self._models = self._posterior.models(count, np.random.default_rng([problem.spec.seed, 0]))

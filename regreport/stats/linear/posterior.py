@@ -7,7 +7,6 @@ and so on. The data thus say how many weak effects there are and how weak, and a
 shrunk. With the certain terms apart, one huge effect cannot make all the others look like noise.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,30 +36,22 @@ class Truths(NamedTuple):
     """(B,): standard deviations."""
 
 
-@dataclass(frozen=True)
 class Posterior:
-    root: Floats
-    widths: Ints
-    doubtful: LinearSpace
-    """The terms that are in every draw are its forced ones."""
-    scales: Floats
-    """The values of g."""
+    """From one triangle, centred if there is an intercept."""
 
-    @classmethod
-    def of(
-        cls, root: Floats, widths: Ints, forced: Bools, n: float, intercept: bool
-    ) -> "Posterior":
-        """From one triangle, centred if there is an intercept."""
+    def __init__(self, root: Floats, widths: Ints, forced: Bools, n: float, intercept: bool):
         space = LinearSpace(root[None], widths, forced, n, intercept)
         full = np.ones((1, len(space.widths)), bool)
         saved, sse = StepwiseFits(space.triangles, space.widths).toggles(full)
         df = n - widths.sum() - intercept
         log_p = f_log_p_value(saved / space.widths / (sse / df), space.widths, df)
         certain = space.with_forced(log_p[0] < np.log(BEYOND_DOUBT))
-        doubtful = LinearSpace(root[None], widths, certain, n, intercept)
-        strongest = df * (doubtful.triangles[0, -1, -1] ** -2 - 1)
+        # The terms that are in every draw are the forced ones of this space.
+        self.doubtful = LinearSpace(root[None], widths, certain, n, intercept)
+        strongest = df * (self.doubtful.triangles[0, -1, -1] ** -2 - 1)
         count = max(FEWEST_SCALES, int(np.log2(1 + max(strongest, 0)) / 2) + 1)
-        return cls(root, widths, doubtful, np.exp2(2.0 * np.arange(1, count + 1)))
+        self.scales = np.exp2(2.0 * np.arange(1, count + 1))  # the values of g
+        self.root, self.widths, self._df = root, widths, n - self.doubtful.base_parameters
 
     def log_evidence(self, sse: Floats, columns: Ints) -> Floats:
         """Bayes factors against no doubtful term, with each g along a new last axis."""
@@ -148,10 +139,6 @@ class Posterior:
         tiers = np.repeat(2 - members - self.doubtful.forced, self.widths, axis=1)
         order = np.argsort(tiers, axis=1, kind="stable")
         return np.linalg.qr(self.root[:-1, order].transpose(1, 0, 2)).Q, np.sort(tiers, axis=1)
-
-    @property
-    def _df(self) -> float:
-        return self.doubtful.n - self.doubtful.base_parameters
 
 
 def _pick(log_weights: Floats, random: np.random.Generator) -> Ints:

@@ -1,7 +1,6 @@
 """From coded rows to a `Problem`, in one pass."""
 
 import functools
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,8 +23,8 @@ FEWEST_ROWS = 3
 
 
 @dataclass(frozen=True)
-class _Reduced:
-    """What is kept of some rows."""
+class _Summary:
+    """The factor of some rows, and what the sampling design needs to know of them."""
 
     factor: Factor
     rows: int
@@ -35,7 +34,7 @@ class _Reduced:
     clusters: list[Ints]
 
     @classmethod
-    def of(cls, rows: Rows) -> "_Reduced":
+    def of(cls, rows: Rows) -> "_Summary":
         weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
         return cls(
             factor=Factor.of(rows.values, rows.weights),
@@ -46,8 +45,8 @@ class _Reduced:
             clusters=[] if rows.clusters is None else [np.unique(rows.clusters)],
         )
 
-    def merged(self, other: "_Reduced") -> "_Reduced":
-        return _Reduced(
+    def merged(self, other: "_Summary") -> "_Summary":
+        return _Summary(
             factor=self.factor.merged(other.factor),
             rows=self.rows + other.rows,
             weight_squares=self.weight_squares + other.weight_squares,
@@ -79,11 +78,14 @@ def reduce(design: Design) -> Problem:
         _imputed(design, frequencies) if spec.missing == "impute" else (None, {})
     )
     if imputations is None:
-        reduced = [_merged(design.map("Reducing rows", _Reduced.of))]
+        blocks = design.map("Reducing rows", _Summary.of)
+        if (first := next(blocks, None)) is None:
+            raise DataError("No row has all that the analysis needs.")
+        reduced = [functools.reduce(_Summary.merged, blocks, first)]
     else:
         frequencies = False  # they have become repeated rows
         draws = range(len(imputations.draws))
-        reduced = [_Reduced.of(imputations.completed(number)) for number in draws]
+        reduced = [_Summary.of(imputations.completed(number)) for number in draws]
     sampling = reduced[0].sampling(spec)
     if imputations is not None:
         sampling = replace(sampling, rows=design.ledger.rows_used, imputations=len(reduced))
@@ -110,13 +112,6 @@ def reduce(design: Design) -> Problem:
         source=RowSource(design, screened.kept, frequencies, imputations),
         make_model=functools.partial(LinearModel, factors, pooled.take(screened.kept)),
     )
-
-
-def _merged(parts: Iterable[_Reduced]) -> _Reduced:
-    remaining = iter(parts)
-    if (first := next(remaining, None)) is None:
-        raise DataError("No row has all that the analysis needs.")
-    return functools.reduce(_Reduced.merged, remaining, first)
 
 
 def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
