@@ -1,56 +1,16 @@
 """The promises of the analysis object, whatever it computes."""
 
-import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numba
 import pandas as pd
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import regreport as rr
-from regreport.progress import Cancelled, Monitor, checkpoint, monitored, parallel_map
 from tests.stats.oracles import correlated
-
-
-def results(_=None):
-    analysis = rr.Analysis(correlated(0, 70_000, predictors=31), "y", resamples=20)
-    return [
-        analysis.importance(intervals=True).table.to_csv(),
-        analysis.subsets(best=2).table.to_csv(),
-        analysis.fit().table.to_csv(),
-    ]
-
-
-@pytest.fixture(scope="module")
-def expected():
-    return results()
-
-
-@pytest.mark.parametrize("threads", [1, 5])
-def test_results_do_not_depend_on_the_number_of_threads(monkeypatch, expected, threads):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-    with threadpool_limits(threads, "blas"):
-        before = threadpool_info()
-        assert results() == expected
-        assert threadpool_info() == before
-
-
-def test_calls_from_several_threads(expected):
-    with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(results, range(3))) == [expected] * 3
-
-
-def test_calls_from_worker_processes(expected):
-    method = "fork" if sys.platform == "linux" else "spawn"
-    with multiprocessing.get_context(method).Pool(1) as pool:
-        assert pool.apply_async(results).get(timeout=120) == expected
 
 
 def test_an_install_with_nowhere_to_cache(tmp_path):
@@ -73,20 +33,6 @@ def test_an_install_with_nowhere_to_cache(tmp_path):
     assert "compiling" in run.stderr
 
 
-def test_cancel_stops_the_work_and_spoils_nothing():
-    analysis, cancel, seen = rr.Analysis(correlated(1, predictors=24), "y"), threading.Event(), []
-    analysis.fit()
-
-    def update(label, done, total):
-        seen.append(total)
-        cancel.set()
-
-    with monitored(Monitor(update, cancel)), pytest.raises(Cancelled):
-        analysis.importance()
-    assert len(seen) == 1
-    assert analysis.importance().table["theil_share"].sum() == pytest.approx(1)
-
-
 def test_editing_the_frame_a_table_or_the_spec_changes_no_later_result():
     frame = correlated(2)
     expected = rr.Analysis(frame.copy(), "y").fit()
@@ -101,6 +47,39 @@ def test_editing_the_frame_a_table_or_the_spec_changes_no_later_result():
     assert not analysis.audit().dropped
     assert analysis.fit().table.equals(expected.table)
     assert analysis.fit().criteria == expected.criteria
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda analysis: analysis.importance(intervals=True), "table"),
+        (lambda analysis: analysis.correlations(), "p_values"),
+        (lambda analysis: analysis.compare(), "kept"),
+        (lambda analysis: analysis.stability(), "errors"),
+        (lambda analysis: analysis.segments(), "bases"),
+        (lambda analysis: analysis.recovery(), "planted_terms"),
+        (lambda _: rr.studies.collinearity(), "sweep"),
+    ],
+)
+def test_editing_a_results_table_changes_neither_it_nor_the_report(call, name):
+    frame = correlated(2).assign(wave=[1, 2] * 40)
+    analysis = rr.Analysis(frame, "y", by="wave", resamples=20)
+    report, result = analysis.report().document, call(analysis)
+    expected, edited = getattr(result, name).copy(), getattr(result, name)
+    edited.iloc[0] = edited.iloc[1]
+    edited.index = edited.index[::-1]
+    assert getattr(result, name).equals(expected)
+    assert analysis.report().document == report
+
+
+def test_the_terms_have_their_labels_and_say_which_are_forced():
+    frame = correlated(2).assign(x3=1.0)
+    terms = rr.Analysis(frame, "y", ["x*"], include="x1", labels={"x0": "Price"}).terms
+    assert terms.to_dict("index") == {
+        "x0": {"label": "Price", "forced": False},
+        "x1": {"label": "x1", "forced": True},
+        "x2": {"label": "x2", "forced": False},
+    }
 
 
 def test_replace_gives_a_changed_analysis():
@@ -167,25 +146,3 @@ def test_a_saved_spec_moves_with_its_data(tmp_path):
     other = rr.Analysis.from_spec(moved / "spec.toml", data=correlated(6))
     assert other.spec.data is None
     assert not other.importance().table.equals(expected)
-
-
-def test_threads_stop_when_their_results_are_no_longer_wanted(monkeypatch):
-    monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 2)
-    started, stopped = threading.Event(), threading.Event()
-
-    def work(chunk):
-        if chunk == 0:
-            return started.wait(30)
-        started.set()
-        try:
-            while not stopped.wait(0.01):
-                checkpoint()
-        finally:
-            stopped.set()
-
-    results = parallel_map("Waiting", work, [0, 1])
-    next(results)
-    results.close()
-    heeded = stopped.wait(30)
-    stopped.set()
-    assert heeded

@@ -127,7 +127,7 @@ def _drafts(problem: Problem, options: ReportSpec) -> dict[SectionName, Draft]:
             absent = isinstance(error, NotApplicable) and not options.commentary.get(name)
             draft = Draft(None, [unavailable("Not available for these data", reason)])
             (omitted if absent else drafts)[name] = draft
-            if absent and name != "segments":  # nobody misses segments who named none
+            if absent and name != "segments":  # without `by`, their absence needs no remark
                 reasons.append(f"The section “{title}” is left out. {reason}")
     if drafts and reasons:
         host = "methods" if "methods" in drafts else next(reversed(drafts))

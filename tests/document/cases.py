@@ -1,5 +1,6 @@
 """Analyses at the edges, and the words of a document."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -167,3 +168,31 @@ def words(*sections):
         lines += [section.headline or section.title]
         lines += [line for block in section.blocks for line in sentences(block)]
     return "\n".join(lines)
+
+
+FRONT = ["findings", "priorities"]
+
+
+def front(frame, **options):
+    return analysis(frame, **options).report(sections=FRONT).document
+
+
+def bars(report):
+    return {bar.label: bar for bar in blocks(report.sections[0], Figure)[0].chart.bars}
+
+
+def priority_map(report):
+    return blocks(section(report, "priorities"), Figure)[0].chart
+
+
+def only(name, frame, **options):
+    return analysis(frame, **options).report(sections=name).document.sections[0]
+
+
+SLIPS = re.compile(
+    r"\b(nan|NaN|None\b(?! of)|inf|True|False)\b|[{}]|  | [,.;:](\s|$)|\.\.|,,|“”|\(\)"
+    r"|\b(one|1) (terms|drivers|predictors|cases|others|methods|steps)\b"
+    r"|\b(two|three|four|\d\d+) (term|driver|predictor|case|other|method|step)\b(?! driver)"
+    r"|\b(the the|all one|of the one)\b"
+    r"|\.table|resamples ?=|by include|\. (Set|Use|Supply|Leave|Choose) "
+)

@@ -9,8 +9,7 @@ from pydantic import TypeAdapter
 import regreport as rr
 from regreport.document.blocks import MIME_TYPE, Block, Table
 from regreport.document.views import blocks_of
-from tests.document.cases import blocks, document, edge, section, sentences
-from tests.document.test_edges import SLIPS
+from tests.document.cases import SLIPS, blocks, document, edge, section, sentences
 
 RESULTS = {
     "audit": lambda a: a.audit(),

@@ -1,21 +1,22 @@
 """Whatever the data, the report is whole and its sentences are sound."""
 
 import json
-import re
 
 import numpy as np
 import pytest
 
 import regreport as rr
 from regreport.document.blocks import Document, Figure, Table
-from tests.document.cases import EDGES, analysis, blocks, document, linear, section, words
-
-SLIPS = re.compile(
-    r"\b(nan|NaN|None\b(?! of)|inf|True|False)\b|[{}]|  | [,.;:](\s|$)|\.\.|,,|“”|\(\)"
-    r"|\b(one|1) (terms|drivers|predictors|cases|others|methods|steps)\b"
-    r"|\b(two|three|four|\d\d+) (term|driver|predictor|case|other|method|step)\b(?! driver)"
-    r"|\b(the the|all one|of the one)\b"
-    r"|\.table|resamples ?=|by include|\. (Set|Use|Supply|Leave|Choose) "
+from tests.document.cases import (
+    EDGES,
+    SLIPS,
+    analysis,
+    blocks,
+    document,
+    linear,
+    section,
+    table,
+    words,
 )
 
 
@@ -28,9 +29,9 @@ def check_whole(report):
         for figure in blocks(part, Figure):
             assert figure.base.startswith("Base: ")
             assert figure.alt
-        for table in blocks(part, Table):
-            assert table.rows
-            assert {len(row) for row in table.rows} == {len(table.header)}
+        for shown in blocks(part, Table):
+            assert shown.rows
+            assert {len(row) for row in shown.rows} == {len(shown.header)}
     text = report.model_dump_json()
     json.loads(text, parse_constant=pytest.fail)
     assert Document.model_validate_json(text) == report
@@ -123,3 +124,22 @@ def test_the_base_names_weights_filters_and_imputation():
 def test_the_demo_says_that_it_is_simulated():
     assert "simulated" in document("demo").title
     assert "simulated" in words(section(document("demo"), "findings"))
+
+
+def test_one_predictor_gets_no_exhibit_that_compares_terms():
+    report = document("one predictor")
+    assert {"selection", "stability"}.isdisjoint(part.name for part in report.sections)
+    assert [part.name for part in report.sections if blocks(part, Figure)] == ["residuals"]
+
+
+def test_no_remark_trails_after_the_tables_to_get_a_slide_of_its_own():
+    report = document("two predictors")
+    for name, remark in (("selection", "removes no term"), ("regression", "also the chosen one")):
+        assert remark in words(section(report, name))
+        assert isinstance(section(report, name).blocks[-1], Table)
+
+
+def test_the_audit_has_no_column_or_table_with_nothing_in_it():
+    assert not blocks(section(document("matrix"), "data"), Table)
+    assert "Rows lost" not in table(section(document("imputed"), "data"), "How each")
+    assert table(section(document("listwise"), "data"), "How each").at["x2", "Rows lost"] == 100

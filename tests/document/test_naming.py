@@ -7,7 +7,20 @@ import pytest
 from regreport.document.blocks import Figure, Table
 from regreport.document.language.naming import LONGEST_NAME, names_of
 from regreport.document.language.wording import percent, portion, series
-from tests.document.cases import STEM, analysis, blocks, linear, long_labels, section, table, words
+from regreport.errors import UndefinedError
+from tests.document.cases import (
+    STEM,
+    analysis,
+    blocks,
+    document,
+    edge,
+    linear,
+    long_labels,
+    only,
+    section,
+    table,
+    words,
+)
 
 
 def names(*labels, response="y"):
@@ -132,3 +145,17 @@ def test_items_that_follow_several_stems_keep_what_tells_them_apart():
         "…how important to you is: Price",
         "…how satisfied were you with: Price",
     ]
+
+
+def test_an_error_is_quoted_by_its_cause_alone():
+    names = names_of(edge("exact fit").correlations().problem)
+    error = UndefinedError("'y' is made of 'x1' and 'x2'.", "Leave one out.")
+    assert str(error) == "'y' is made of 'x1' and 'x2'. Leave one out."
+    assert names.reworded(error) == "“y” is made of “x1” and “x2”."
+    assert "leave them out" not in words(*document("exact fit").sections)
+
+
+def test_a_hebrew_label_does_not_turn_round_the_figure_after_it():
+    said = words(only("findings", linear([1, 0.5, 0]), labels={"x2": "שירות"}))
+    assert "“שירות”\N{LEFT-TO-RIGHT MARK} (" in said
+    assert "“x1”\N{LEFT-TO-RIGHT MARK}" not in said

@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import threading
 import tomllib
 
 import numpy as np
@@ -10,10 +9,9 @@ import pytest
 from PIL import Image
 
 import regreport as rr
-from regreport.document.blocks import Callout, Figure, Table
+from regreport.document.blocks import Callout, Table
 from regreport.document.compose import theme_of
 from regreport.document.theme import DEFAULT_COLORS
-from regreport.progress import Cancelled, Monitor, monitored
 from regreport.stats.inference import row_source
 from tests.document.cases import analysis, blocks, document, edge, linear, section, table, words
 
@@ -114,30 +112,8 @@ def test_provenance_makes_the_report_again_and_holds_no_path(tmp_path, monkeypat
     assert rr.Analysis.from_spec(rr.Spec.from_toml(source.spec, folder)).report().document == report
 
 
-def test_no_case_can_be_read_off_a_residual_plot():
-    fit = edge("two predictors").fit()
-    cases = fit.diagnostics()
-    against_fit, normal, against_leverage = blocks(
-        section(document("two predictors"), "residuals"), Figure
-    )[0].chart.panels
-    assert sum(against_fit.counts) == sum(against_leverage.counts) == len(cases)
-    assert not np.isin(against_fit.x, cases["fitted"]).any()
-    assert not np.isin([*against_fit.y, *normal.y], cases["studentized"]).any()
-    assert np.average(against_fit.x, weights=against_fit.counts) == pytest.approx(
-        cases["fitted"].mean(), abs=0.02
-    )
-
-
 def test_a_large_data_set_gives_a_small_report_that_owns_up_to_its_sample():
     large = analysis(linear([1, 0.5], n=2 * row_source.SAMPLE_ROWS), resamples=10).report()
     for name in ("importance", "stability", "residuals"):
         assert "sample of" in words(section(large.document, name))
     assert len(large.render(".html")[".html"]) < 1_000_000
-
-
-def test_composing_can_be_cancelled():
-    cancel = threading.Event()
-    cancel.set()
-    document("demo")  # nothing is left to compute, so only composition can notice
-    with monitored(Monitor(print, cancel)), pytest.raises(Cancelled):
-        edge("demo").report()

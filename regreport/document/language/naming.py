@@ -61,7 +61,7 @@ def names_of(problem: Problem) -> Names:
     given = {own.name: own.label for own in (*problem.variables, response)}
     labels = given | {term.name: term.label for term in problem.terms}
     labels = {name: " ".join(label.split()) or name for name, label in labels.items()}
-    if len(labels[response.name]) <= LONGEST_NAME:  # it must make sense alone, as in the title
+    if len(labels[response.name]) <= LONGEST_NAME:  # the title uses it, so it keeps its stem
         bare, stems = _without_stems({n: x for n, x in labels.items() if n != response.name})
     else:
         bare, stems = _without_stems(labels)

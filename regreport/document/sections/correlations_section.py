@@ -19,12 +19,13 @@ PART_SHOWN = 24
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
     headline, blocks = describe(correlations(problem))
-    return Draft(headline, blocks if len(problem.columns) > 1 else blocks[1:])  # one is no matrix
+    # A single correlation needs no heat map.
+    return Draft(headline, blocks if len(problem.columns) > 1 else blocks[1:])
 
 
 def describe(result: Correlations) -> Draft:
     problem, names = result.problem, names_of(result.problem)
-    # A category is correlated as against all other cases, not against its reference alone.
+    # A category's correlation contrasts it with all other cases, so its label has no "vs".
     labels = [
         f"{names.short[variable.name]}: {level}" if variable.levels else names.short[variable.name]
         for variable in (*problem.variables, problem.response)

@@ -53,7 +53,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         raise NotApplicable("One predictor leaves no choice among terms.")
     comparison = compare(problem)
     headline, blocks = describe_comparison(comparison)
-    with suppress(UndefinedError):  # the comparison has said why
+    with suppress(UndefinedError):  # the comparison above gives the reason
         fitting, proven = best_of_each_width(problem)
         # Where searches are cut short, a criterion's own may have found a better model.
         chosen = comparison.table.loc[list(CRITERIA)]
@@ -223,7 +223,7 @@ def _by_size(
 
 def _size_panel(losses: pd.Series, sign: int, unit: str) -> Lines:
     """`losses` is by intercept and size, and `sign` turns it back into the criterion."""
-    families = {intercept: own.droplevel(0) for intercept, own in losses.dropna().groupby(level=0)}
+    curves = {intercept: own.droplevel(0) for intercept, own in losses.dropna().groupby(level=0)}
     lines = tuple(
         Line(
             name="With an intercept" if intercept else "Without an intercept",
@@ -231,7 +231,7 @@ def _size_panel(losses: pd.Series, sign: int, unit: str) -> Lines:
             y=numbers(sign * own),
             marked=int(own.argmin()),
         )
-        for intercept, own in reversed(families.items())
+        for intercept, own in reversed(curves.items())
     )
     return Lines(lines=lines, x_axis=Axis(title=f"{unit.title()}s", format="count"), y_axis=Axis())
 

@@ -66,10 +66,15 @@ class Intervals(Importance):
         return pd.DataFrame(columns)
 
     def ranking(self, measure: Measure | None = None) -> pd.DataFrame:
-        """A row per term: rank, rank_low, rank_high and tier, by `measure` as in `differences`.
+        """A row per term: rank, rank_low, rank_high and tier.
 
         No two terms of one tier can be told apart. A term may still be level with one in the next
         tier: only `rank_high` and `leaders` support a claim that it is ahead.
+
+        Parameters
+        ----------
+        measure : str, optional
+            As for `differences`.
         """
         columns = _ranking(
             self.problem, *self._shares(measure), self.table["theil_bits"].to_numpy()
@@ -77,7 +82,13 @@ class Intervals(Importance):
         return pd.DataFrame(columns, self.table.index)
 
     def leaders(self, measure: Measure | None = None) -> tuple[str, ...]:
-        """The fewest top terms, by `measure`, that are reliably ahead of all the rest; else all."""
+        """The fewest top terms that are each reliably ahead of all the rest; else every term.
+
+        Parameters
+        ----------
+        measure : str, optional
+            As for `differences`.
+        """
         shares, draws = self._shares(measure)
         order = ranks(-shares).argsort()
         ahead = _ahead(self.problem, draws)[np.ix_(order, order)]

@@ -15,7 +15,7 @@ RELIABLE = 2 / 3
 """A method is reliable if it finds at least this share of the planted models exactly."""
 MOST_PLANTED = 1000
 FEWEST_PLANTED = 100
-# In about processor cycles.
+# Roughly in processor cycles.
 USUAL_WORK = 2e9
 MOST_WORK = 7e10
 CHUNK_WORK = 1.5e8

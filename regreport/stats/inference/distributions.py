@@ -43,7 +43,7 @@ def f_log_p_value(f: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Floats:
         p = special.fdtrc(df1, df2, f)
         if not np.any(p < 1e-290):
             return np.log(p)
-        # The incomplete beta function's series is all but geometric this far out.
+        # The incomplete beta function's series is nearly geometric this far into the tail.
         a, b = np.divide(df2, 2), np.divide(df1, 2)
         x = a / (a + b * np.asarray(f))
         leading = a * np.log(x) + b * np.log1p(-x) - np.log(a) - special.betaln(a, b)

@@ -7,7 +7,7 @@ import numpy as np
 from regreport.arrays import Bools, Floats, Ints
 from regreport.kernels.factor import Factor
 
-# Room for values that were computed, or saved to 15 digits, and for the factoring itself.
+# The tolerance allows for values saved to 15 digits, and for rounding in the factorisation.
 ROUNDING = 32 * np.finfo(float).eps
 
 

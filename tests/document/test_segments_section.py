@@ -1,0 +1,40 @@
+"""What a report says of segments."""
+
+from regreport.document.blocks import Table
+from tests.document.cases import (
+    blocks,
+    document,
+    linear,
+    only,
+    section,
+    table,
+    words,
+)
+
+
+def test_segments_name_only_the_real_difference():
+    segments = section(document("segments"), "segments")
+    assert segments.headline == "The importance of “Coverage where you live” differs by “Region”"
+    assert "in “North”, against" in words(segments)
+    assert "untested" in section(document("no resampling"), "segments").headline
+
+
+def test_thin_and_noisy_segments_are_named_and_get_no_shares():
+    segments = section(document("thin segments"), "segments")
+    assert "“tiny” is left out. It has 10 usable rows" in words(segments)
+    assert "In “noise” the drivers explain no more than chance" in words(segments)
+    assert list(table(segments, "Theil share in")) == ["big"]
+
+
+def test_segments_left_out_for_one_reason_share_a_sentence():
+    frame = linear([1, 0.5]).assign(part=["a"] * 135 + ["b"] * 135 + ["c", "d", "e"] * 10)
+    said = words(only("segments", frame, by="part"))
+    assert "“c”, “d” and “e” are left out. Each has 10 usable rows" in said
+
+
+def test_a_driver_left_out_of_several_segments_gets_one_note():
+    frame = linear([1, 0.5, 0.5]).assign(part=lambda f: f.index % 3)
+    frame.loc[frame["part"] > 0, "x3"] = 1
+    note = blocks(only("segments", frame, by="part"), Table)[0].note
+    assert "A dash marks" in note
+    assert note.count("“x3”") == 1

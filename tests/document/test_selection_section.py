@@ -1,0 +1,58 @@
+"""What a report says of the selection methods."""
+
+from regreport.document.blocks import Figure, Table
+from regreport.stats.linear.space import LinearSpace
+from tests.document.cases import (
+    analysis,
+    blocks,
+    document,
+    linear,
+    only,
+    section,
+    table,
+    words,
+)
+
+
+def test_bic_and_sbc_always_carry_their_authors_names():
+    for part in document("demo").sections[:-1]:  # the methods explain R's use of "BIC"
+        text = part.model_dump_json()
+        assert text.count("BIC") == text.count("Sawa’s BIC")
+        assert text.count("SBC") == text.count("Schwarz’s SBC")
+
+
+def test_a_search_cut_short_is_marked_wherever_its_model_appears(monkeypatch):
+    assert "not proven" not in words(*document("demo").sections)
+    search = LinearSpace.search
+    monkeypatch.setattr(
+        LinearSpace,
+        "search",
+        lambda *args, **options: search(*args, **options)._replace(proven=False),
+    )
+    cut = analysis(linear([1, 0.5, 0, 0]), resamples=0)
+    report = cut.report().document
+    selection, regression = section(report, "selection"), section(report, "regression")
+    assert "not proven" in selection.headline
+    assert all("not proven" in figure.finding for figure in blocks(selection, Figure))
+    marked = table(selection, "The model that").index.str.contains("not proven")
+    assert marked.tolist() == [True] * 6 + [False] * 3
+    chosen = [own.title for own in blocks(regression, Table) if "chosen" in own.title]
+    assert len(chosen) == 3
+    assert all("not proven" in title for title in chosen)
+    for result in (cut.select("sbc"), cut.subsets(best=2), cut.compare()):
+        assert "not proven" in repr(result)
+
+
+def test_the_criteria_are_plotted_around_their_best_sizes():
+    frame = linear([2] * 6 + [0] * 4)
+    figure = blocks(only("selection", frame, resamples=0), Figure)[1]
+    chosen = analysis(frame).compare().table["size"]
+    sbc = figure.chart.panels[figure.chart.titles.index("Schwarz’s SBC")].lines[0]
+    assert sbc.x == tuple(range(4, 11))
+    assert sbc.x[sbc.marked] == chosen["sbc"] == 6
+    assert "Models with fewer than four terms fit worse" in figure.note
+
+
+def test_the_strongest_of_the_kept_terms_are_the_ones_named():
+    said = words(only("selection", linear([0.4, 0.4, 0.4, 1, 2, 3]), resamples=0))
+    assert "Every method keeps “x6”, “x5”, “x4” and three others" in said
