@@ -2,25 +2,20 @@
 
 import doctest
 import re
-from pathlib import Path
 
 import pytest
 
 import regreport as rr
 from regreport import analysis
+from tests.examples import PAGES, run_python
 
-ROOT = Path(__file__).parents[1]
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
 
 
 @pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if "```python" in text])
 def test_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    rr.datasets.survey().to_csv("survey.csv", index=False)
-    examples = re.findall(r"^```python\n(.*?)^```", TEXTS[name], re.DOTALL | re.MULTILINE)
-    assert examples
-    exec("\n".join(examples), {"__name__": "example"})
+    run_python(PAGES[name])
 
 
 def test_docstring_examples_run():

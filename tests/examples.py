@@ -1,0 +1,22 @@
+"""Finding and running the examples of a manual."""
+
+import re
+from pathlib import Path
+
+import regreport as rr
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def examples(page, language):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def run_python(page):
+    """Run a page's Python as one script, in the working folder."""
+    rr.datasets.survey().to_csv("survey.csv", index=False)
+    script = "\n".join(examples(page, "python"))
+    assert script
+    exec(compile(script, page.name, "exec"), {"__name__": "__main__"})
