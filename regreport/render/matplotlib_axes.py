@@ -194,9 +194,8 @@ class _AxesPainter:
                 case plots.Points():
                     ax.plot(*_coordinates(mark.points), **self.marker(*mark.marker))
                 case plots.Annotation():
-                    align = {"start": "left", "middle": "center", "end": "right"}[mark.align]
                     at, style = plot.moved(mark.point, mark.offset), self.style(mark.color)
-                    ax.text(*at, "\n".join(mark.lines), ha=align, va="center", **style)
+                    ax.text(*at, "\n".join(mark.lines), ha=mark.align, va="center", **style)
                 case _:
                     assert_never(mark)
         if plot.key:

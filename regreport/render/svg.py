@@ -12,6 +12,7 @@ from typing import NamedTuple, assert_never
 from regreport.document.charts import Panel
 from regreport.render.layout import plots
 from regreport.render.layout.fonts import FontFace
+from regreport.render.layout.palette import Align
 from regreport.render.layout.plots import LEADING, MEASURED_SIZE, TEXT_SIZE, Marker, Plot, Point
 
 # XML cannot hold these at all.
@@ -45,9 +46,9 @@ def draw_svg(
 
     pen = _Pen(colors)
     parts = [
-        pen.text(y_title, -left, -top / 2 - 3, "start", "soft"),
+        pen.text(y_title, -left, -top / 2 - 3, "left", "soft"),
         pen.text(
-            x_title, plot.width / 2, height + 20 + LEADING * len(x_title) / 2, "middle", "soft"
+            x_title, plot.width / 2, height + 20 + LEADING * len(x_title) / 2, "center", "soft"
         ),
         *_axes(plot, pen, face),
         *_marks(plot, pen),
@@ -76,14 +77,15 @@ class _Pen:
         lines: Sequence[str],
         x: float,
         middle: float,
-        align: str,
+        align: Align,
         color: str,
         bold: bool = False,
     ) -> str:
         first = middle - LEADING * (len(lines) - 1) / 2 + 0.33 * TEXT_SIZE
+        anchor = {"left": "start", "center": "middle", "right": "end"}[align]
         weight = ' font-weight="600"' if bold else ""
         return "".join(
-            f'<text x="{x:.1f}" y="{first + LEADING * index:.1f}" text-anchor="{align}"{weight} '
+            f'<text x="{x:.1f}" y="{first + LEADING * index:.1f}" text-anchor="{anchor}"{weight} '
             f'{self.paint(color)} fill="currentColor">{escape(_ILLEGAL.sub(" ", line))}</text>'
             for index, line in enumerate(lines)
         )
@@ -99,13 +101,13 @@ def _axes(plot: Plot, pen: _Pen, face: FontFace) -> Iterator[str]:
     for tick in plot.y.ticks:
         y = (1 - plot.y.at(tick.value)) * height
         lines += f"M0 {y:.1f}" + (f"H{width:.1f}" if plot.grid else "h-3")
-        yield pen.text([tick.text], -6, y, "end", "soft")
+        yield pen.text([tick.text], -6, y, "right", "soft")
     base = f"M0 {height}H{width:.1f}"
     for tick in plot.x.ticks:
         x = plot.x.at(tick.value) * width
         base += f"M{x:.1f} {height}v4"
         rightmost = width + 4 - face.width(tick.text, MEASURED_SIZE) / 2
-        yield pen.text([tick.text], min(x, rightmost), height + 12, "middle", "soft")
+        yield pen.text([tick.text], min(x, rightmost), height + 12, "center", "soft")
     yield pen.stroke(lines, "rule")
     yield pen.stroke(base, "muted")
 

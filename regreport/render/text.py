@@ -18,7 +18,7 @@ from regreport.document.blocks import (
     Text,
 )
 from regreport.render.layout.pagination import split_columns
-from regreport.render.layout.tabular import numeric_columns
+from regreport.render.layout.tabular import alignments
 
 WIDTH = 100
 WIDEST_CELL = 48
@@ -84,7 +84,7 @@ def _table(table: Table) -> str:
     widths = [
         max(_width(x) for cell in column for x in cell) for column in zip(*cells, strict=True)
     ]
-    numeric = numeric_columns(table)
+    aligns = alignments(table)
     groups = split_columns(
         [w + len(GAP) for w in widths], min(table.stub, len(widths)), WIDTH + len(GAP)
     )
@@ -92,7 +92,7 @@ def _table(table: Table) -> str:
     def pad(cell: list[str], depth: int, column: int) -> str:
         text = cell[depth] if depth < len(cell) else ""
         space = " " * (widths[column] - _width(text))
-        return space + text if numeric[column] else text + space
+        return space + text if aligns[column] == "right" else text + space
 
     cells.insert(1, [["-" * width] for width in widths])
     return "\n\n".join(

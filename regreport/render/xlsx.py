@@ -26,7 +26,7 @@ from regreport.document.blocks import (
 from regreport.document.formats import show
 from regreport.render.layout.axis_scales import is_finite
 from regreport.render.layout.palette import WHITE, palette, tint
-from regreport.render.layout.tabular import numeric_columns
+from regreport.render.layout.tabular import alignments
 from regreport.render.office.chart_data import figure_table
 from regreport.render.office.drawing import DEFAULT_FONT
 from regreport.render.office.markup import xml_safe
@@ -162,11 +162,12 @@ class _WorkbookWriter:
         write_cell(sheet, 2, 0, table.note, self.style("soft"))
         sheet.set_row(0, 20)
         sheet.set_row(2, 20)
-        aligns = ["right" if numeric else "left" for numeric in numeric_columns(table)]
         banner = {"bold": True, "bg_color": self.colors["brand"], "text_wrap": True}
         rule = {"bottom": 1, "bottom_color": self.colors["rule"]}
         widths = []
-        for column, (heading, align) in enumerate(zip(table.header, aligns, strict=True)):
+        for column, (heading, align) in enumerate(
+            zip(table.header, alignments(table), strict=True)
+        ):
             cells = [row[column] for row in table.rows]
             longest = max((len(cell.text) for cell in cells), default=0)
             word = max(map(len, heading.split()), default=0)

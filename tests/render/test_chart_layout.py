@@ -64,7 +64,7 @@ def test_every_point_is_labelled_and_no_label_covers_anything(chart, width):
     for note in annotations(plot):
         x, y = np.add(plot.pixel(note.point), note.offset)
         wide = max(FACE.width(line, MEASURED_SIZE) for line in note.lines)
-        left = x - wide * {"start": 0, "middle": 0.5, "end": 1}[note.align]
+        left = x - wide * {"left": 0, "center": 0.5, "right": 1}[note.align]
         half = LEADING * len(note.lines) / 2
         boxes.append((left, y - half, left + wide, y + half))
     assert all(a >= 0 and b >= 0 and c <= width and d <= 420 for a, b, c, d in boxes)

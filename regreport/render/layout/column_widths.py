@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from regreport.render.layout.fonts import WORD, FontFace
 from regreport.render.layout.pagination import split_columns
+from regreport.render.layout.palette import Align
 from regreport.render.layout.tabular import GridCell, TableGrid
 
 LONGEST_WORD = 24
@@ -26,7 +27,7 @@ class TablePart:
 
     header: tuple[str, ...]
     rows: tuple[tuple[GridCell, ...], ...]
-    aligns: tuple[str, ...]
+    aligns: tuple[Align, ...]
     widths: tuple[float, ...]
     indents: tuple[float, ...]
     size: float

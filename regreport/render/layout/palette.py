@@ -1,4 +1,4 @@
-"""The colours and marker shapes of every chart. Any brand's colours are made legible."""
+"""The colours, marker shapes and alignments that every format shares, by name."""
 
 from collections.abc import Iterable
 from colorsys import hls_to_rgb, rgb_to_hls
@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from regreport.document.charts import Guide, Tone
 from regreport.document.theme import Theme, contrast, legible, mix
 
+Align = Literal["left", "center", "right"]
 MarkerShape = Literal["circle", "diamond", "square", "ring", "triangle", "frame"]
 LegendShape = MarkerShape | Literal["bar", "rule-x", "rule-y"]
 SHAPES: tuple[MarkerShape, ...] = get_args(MarkerShape)

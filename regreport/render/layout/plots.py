@@ -16,6 +16,7 @@ from regreport.render.layout.axis_scales import AxisScale, fit_scale, is_finite
 from regreport.render.layout.fonts import FontFace
 from regreport.render.layout.palette import (
     TONES,
+    Align,
     LegendEntry,
     MarkerShape,
     guide_legend,
@@ -30,7 +31,6 @@ MEASURED_SIZE = TEXT_SIZE * 1.14
 MOST_NAMED_POINTS = 36
 
 Point = tuple[float, float]
-TextAnchor = Literal["start", "middle", "end"]
 
 
 class Marker(NamedTuple):
@@ -70,7 +70,7 @@ class Annotation(NamedTuple):
     lines: tuple[str, ...]
     point: Point
     offset: Point
-    align: TextAnchor
+    align: Align
     color: str = "ink"
     bold: bool = False
 
@@ -225,7 +225,7 @@ def _add_corners(plot: Plot, captions: Sequence[str], medium: Medium) -> list[Re
         corner = (plot.x.high if right else plot.x.low, plot.y.low if bottom else plot.y.high)
         inward = (-1 if right else 1, -1 if bottom else 1)
         offset = (6 * inward[0], (4 + height / 2) * inward[1])
-        align: TextAnchor = "end" if right else "start"
+        align: Align = "right" if right else "left"
         plot.marks.append(Annotation(lines, corner, offset, align, "brand", bold=True))
         x, y = plot.pixel(corner)
         taken.append((x + offset[0] + inward[0] * width / 2, y + offset[1], width / 2, height / 2))
@@ -273,7 +273,7 @@ def _add_labels(
         # Text is anchored at the side nearest its point, so a narrower font leaves no gap there.
         half = medium.size(lines)[0] / 2
         side = 1 if place.x - half >= x else -1 if place.x + half <= x else 0
-        align: TextAnchor = "start" if side > 0 else "end" if side < 0 else "middle"
+        align: Align = "left" if side > 0 else "right" if side < 0 else "center"
         if place.leader:
             end = plot.moved(point, (place.leader[0] - x, place.leader[1] - y))
             plot.marks.append(Curve("Leader line", [point, end], "muted", 0.8))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from regreport.document.blocks import Cell, Table
 from regreport.document.charts import Heatmap
 from regreport.document.formats import show
+from regreport.render.layout.palette import Align
 
 YES, NO = "■", "·"
 MANY_COLUMNS = 7
@@ -30,7 +31,7 @@ class TableGrid:
     rows: tuple[tuple[GridCell, ...], ...]
     stub: int
     """How many of the first columns label the rows."""
-    aligns: tuple[str, ...]
+    aligns: tuple[Align, ...]
     style: Literal["table", "heat", "marks"] = "table"
     key: tuple[tuple[str, str], ...] = ()
     """What the headings stand for, where they were too long to print."""
@@ -41,8 +42,8 @@ class TableGrid:
         return column > self.stub and self.aligns[column - 1 : column + 1] == ("right", "left")
 
 
-def numeric_columns(table: Table) -> list[bool]:
-    """Which columns are aligned to the right: those after the stub that hold figures."""
+def alignments(table: Table) -> tuple[Align, ...]:
+    """Columns of numbers, after the row labels, are aligned to the right, and others left."""
 
     def numeric(column: int) -> bool:
         values = [row[column].value for row in table.rows]
@@ -51,11 +52,12 @@ def numeric_columns(table: Table) -> list[bool]:
             return all(len(word) <= 16 for word in words)
         return not words and not any(isinstance(value, bool) for value in values)
 
-    return [column >= table.stub and numeric(column) for column in range(len(table.header))]
+    columns = range(len(table.header))
+    return tuple("right" if c >= table.stub and numeric(c) else "left" for c in columns)
 
 
 def table_grid(table: Table) -> TableGrid:
-    aligns = tuple("right" if numeric else "left" for numeric in numeric_columns(table))
+    aligns = alignments(table)
     columns = (
         _entries([row[column] for row in table.rows], align) for column, align in enumerate(aligns)
     )
@@ -96,8 +98,8 @@ def heatmap_grid(chart: Heatmap) -> TableGrid:
         )
         for row, (label, values) in enumerate(zip(chart.rows, chart.values, strict=True))
     )
-    aligns = ("left", *["center"] * len(chart.columns))
-    grid = TableGrid(("", *chart.columns), rows, 1, aligns)
+    centred: tuple[Align] = ("center",)
+    grid = TableGrid(("", *chart.columns), rows, 1, ("left", *centred * len(chart.columns)))
     return _shorten_headings(replace(grid, style="marks" if chart.scale == "marks" else "heat"))
 
 

@@ -23,7 +23,7 @@ from regreport.render.layout.plots import (
     scale_of,
 )
 from regreport.render.layout.row_charts import RowChart
-from regreport.render.office.drawing import PAINTS, WASH, Align, Box, LineStyle, Paint, Shape, para
+from regreport.render.office.drawing import PAINTS, Box, LineStyle, Shape, para
 from regreport.render.office.native_charts import (
     TICK_SIZE,
     DataLabel,
@@ -36,17 +36,14 @@ from regreport.render.office.spreadsheet import number_format
 from regreport.render.office.typeface import Typeface
 
 WIDEST_GROUP_NAME = 150
-GUIDE = LineStyle(PAINTS["guide"], 1, "dash")
+GUIDE = LineStyle("guide", 1, dashed=True)
 
 _SYMBOLS: dict[MarkerShape, str] = {"ring": "circle", "frame": "square"}
-_ALIGNS: dict[str, tuple[Align, int]] = {"start": ("l", 1), "middle": ("ctr", 0), "end": ("r", -1)}
-"""For each anchor, the alignment, and on which side of the anchor the text lies."""
 
 
 @dataclass(frozen=True)
 class ChartPainter:
     typeface: Typeface
-    brand: Paint
 
     def plot(self, source: Panel, box: Box) -> tuple[NativeChart, list[tuple[str, str]]]:
         """A scatter chart that fills the box, and the key to any points that are numbered."""
@@ -70,8 +67,7 @@ class ChartPainter:
             match mark:
                 case Curve():
                     series = chart.add_points((plot.x.title, mark.name), mark.points)
-                    dash = "dash" if mark.dashed else "solid"
-                    series.stroke = LineStyle(PAINTS[mark.color], mark.width, dash)
+                    series.stroke = LineStyle(mark.color, mark.width, mark.dashed)
                     series.marker = _marker(mark.marker) if mark.marker else None
                 case Points():
                     if mark.labels:
@@ -129,11 +125,10 @@ class ChartPainter:
         return names, replace(box, width=min(box.width, sum(widths) + 1), height=18 * lines)
 
     def _label(self, mark: Annotation) -> DataLabel:
-        text, (align, side) = "\n".join(mark.lines), _ALIGNS[mark.align]
-        paint = self.brand if mark.color == "brand" else PAINTS[mark.color]
+        text, side = "\n".join(mark.lines), {"left": 1, "center": 0, "right": -1}[mark.align]
         centre = mark.offset[0] + side * self.typeface.width(text, TICK_SIZE, mark.bold) / 2
-        styled = para(text, TICK_SIZE, paint, mark.bold, align)
-        return DataLabel("ctr", (centre, mark.offset[1]), styled, background=PAINTS["paper"])
+        styled = para(text, TICK_SIZE, mark.color, mark.bold, mark.align)
+        return DataLabel("ctr", (centre, mark.offset[1]), styled, background="paper")
 
     def _add_bands(
         self, chart: NativeChart, groups: Sequence[str | None], area: Box, margin: float
@@ -146,16 +141,16 @@ class ChartPainter:
                 band = Box(area.left, top + 1.5, area.width, height - 3)
                 most = max(1, height // 14)
                 lines = self.typeface.shortened(group, TICK_SIZE, 0.88 * (margin - 8), most)
-                name = para(" ".join(lines), TICK_SIZE, self.brand, True, "r")
+                name = para(" ".join(lines), TICK_SIZE, "brand", True, "right")
                 chart.shapes += [
-                    Shape("Band", band, paint=WASH),
+                    Shape("Band", band, paint="wash"),
                     Shape("Group", band.inset(area.width - margin, right=8), [name], anchor="ctr"),
                 ]
             top += height
 
 
 def _axis(scale: AxisScale, title: Sequence[str], gridlines: bool = False) -> NativeAxis:
-    styled = para("\n".join(title), TICK_SIZE, PAINTS["soft"], align="ctr")
+    styled = para("\n".join(title), TICK_SIZE, "soft", align="center")
     return NativeAxis(scale, styled if styled.text else None, gridlines=gridlines)
 
 
@@ -177,7 +172,7 @@ def _add_bars(chart: NativeChart, rows: RowChart, shown: Sequence[int]) -> None:
     for each in rows.series:
         values = {row: value for row in shown if is_finite(value := each.values[row])}
         column = chart.add_column(each.name or scale.title or "Value", map(values.get, shown))
-        series = NativeSeries(chart.columns[0], column, column, PAINTS[each.color])
+        series = NativeSeries(chart.columns[0], column, column, each.color)
         below, above = {}, {}
         for row, value in values.items():
             low, high = each.low[row], each.high[row]
@@ -200,7 +195,7 @@ def _add_bars(chart: NativeChart, rows: RowChart, shown: Sequence[int]) -> None:
         left = area.left + scale.at(guide.at) * area.width
         chart.shapes.append(Shape("Guide", replace(area, left=left, width=0), stroke=GUIDE))
         if guide.label:
-            name = para(guide.label, TICK_SIZE - 1, PAINTS["soft"], align="ctr")
+            name = para(guide.label, TICK_SIZE - 1, "soft", align="center")
             half = min(left - chart.box.left, chart.box.right + 20 - left)
             room = Box(left - half, area.top - 14, 2 * half, 13)
             chart.shapes.append(Shape("Guide's name", room, [name]))
@@ -225,11 +220,11 @@ def _add_dots(chart: NativeChart, rows: RowChart, labels: dict[int, str]) -> Non
         ]
         if any(ends):
             series = chart.add_points((f"{each.name}: interval", "Row"), ends)
-            series.name, series.stroke = series.x, LineStyle(PAINTS[each.color], 1.25)
+            series.name, series.stroke = series.x, LineStyle(each.color, 1.25)
     for guide in (guide for guide in rows.guides if is_finite(guide.at)):
         headings = ("Guide", guide.label or "Guide")
         chart.add_points(headings, [(guide.at, 0), (guide.at, count)]).stroke = GUIDE
     # A scatter has no category axis, so the names are the labels of invisible points at its edge.
     names = chart.add_points(("Edge", "Names"), [(scale.low, top - 0.5) for top in tops.values()])
     for index, text in enumerate(labels.values()):
-        names.labels[index] = DataLabel("l", (-4, 0), para(text, chart.size, align="r"))
+        names.labels[index] = DataLabel("l", (-4, 0), para(text, chart.size, align="right"))

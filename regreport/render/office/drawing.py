@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from regreport.document.blocks import Span
-from regreport.render.layout.palette import SERIES
+from regreport.render.layout.palette import SERIES, Align
 
 DEFAULT_FONT = "Arial"
 """Office files carry no fonts, so the default is one that every reader has."""
 
-Align = Literal["l", "ctr", "r"]
 Anchor = Literal["t", "ctr", "b"]
 
 
@@ -47,21 +46,25 @@ class Paint:
     opacity: float = 1
 
 
-@dataclass(frozen=True)
-class LineStyle:
-    paint: Paint
+# The paint for each colour that the pages' palette names. Each file adds its own "brand".
+PAINTS = {name: Paint(f"accent{number}") for number, name in enumerate(SERIES, 1)} | {
+    "paper": Paint("bg1"),
+    "ink": Paint("tx1"),
+    "soft": Paint("tx1", 0.7),
+    "guide": Paint("tx1", 0.55),
+    "muted": Paint("tx1", 0.35),
+    "rule": Paint("tx1", 0.12),
+    "wash": Paint("tx1", opacity=0.045),
+    "alert-wash": Paint("accent2", opacity=0.1),
+}
+Color = str | Paint
+"""A name from the palette, or a paint that has none, such as a heat map's tint."""
+
+
+class LineStyle(NamedTuple):
+    paint: Color
     width: float = 0.75
-    dash: str = "solid"
-
-
-INK, PAPER = Paint("tx1"), Paint("bg1")
-MUTED, FAINT, WASH = Paint("tx1", 0.7), Paint("tx1", 0.3), Paint("tx1", opacity=0.045)
-MAIN, ACCENT = Paint("accent1"), Paint("accent2")
-AXIS, GRID = LineStyle(FAINT), LineStyle(Paint("tx1", 0.12), 0.5)
-PAINTS = {name: Paint(f"accent{number}") for number, name in enumerate(SERIES, 1)}
-"""The theme's colour for each name that a layout uses."""
-PAINTS |= {"ink": INK, "paper": PAPER, "soft": MUTED}
-PAINTS |= {"guide": Paint("tx1", 0.55), "muted": Paint("tx1", 0.35)}
+    dashed: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,9 @@ class StyledParagraph:
 
     spans: tuple[Span, ...]
     size: float = 0
-    paint: Paint | None = INK
+    paint: Color | None = "ink"
     bold: bool = False
-    align: Align = "l"
+    align: Align = "left"
     before: float = 0
     indent: float = 0
     hang: float = 0
@@ -91,7 +94,11 @@ class StyledParagraph:
 
 
 def para(
-    text: str, size: float = 0, paint: Paint | None = INK, bold: bool = False, align: Align = "l"
+    text: str,
+    size: float = 0,
+    paint: Color | None = "ink",
+    bold: bool = False,
+    align: Align = "left",
 ) -> StyledParagraph:
     return StyledParagraph((Span(text=text),), size, paint, bold, align)
 
@@ -103,7 +110,7 @@ class Shape:
     name: str
     box: Box | None
     paras: Sequence[StyledParagraph] = ()
-    paint: Paint | None = None
+    paint: Color | None = None
     stroke: LineStyle | None = None
     anchor: Anchor = "t"
     inset: tuple[float, float] = (0, 0)

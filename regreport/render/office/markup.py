@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from regreport.render.office import drawing
+from regreport.render.office.drawing import PAINTS, Paint
 
 EMU_PER_POINT = 12700
 _NAMESPACES = """xmlns:a="{0}/drawingml/2006/main" xmlns:c="{0}/drawingml/2006/chart"
@@ -23,10 +23,16 @@ def xml_safe(text: str) -> str:
 class XmlTemplates:
     """The templates in the `xml` folders of this package and of a format's own `package`.
 
-    `unit` is how many EMU (Office's unit of length) a point is. `dark` is for a dark background.
+    A point is `unit` EMU, Office's unit of length. `dark` says that the background is dark.
     """
 
-    def __init__(self, package: str, unit: float = EMU_PER_POINT, *, dark: bool = False) -> None:
+    def __init__(
+        self,
+        package: str,
+        unit: float = EMU_PER_POINT,
+        brand: Paint = PAINTS["ink"],
+        dark: bool = False,
+    ) -> None:
         self.unit = unit
         loaders = [jinja2.PackageLoader(name, "xml") for name in (package, __package__)]
         self._environment = jinja2.Environment(
@@ -43,9 +49,8 @@ class XmlTemplates:
             emu=self.emu,
             centipoints=lambda size: max(100, round(size * unit / EMU_PER_POINT * 2) * 50),
             dark=dark,
-            paints=drawing.PAINTS,
-            axis=drawing.AXIS,
-            grid=drawing.GRID,
+            paints=PAINTS | {"brand": brand},
+            aligns={"left": "l", "center": "ctr", "right": "r"},
         )
 
     def emu(self, points: float) -> int:

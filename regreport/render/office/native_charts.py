@@ -12,7 +12,7 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_range_abs
 
 from regreport.render.layout.axis_scales import AxisScale
-from regreport.render.office.drawing import Box, LineStyle, Paint, Shape, StyledParagraph
+from regreport.render.office.drawing import Box, Color, LineStyle, Shape, StyledParagraph
 from regreport.render.office.markup import XmlTemplates
 from regreport.render.office.spreadsheet import format_code, new_workbook, write_cell
 
@@ -32,7 +32,7 @@ class SheetColumn(NamedTuple):
 
 class NativeMarker(NamedTuple):
     symbol: str
-    paint: Paint
+    paint: Color
     size: float
     hollow: bool
 
@@ -44,7 +44,7 @@ class DataLabel(NamedTuple):
     shift: tuple[float, float]
     para: StyledParagraph | None = None
     format: str = ""
-    background: Paint | None = None
+    background: Color | None = None
 
 
 @dataclass
@@ -53,7 +53,7 @@ class NativeSeries:
     y: SheetColumn
     name: SheetColumn
     """The column whose heading names the series."""
-    paint: Paint | None = None
+    paint: Color | None = None
     stroke: LineStyle | None = None
     marker: NativeMarker | None = None
     errors: tuple[SheetColumn, SheetColumn] | None = None

@@ -1,6 +1,6 @@
 """Puts shapes, pictures and charts on a slide, a layout or the master."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from io import BytesIO
 from types import SimpleNamespace
@@ -73,7 +73,15 @@ class Canvas:
 
 @dataclass(frozen=True)
 class Piece:
-    """Content whose width and height are settled. `draw(canvas, top)` puts it on a slide."""
+    """Content whose size is settled, laid out as if its top were at 0."""
 
     height: float
-    draw: Callable[[Canvas, float], None]
+    parts: Sequence[Shape | Callable[[Canvas, float], None]]
+    """Shapes, and functions that draw a table, a chart or a picture at a given top."""
+
+    def draw(self, canvas: Canvas, top: float) -> None:
+        for part in self.parts:
+            if isinstance(part, Shape):
+                canvas.add(part, top)
+            else:
+                part(canvas, top)

@@ -14,7 +14,7 @@ from regreport.document.blocks import Document
 from regreport.document.theme import contrast, mix
 from regreport.errors import OutputError
 from regreport.render.office.chart_painter import ChartPainter
-from regreport.render.office.drawing import INK, PAPER, Box, Paint, Shape, para
+from regreport.render.office.drawing import PAINTS, Box, Paint, Shape, para
 from regreport.render.office.markup import XmlTemplates, xml_safe
 from regreport.render.office.typeface import LEADING, Typeface
 from regreport.render.slides import house_style
@@ -51,7 +51,7 @@ class SlideLayout:
 
 
 class Deck:
-    """`body` is the room for content on a slide, and `brand` the colour of headings there."""
+    """Slides are added in order. `body` is the room for content on each."""
 
     def __init__(self, document: Document, template: Path | None) -> None:
         self.document = document
@@ -82,18 +82,17 @@ class Deck:
         self._colors, headings, text = theme_of(self._content.source.slide_master)
         self._headings, self.typeface = Typeface.named(headings), Typeface.named(text)
         paper, ink = (contrast(self._colors[slot], "#000000") for slot in ("bg1", "tx1"))
-        self._templates = XmlTemplates(__package__, unit, dark=paper < ink)
-        brand = house_style.DEEP if self._ours else Paint("accent1")
-        self.brand = brand if self._contrast(brand, PAPER) >= 3 else INK
-        self.charts = ChartPainter(self.typeface, self.brand)
+        brand = house_style.BRAND if self._ours else PAINTS["series0"]
+        brand = brand if self._contrast(brand, PAINTS["paper"]) >= 3 else PAINTS["ink"]
+        self._templates = XmlTemplates(__package__, unit, brand, dark=paper < ink)
+        self.charts = ChartPainter(self.typeface)
 
-    def legible_on(self, paint: Paint) -> Paint:
-        return max(INK, PAPER, key=lambda text: self._contrast(text, paint))
+    def legible_on(self, paint: Paint) -> str:
+        return max("ink", "paper", key=lambda text: self._contrast(PAINTS[text], paint))
 
     def _contrast(self, text: Paint, ground: Paint) -> float:
-        behind = mix(
-            self._colors["bg1"], self._colors[ground.slot], ground.strength * ground.opacity
-        )
+        share = ground.strength * ground.opacity
+        behind = mix(self._colors["bg1"], self._colors[ground.slot], share)
         return contrast(self._colors[text.slot], behind)
 
     def _body(self, layouts: Sequence[SlideLayout]) -> Box:

@@ -10,17 +10,13 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 
 from regreport.document.theme import Theme
-from regreport.render.layout.palette import SERIES, WHITE, palette
+from regreport.render.layout.palette import SERIES, WHITE, Align, palette
 from regreport.render.office.drawing import (
-    ACCENT,
     DEFAULT_FONT,
-    GRID,
-    INK,
-    MUTED,
-    PAPER,
-    Align,
     Anchor,
     Box,
+    Color,
+    LineStyle,
     Paint,
     Shape,
 )
@@ -29,7 +25,7 @@ from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas
 
 WIDTH, MARGIN = 960, 48
 INNER = WIDTH - 2 * MARGIN
-DEEP = Paint("tx2")
+BRAND = Paint("tx2")
 NEUTRAL_INK = "#24272b"
 """Office's tints keep a colour's saturation, so a bluish ink would give blue greys."""
 SECTION_LABEL, CREDITS = 13, 14
@@ -45,36 +41,38 @@ class Slot:
     index: int
     box: Box
     size: float = 0
-    paint: Paint | None = None
+    paint: Color | None = None
     bold: bool = False
-    align: Align = "l"
+    align: Align = "left"
     anchor: Anchor = "t"
 
 
-_TITLE = Slot("Title", "title", 0, Box(MARGIN, 44, INNER, 52), 21, DEEP, bold=True)
+_TITLE = Slot("Title", "title", 0, Box(MARGIN, 44, INNER, 52), 21, BRAND, bold=True)
 _BODY = Slot("Text", "body", 1, Box(MARGIN, 106, INNER, 397))
-_SECTION_LABEL = Slot("Section", "body", SECTION_LABEL, Box(MARGIN, 24, INNER, 16), 11, MUTED)
-_FOOTER = Slot("Footer", "ftr", 11, Box(MARGIN, 513, 680, 20), 9, MUTED, anchor="ctr")
-_NUMBER = Slot("Number", "sldNum", 12, Box(882, 513, 30, 20), 9, MUTED, align="r", anchor="ctr")
-_COVER_TITLE = Slot("Title", "ctrTitle", 0, Box(72, 70, 800, 190), 40, PAPER, True, anchor="b")
-_ON_DEEP = [Shape("Background", Box(0, 0, WIDTH, 408), paint=DEEP)]
-_ON_DEEP += [Shape("Rule", Box(72, 276, 72, 4), paint=ACCENT)]
-_SUBTITLE = Slot("Subtitle", "subTitle", 1, Box(72, 296, 800, 92), 18, PAPER)
+_SECTION_LABEL = Slot("Section", "body", SECTION_LABEL, Box(MARGIN, 24, INNER, 16), 11, "soft")
+_FOOTER = Slot("Footer", "ftr", 11, Box(MARGIN, 513, 680, 20), 9, "soft", anchor="ctr")
+_NUMBER = Slot(
+    "Number", "sldNum", 12, Box(882, 513, 30, 20), 9, "soft", align="right", anchor="ctr"
+)
+_COVER_TITLE = Slot("Title", "ctrTitle", 0, Box(72, 70, 800, 190), 40, "paper", True, anchor="b")
+_BANNER = [Shape("Background", Box(0, 0, WIDTH, 408), paint=BRAND)]
+_BANNER += [Shape("Rule", Box(72, 276, 72, 4), paint="series1")]
+_SUBTITLE = Slot("Subtitle", "subTitle", 1, Box(72, 296, 800, 92), 18, "paper")
 
 _LAYOUTS: dict[str, tuple[list[Slot], list[Shape]]] = {
     "title": (
         [
             _COVER_TITLE,
             _SUBTITLE,
-            Slot("Credits", "body", CREDITS, Box(72, 428, 580, 92), 14, INK, anchor="ctr"),
+            Slot("Credits", "body", CREDITS, Box(72, 428, 580, 92), 14, "ink", anchor="ctr"),
         ],
-        _ON_DEEP,
+        _BANNER,
     ),
     "obj": ([_TITLE, _SECTION_LABEL, _BODY, _FOOTER, _NUMBER], []),
     "titleOnly": ([_TITLE, _SECTION_LABEL, _FOOTER, _NUMBER], []),
     "secHead": (
         [replace(_COVER_TITLE, type="title", size=32), replace(_SUBTITLE, type="body", size=16)],
-        [replace(_ON_DEEP[0], box=Box(0, 0, WIDTH, SLIDE_HEIGHT)), _ON_DEEP[1]],
+        [replace(_BANNER[0], box=Box(0, 0, WIDTH, SLIDE_HEIGHT)), _BANNER[1]],
     ),
 }
 
@@ -89,7 +87,7 @@ def new_presentation(theme: Theme) -> Any:
     master = presentation.slide_master
     master.part.part_related_by(RT.THEME).blob = _theme(theme, templates)
 
-    rule = Shape("Rule", Box(MARGIN, 509, INNER, 0), stroke=GRID)
+    rule = Shape("Rule", Box(MARGIN, 509, INNER, 0), stroke=LineStyle("rule", 0.5))
     _redraw(master, [_TITLE, _BODY, _FOOTER, _NUMBER], [rule], templates)
     for layout in list(master.slide_layouts):
         if (kind := layout.element.get("type")) not in _LAYOUTS:

@@ -50,7 +50,7 @@ def row_pieces(deck: Deck, chart: RowChart, room: Box, name: str, alt: str) -> l
     tallest = max(TALLEST_ROW, LEADING * size * (1 + max(text.count("\n") for text in labels)) + 3)
     row = min(tallest, height / max(map(len, runs)))
     boxes = [replace(room, top=0, height=above + row * len(run) + below) for run in runs]
-    return [Piece(box.height, partial(draw, r, box)) for r, box in zip(runs, boxes, strict=True)]
+    return [Piece(box.height, [partial(draw, r, box)]) for r, box in zip(runs, boxes, strict=True)]
 
 
 def plot_pieces(
@@ -69,7 +69,7 @@ def plot_pieces(
         rows = math.ceil(len(shown.panels) / shown.columns)
         width = (room.width + GUTTER) / shown.columns - GUTTER
         height = min(room.height / rows, 1.15 * width)
-        titles = [para(title, 12, deck.brand, bold=True) for title, _ in shown.panels]
+        titles = [para(title, 12, "brand", bold=True) for title, _ in shown.panels]
         above = max(deck.typeface.height([t], width) + 2 if t.text else 0 for t in titles)
         cells = []
         for index, (title, panel) in enumerate(shown.panels):
@@ -81,7 +81,7 @@ def plot_pieces(
                 chart.shapes.append(heading)
             cells.append((title, chart))
             keys.update(key)
-        pieces.append(Piece(rows * height, partial(draw, cells)))
+        pieces.append(Piece(rows * height, [partial(draw, cells)]))
     return pieces, list(keys.items())
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import assert_never
 
 from regreport.document.blocks import Figure, Table
@@ -11,7 +10,7 @@ from regreport.render.layout.exhibits import lay_out
 from regreport.render.layout.plots import PlotPanels
 from regreport.render.layout.row_charts import RowChart
 from regreport.render.layout.tabular import GridCell, TableGrid
-from regreport.render.office.drawing import MUTED, Box, Shape, StyledParagraph, para
+from regreport.render.office.drawing import Box, Shape, StyledParagraph, para
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
 from regreport.render.slides.slide_charts import Key, plot_pieces, row_pieces
@@ -33,13 +32,13 @@ def exhibit_pieces(
 ) -> list[Piece]:
     """A piece for each slide. If `abridged`, a long exhibit is cut to its first, with a note."""
     typeface = deck.typeface
-    caption = [para(block.title, CAPTION_SIZE, MUTED, bold=True)] if captioned else []
+    caption = [para(block.title, CAPTION_SIZE, "soft", bold=True)] if captioned else []
     above = typeface.height(caption, room.width) + 6 if captioned else 0
 
     def footnotes(*more: str) -> list[StyledParagraph]:
         texts = (*block.footnotes, *more)
         lines = (typeface.shortened(t, FOOTNOTE_SIZE, room.width, LONGEST_FOOTNOTES) for t in texts)
-        return [para(" ".join(each), FOOTNOTE_SIZE, MUTED) for each in lines]
+        return [para(" ".join(each), FOOTNOTE_SIZE, "soft") for each in lines]
 
     def bodies(notes: Sequence[StyledParagraph]) -> tuple[list[Piece], list[Piece]]:
         below = typeface.height(notes, room.width) + 8 if notes else 0
@@ -66,7 +65,7 @@ def exhibit_pieces(
                 foot = top + height if is_tabular(block) else room.bottom
                 canvas.add(Shape("Footnote", replace(room, top=foot - below, height=below), notes))
 
-        return Piece(height if is_tabular(block) else room.height, draw)
+        return Piece(height if is_tabular(block) else room.height, [draw])
 
     return [*map(framed, pieces[:most] + keys)]
 
@@ -85,14 +84,13 @@ def _bodies(
         case PlotPanels():
             pieces, key = plot_pieces(deck, layout, room, block.title, alt)
         case Picture():
-            pieces = [Piece(room.height, partial(_draw_picture, layout, room, alt))]
+            image, box = layout.image, replace(room, top=0)
+            pieces = [
+                Piece(box.height, [lambda on, top: on.add_picture(image, box.moved(top), alt)])
+            ]
         case _:
             assert_never(layout)
     return pieces, _key_pieces(deck, key, replace(room, width=deck.body.width), block.title)
-
-
-def _draw_picture(chart: Picture, room: Box, alt: str, canvas: Canvas, top: float) -> None:
-    canvas.add_picture(chart.image, replace(room, top=top), alt)
 
 
 def _key_pieces(deck: Deck, key: Key, room: Box, title: str) -> list[Piece]:
@@ -107,9 +105,5 @@ def _key_pieces(deck: Deck, key: Key, room: Box, title: str) -> list[Piece]:
         for side in (half, replace(half, left=room.right - half.width))
     )
 
-    def draw(pair: Sequence[Piece], canvas: Canvas, top: float) -> None:
-        for piece in pair:
-            piece.draw(canvas, top)
-
     pairs = ([lefts[at], *rights[at + 1 : at + 2]] for at in range(0, len(lefts), 2))
-    return [Piece(max(piece.height for piece in pair), partial(draw, pair)) for pair in pairs]
+    return [Piece(max(p.height for p in pair), [p.draw for p in pair]) for pair in pairs]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from typing import assert_never
 
@@ -18,19 +17,9 @@ from regreport.document.blocks import (
     Text,
 )
 from regreport.render.layout.pagination import paginate
-from regreport.render.office.drawing import (
-    ACCENT,
-    FAINT,
-    MAIN,
-    MUTED,
-    WASH,
-    Box,
-    Shape,
-    StyledParagraph,
-    para,
-)
+from regreport.render.office.drawing import Box, Shape, StyledParagraph, para
 from regreport.render.office.typeface import LEADING
-from regreport.render.slides.canvas import Canvas, Piece
+from regreport.render.slides.canvas import Piece
 from regreport.render.slides.deck import Deck
 
 TextBlock = Heading | Text | Callout | KeyFigures
@@ -38,7 +27,7 @@ TextBlock = Heading | Text | Callout | KeyFigures
 GAP = 12
 PADDING, CARD_PADDING = (12, 7), (14, 9)
 MOST_KEY_FIGURES = 5
-_BARS = {"note": FAINT, "warning": ACCENT, "comment": MAIN}
+_BARS = {"note": "muted", "warning": "series1", "comment": "series0"}
 
 
 def prose_pieces(deck: Deck, blocks: Iterable[TextBlock], room: Box, size: float) -> list[Piece]:
@@ -49,20 +38,19 @@ def prose_pieces(deck: Deck, blocks: Iterable[TextBlock], room: Box, size: float
         for block in run:
             match block:
                 case Heading():
-                    style = para(block.text, size + (block.level == 2), deck.brand, True)
+                    style = para(block.text, size + (block.level == 2), "brand", True)
                     paras.append(replace(style, before=size))
                 case Text():
-                    styles = {"lead": para("", size + 1), "small": para("", size - 2, MUTED)}
+                    styles = {"lead": para("", size + 1), "small": para("", size - 2, "soft")}
                     style = styles.get(block.role, para("", size))
                     paras += _paras(block.content, replace(style, before=0.6 * size))
                 case KeyFigures():
                     pieces += _key_figures(deck, block, room, size)
                 case Callout():
                     style = replace(para("", size - 1), before=4)
-                    title = (
-                        [replace(style.with_text(block.title), bold=True)] if block.title else []
-                    )
-                    content = [*title, *_paras(block.content, style)]
+                    content = list(_paras(block.content, style))
+                    if block.title:
+                        content.insert(0, replace(style.with_text(block.title), bold=True))
                     pieces += _boxes(deck, content, room, block.tone)
                 case _:
                     assert_never(block)
@@ -101,15 +89,6 @@ def _boxes(
     width, height = room.width - 2 * across, room.height - 2 * down
     paras = [part for whole in paras for part in _cut(deck, whole, width, height)]
 
-    def draw(shown: Sequence[StyledParagraph], tall: float, canvas: Canvas, top: float) -> None:
-        box = replace(room, top=top, height=tall)
-        if tone is None:
-            canvas.add(Shape("Text", box, shown))
-            return
-        ground = replace(ACCENT, opacity=0.1) if tone == "warning" else WASH
-        canvas.add(Shape(tone.capitalize(), box, shown, ground, inset=PADDING))
-        canvas.add(Shape("Rule", replace(box, width=3), paint=_BARS[tone]))
-
     pieces = []
     heights = [deck.typeface.height([each], width) for each in paras]
     runs = [list(paras[run.start : run.stop]) for run in paginate(heights, height - 40)]
@@ -118,8 +97,13 @@ def _boxes(
             following.insert(0, run.pop())
         if run:
             shown = _numbered([replace(run[0], before=0), *run[1:]])
-            tall = deck.typeface.height(shown, width) + 2 * down
-            pieces.append(Piece(tall, partial(draw, shown, tall)))
+            box = replace(room, top=0, height=deck.typeface.height(shown, width) + 2 * down)
+            shapes = [Shape("Text", box, shown)]
+            if tone:
+                background = "alert-wash" if tone == "warning" else "wash"
+                callout = Shape(tone.capitalize(), box, shown, background, inset=PADDING)
+                shapes = [callout, Shape("Rule", replace(box, width=3), paint=_BARS[tone])]
+            pieces.append(Piece(box.height, shapes))
     return pieces
 
 
@@ -154,21 +138,16 @@ def _key_figures(deck: Deck, block: KeyFigures, room: Box, size: float) -> list[
             sizes = (2.2 * size // 1, 1.5 * size // 1)
             large = next((s for s in sizes if typeface.width(value, s, True) < 0.97 * inner), size)
             value = " ".join(typeface.shortened(value, large, inner / 1.12, 3))
-            card = [para(value, large, deck.brand, True), para(item.label, size - 2, bold=True)]
+            card = [para(value, large, "brand", True), para(item.label, size - 2, bold=True)]
             if item.detail:
                 detail = " ".join(typeface.shortened(item.detail, size - 3, 0.95 * inner, 3))
-                card.append(replace(para(detail, size - 3, MUTED), before=2))
+                card.append(replace(para(detail, size - 3, "soft"), before=2))
             cards.append(card)
         height = max(typeface.height(card, inner) for card in cards) + 2 * CARD_PADDING[1]
-        first = replace(room, width=width, height=height)
-        pieces.append(Piece(height + 2, partial(_draw_cards, deck, cards, first)))
+        shapes = []
+        for index, card in enumerate(cards):
+            box = Box(room.left + index * (width + GAP), 0, width, height)
+            shapes.append(Shape("Key figure", box, card, "wash", inset=CARD_PADDING))
+            shapes.append(Shape("Rule", replace(box, height=2), paint="brand"))
+        pieces.append(Piece(height + 2, shapes))
     return pieces
-
-
-def _draw_cards(
-    deck: Deck, cards: Sequence[list[StyledParagraph]], first: Box, canvas: Canvas, top: float
-) -> None:
-    for index, card in enumerate(cards):
-        box = replace(first, left=first.left + index * (first.width + GAP), top=top)
-        canvas.add(Shape("Key figure", box, card, WASH, inset=CARD_PADDING))
-        canvas.add(Shape("Rule", replace(box, height=2), paint=deck.brand))

@@ -6,20 +6,9 @@ from functools import partial
 
 from regreport.render.layout.column_widths import TablePart, fit_grid
 from regreport.render.layout.pagination import paginate
+from regreport.render.layout.palette import Align
 from regreport.render.layout.tabular import YES, GridCell, TableGrid
-from regreport.render.office.drawing import (
-    ACCENT,
-    GRID,
-    INK,
-    MAIN,
-    PAPER,
-    Align,
-    Box,
-    LineStyle,
-    Paint,
-    StyledParagraph,
-    para,
-)
+from regreport.render.office.drawing import Box, LineStyle, Paint, StyledParagraph, para
 from regreport.render.office.typeface import LEADING
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
@@ -32,8 +21,6 @@ STRETCH = 1.025
 """Columns are wider than they were measured, as no two programs break lines quite alike."""
 TEXT_COLUMN_GAP = 10
 """Room before a column of words, which would otherwise run on from the one before."""
-
-_ALIGNS: dict[str, Align] = {"left": "l", "center": "ctr", "right": "r"}
 
 _StyledCell = tuple[StyledParagraph, Paint | None]
 _LazyRow = tuple[float, Callable[[], Iterable[_StyledCell]]]
@@ -74,7 +61,10 @@ def table_pieces(
     A `density` above 0 rules out that many of the largest sizes.
     """
     best: list[Piece] = []
-    rules = LineStyle(deck.brand, 1.25), LineStyle(PAPER) if grid.style == "heat" else GRID
+    rules = (
+        LineStyle("brand", 1.25),
+        LineStyle("paper") if grid.style == "heat" else LineStyle("rule", 0.5),
+    )
     reserved = min(room.width / 8, TEXT_COLUMN_GAP * grid.aligns[grid.stub :].count("left"))
     for zoom, margin in reversed(ZOOMS[density:]):
         pieces, stretch = [], STRETCH * zoom
@@ -86,7 +76,7 @@ def table_pieces(
             for chunk in paginate([height for height, _ in rows], room.height - header[0]):
                 shown = [header, *(rows[index] for index in chunk)]
                 table = _SlideTable(shown, widths, zoom * part.padding, margin, rules, name, alt)
-                pieces.append(Piece(table.height, partial(table.draw, room.left)))
+                pieces.append(Piece(table.height, [partial(table.draw, room.left)]))
         if best and len(pieces) > len(best):
             break
         best = pieces
@@ -100,7 +90,7 @@ def _rows(
     widths = [zoom * (width - 2 * part.padding) for width in part.widths]
     most_lines = max(1, room / 2.5 // (LEADING * size))
 
-    def row(entries: Sequence[GridCell], paint: Paint) -> _LazyRow:
+    def row(entries: Sequence[GridCell], paint: str) -> _LazyRow:
         texts, depth = [], 1
         for entry, width in zip(entries, widths, strict=True):
             text = " ".join(entry.text.split())
@@ -112,13 +102,11 @@ def _rows(
         height = LEADING * size * depth + 2 * margin + 0.5
         return height, partial(map, partial(cell, paint), entries, texts, part.aligns, indents)
 
-    def cell(paint: Paint, entry: GridCell, text: str, align: str, indent: float) -> _StyledCell:
-        fill = None
-        if abs(entry.shade) > 0.01:
-            slot = (MAIN if entry.shade > 0 else ACCENT).slot
-            fill = Paint(slot, opacity=0.48 * abs(entry.shade))
-        ink = deck.legible_on(fill) if fill else deck.brand if text == YES else paint
-        return replace(para(text, size, ink, entry.strong, _ALIGNS[align]), indent=indent), fill
+    def cell(paint: str, entry: GridCell, text: str, align: Align, indent: float) -> _StyledCell:
+        slot = "accent1" if entry.shade > 0 else "accent2"
+        fill = Paint(slot, opacity=0.48 * abs(entry.shade)) if abs(entry.shade) > 0.01 else None
+        ink = deck.legible_on(fill) if fill else "brand" if text == YES else paint
+        return replace(para(text, size, ink, entry.strong, align), indent=indent), fill
 
-    header = row([GridCell(text, strong=True) for text in part.header], deck.brand)
-    return [header, *(row(entries, INK) for entries in part.rows)]
+    header = row([GridCell(text, strong=True) for text in part.header], "brand")
+    return [header, *(row(entries, "ink") for entries in part.rows)]

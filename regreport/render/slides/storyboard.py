@@ -7,7 +7,7 @@ from itertools import takewhile
 from regreport.document.blocks import Figure, Heading, KeyFigures, Section, Table
 from regreport.document.charts import Heatmap, Panels
 from regreport.render.layout.pagination import paginate
-from regreport.render.office.drawing import GRID, Box, Shape
+from regreport.render.office.drawing import Box, LineStyle, Shape
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
 from regreport.render.slides.slide_exhibits import exhibit_pieces, is_tabular
@@ -178,7 +178,7 @@ class _SectionWriter:
             piece.draw(canvas, self.top)
             if words:
                 rule = replace(aside, left=aside.left - GUTTER / 2, width=0)
-                canvas.add(Shape("Rule", rule, stroke=GRID))
+                canvas.add(Shape("Rule", rule, stroke=LineStyle("rule", 0.5)))
             self.place(words)
             self.top = aside.bottom
         return after

@@ -37,7 +37,7 @@
 <c:marker>
   {% if mark %}
   <c:symbol val="{{ mark.symbol }}"/><c:size val="{{ [2, (emu(mark.size) / 12700) | round | int] | max }}"/>
-  <c:spPr>{% if mark.hollow %}<a:noFill/><a:ln w="{{ emu(1.4) }}">{{ fill(mark.paint) }}</a:ln>{% else %}{{ fill(mark.paint) }}{{ line(none) }}{% endif %}</c:spPr>
+  <c:spPr>{{ fill(none) ~ line(mark.paint, 1.4) if mark.hollow else fill(mark.paint) ~ line() }}</c:spPr>
   {% else %}<c:symbol val="none"/>{% endif %}
 </c:marker>
 {% endmacro %}
@@ -62,8 +62,8 @@
     {% else %}
     <c:numFmt formatCode="{{ label.format }}" sourceLinked="0"/>
     {% endif %}
-    <c:spPr>{{ fill(label.background) }}{{ line(none) }}</c:spPr>
-    {{ font(label.para.size if label.para else plot.size, paints.ink, bold=not label.para, wrap=false) }}
+    <c:spPr>{{ fill(label.background) }}{{ line() }}</c:spPr>
+    {{ font(label.para.size if label.para else plot.size, "ink", bold=not label.para, wrap=false) }}
     <c:dLblPos val="{{ label.side }}"/>{{ showing(1) }}
   </c:dLbl>
   {% endfor %}
@@ -78,9 +78,9 @@
 <c:idx val="{{ index }}"/><c:order val="{{ index }}"/>
 <c:tx>{{ strings(series.name.reference(0, 0), [series.name.heading]) }}</c:tx>
 {% if bars %}
-<c:spPr>{{ fill(series.paint) }}{{ line(none) }}</c:spPr><c:invertIfNegative val="0"/>
+<c:spPr>{{ fill(series.paint) }}{{ line() }}</c:spPr><c:invertIfNegative val="0"/>
 {% else %}
-<c:spPr>{{ line(series.stroke) }}</c:spPr>{{ marker(series.marker) }}
+<c:spPr>{{ line(*series.stroke or ()) }}</c:spPr>{{ marker(series.marker) }}
 {% endif %}
 {% if series.labels %}{{ labels(series) }}{% endif %}
 {% if series.errors %}
@@ -88,7 +88,7 @@
   <c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>
   <c:plus>{{ numbers(series.errors[1]) }}</c:plus>
   <c:minus>{{ numbers(series.errors[0]) }}</c:minus>
-  <c:spPr><a:ln w="{{ emu(1.25) }}">{{ fill(paints.guide) }}</a:ln></c:spPr>
+  <c:spPr>{{ line("guide", 1.25) }}</c:spPr>
 </c:errBars>
 {% endif %}
 {% if bars %}
@@ -105,7 +105,7 @@
     <c:orientation val="minMax"/><c:max val="{{ own.scale.high }}"/><c:min val="{{ own.scale.low }}"/>
   </c:scaling>
   <c:delete val="{{ own.hidden | int }}"/><c:axPos val="{{ side }}"/>
-  {% if own.gridlines %}<c:majorGridlines><c:spPr>{{ line(grid) }}</c:spPr></c:majorGridlines>{% endif %}
+  {% if own.gridlines %}<c:majorGridlines><c:spPr>{{ line("rule", 0.5) }}</c:spPr></c:majorGridlines>{% endif %}
   {% if own.title %}
   <c:title>
     <c:tx><c:rich>
@@ -116,7 +116,7 @@
   {% endif %}
   <c:numFmt formatCode="{{ own.format }}" sourceLinked="0"/>
   <c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="nextTo"/>
-  <c:spPr>{{ line(none if bars else axis) }}</c:spPr>{{ font(tick_size, paints.soft) }}
+  <c:spPr>{{ line(none if bars else "muted") }}</c:spPr>{{ font(tick_size, "soft") }}
   <c:crossAx val="{{ other }}"/><c:crosses val="{{ crosses }}"/>
   <c:crossBetween val="{{ 'between' if bars else 'midCat' }}"/>
   <c:majorUnit val="{{ own.scale.step }}"/>
@@ -148,7 +148,7 @@
         <c:axId val="1"/><c:scaling><c:orientation val="maxMin"/></c:scaling>
         <c:delete val="0"/><c:axPos val="l"/><c:numFmt formatCode="General" sourceLinked="0"/>
         <c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="low"/>
-        <c:spPr>{{ line(axis) }}</c:spPr>{{ font(plot.size, paints.ink) }}
+        <c:spPr>{{ line("muted") }}</c:spPr>{{ font(plot.size, "ink") }}
         <c:crossAx val="2"/><c:crosses val="autoZero"/>
         <c:auto val="0"/><c:lblOffset val="100"/><c:tickLblSkip val="1"/><c:noMultiLvlLbl val="1"/>
       </c:catAx>
@@ -159,7 +159,7 @@
       </c:scatterChart>
       {{ value_axis(plot.x, 1, 2, "b", "min") }}{{ value_axis(plot.y, 2, 1, "l", "min") }}
       {% endif %}
-      <c:spPr><a:noFill/>{{ line(none) }}</c:spPr>
+      <c:spPr><a:noFill/>{{ line() }}</c:spPr>
     </c:plotArea>
     {% if plot.legend %}
     <c:legend>
@@ -168,10 +168,10 @@
       <c:legendEntry><c:idx val="{{ loop.index0 }}"/><c:delete val="1"/></c:legendEntry>
       {% endif %}{% endfor %}
       <c:layout><c:manualLayout>{{ at(plot.legend_box) }}</c:manualLayout></c:layout>
-      <c:overlay val="0"/>{{ font(tick_size, paints.ink) }}
+      <c:overlay val="0"/>{{ font(tick_size, "ink") }}
     </c:legend>
     {% endif %}
     <c:plotVisOnly val="1"/><c:dispBlanksAs val="gap"/>
   </c:chart>
-  <c:spPr><a:noFill/>{{ line(none) }}</c:spPr>
+  <c:spPr><a:noFill/>{{ line() }}</c:spPr>
 </c:chartSpace>

@@ -1,6 +1,7 @@
 {# What shapes, tables and charts share. #}
 
-{% macro fill(paint) %}
+{% macro fill(color) %}
+{% set paint = paints[color] if color is string else color %}
 {% if paint is none %}<a:noFill/>{% else %}
 <a:solidFill><a:schemeClr val="{{ paint.slot }}">
   {% if paint.strength < 1 %}
@@ -12,10 +13,8 @@
 {% endif %}
 {% endmacro %}
 
-{% macro line(stroke, tag="ln") %}
-{% if stroke is none %}<a:{{ tag }} w="0"><a:noFill/></a:{{ tag }}>{% else %}
-<a:{{ tag }} w="{{ emu(stroke.width) }}">{{ fill(stroke.paint) }}<a:prstDash val="{{ stroke.dash }}"/></a:{{ tag }}>
-{% endif %}
+{% macro line(color=none, width=0.75, dashed=false, tag="ln") %}
+<a:{{ tag }} w="{{ emu(width) if color else 0 }}">{{ fill(color) }}<a:prstDash val="{{ 'dash' if dashed else 'solid' }}"/></a:{{ tag }}>
 {% endmacro %}
 
 {% macro place(box, tag="a:xfrm") %}
@@ -34,7 +33,7 @@ lIns="{{ emu(across) }}" tIns="{{ emu(down) }}" rIns="{{ emu(across) }}" bIns="{
 {% set size %}{% if para.size %}sz="{{ centipoints(para.size) }}"{% endif %}{% endset %}
 <a:p>
   {% if para.paint %}
-  <a:pPr algn="{{ para.align }}" marL="{{ emu(para.indent) }}" indent="{{ -emu(para.hang) }}">
+  <a:pPr algn="{{ aligns[para.align] }}" marL="{{ emu(para.indent) }}" indent="{{ -emu(para.hang) }}">
     <a:spcBef><a:spcPts val="{{ (emu(para.before) / 127) | int }}"/></a:spcBef>
     {% if para.bullet is integer %}<a:buFont typeface="+mj-lt"/><a:buAutoNum type="arabicPeriod" startAt="{{ para.bullet }}"/>
     {% elif para.bullet %}<a:buFont typeface="Arial"/><a:buChar char="{{ para.bullet }}"/>

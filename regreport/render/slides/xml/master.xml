@@ -28,7 +28,7 @@
           <a:bodyPr {{ insets(0, 0) }} anchor="{{ slot.anchor }}"><a:normAutofit/></a:bodyPr>
           <a:lstStyle>
             {% if slot.paint %}
-            <a:lvl1pPr marL="0" indent="0" algn="{{ slot.align }}">
+            <a:lvl1pPr marL="0" indent="0" algn="{{ aligns[slot.align] }}">
               <a:spcBef><a:spcPts val="0"/></a:spcBef><a:buNone/>{{ style(slot.size, slot.paint, slot.bold) }}
             </a:lvl1pPr>
             {% endif %}
@@ -46,10 +46,10 @@
       {% for level in range(1, 6) %}
       <a:lvl{{ level }}pPr marL="{{ emu(16 * level) }}" indent="{{ -emu(16) }}">
         <a:spcBef><a:spcPts val="800"/></a:spcBef>
-        <a:buFont typeface="Arial"/><a:buChar char="•"/>{{ style(17 - level, paints.ink) }}
+        <a:buFont typeface="Arial"/><a:buChar char="•"/>{{ style(17 - level, "ink") }}
       </a:lvl{{ level }}pPr>
       {% endfor %}
     </p:bodyStyle>
-    <p:otherStyle><a:lvl1pPr>{{ style(14, paints.ink) }}</a:lvl1pPr></p:otherStyle>
+    <p:otherStyle><a:lvl1pPr>{{ style(14, "ink") }}</a:lvl1pPr></p:otherStyle>
   </p:txStyles>
 </p:sldMaster>

@@ -14,7 +14,7 @@
     {% if shape.box %}{{ place(shape.box) }}{% endif %}
     {% if shape.placeholder is none %}
     <a:prstGeom prst="{{ 'line' if shape.stroke else 'rect' }}"><a:avLst/></a:prstGeom>
-    {{ fill(shape.paint) }}{{ line(shape.stroke) }}
+    {{ fill(shape.paint) }}{{ line(*shape.stroke or ()) }}
     {% endif %}
   </p:spPr>
   {% if shape.paras or shape.numbered %}
@@ -25,7 +25,7 @@
     {% endif %}
     <a:lstStyle/>
     {% for para in shape.paras %}{{ paragraph(para, links) }}{% endfor %}
-    {% if shape.numbered %}{{ slide_number(9, none if shape.placeholder else paints.soft) }}{% endif %}
+    {% if shape.numbered %}{{ slide_number(9, none if shape.placeholder else "soft") }}{% endif %}
   </p:txBody>
   {% endif %}
 </p:sp>

@@ -6,12 +6,12 @@
       <a:tblPr firstRow="1"/>
       <a:tblGrid>{% for width in widths %}<a:gridCol w="{{ emu(width) }}"/>{% endfor %}</a:tblGrid>
       {% set header_rule, rule = rules %}
-      {% set unruled %}{{ line(none, "lnL") }}{{ line(none, "lnR") }}{% endset %}
+      {% set unruled %}{{ line(tag="lnL") }}{{ line(tag="lnR") }}{% endset %}
       {% set margins %}marL="{{ emu(across) }}" marR="{{ emu(across) }}" marT="{{ emu(down) }}" marB="{{ emu(down) }}"{% endset %}
       {% for height, cells in rows %}
       {# Where two cells share an edge, both have to draw it. #}
-      {% set above = none if loop.first else header_rule if loop.index == 2 else rule %}
-      {% set edges %}{{ unruled }}{{ line(above, "lnT") }}{{ line(header_rule if loop.first else rule, "lnB") }}{% endset %}
+      {% set above = () if loop.first else header_rule if loop.index == 2 else rule %}
+      {% set edges %}{{ unruled }}{{ line(*above, tag="lnT") }}{{ line(*(header_rule if loop.first else rule), tag="lnB") }}{% endset %}
       {% set anchor = "b" if loop.first else "ctr" %}
       <a:tr h="{{ emu(height) }}">
         {% for para, paint in cells %}
