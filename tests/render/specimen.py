@@ -22,6 +22,11 @@ DRIVERS = (
     "Website",
     "Packaging",
 )
+LABELS = {
+    name: name.replace("_", " ").capitalize()
+    for name in ("network_reliability", "coverage", "value_for_money", "sales_pressure")
+}
+"""For some predictors of the simulated survey."""
 SHARES = (0.27, 0.21, 0.15, 0.12, 0.09, 0.07, 0.05, 0.03, 0.01)
 
 

@@ -1,6 +1,6 @@
 """Bar and dot charts: a row for each label, with its marks along one shared axis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
@@ -75,25 +75,45 @@ class ChartRow(NamedTuple):
 
 @dataclass(frozen=True)
 class RowChart:
-    labels: tuple[str, ...]
-    texts: tuple[str, ...]
+    labels: Sequence[str]
+    texts: Sequence[str]
     """The value that is printed in each row; empty if a row has several."""
-    groups: tuple[str | None, ...]
-    series: tuple[RowSeries, ...]
-    scale: AxisScale
-    guides: tuple[Guide, ...]
-    legend: tuple[LegendEntry, ...]
+    groups: Sequence[str | None]
+    series: Sequence[RowSeries]
+    source: Bars | Dots
+    names: Sequence[LegendEntry]
+    """The legend's entries for the series."""
     height: float
     """Of a row, in pixels."""
-    ruled: bool
-    """Dots have lines between the rows and at the ticks, as no bar leads the eye to them."""
     kind: Literal["rows"] = "rows"
+
+    @property
+    def ruled(self) -> bool:
+        """Dots have lines between the rows and at the ticks, as no bar leads the eye to them."""
+        return isinstance(self.source, Dots)
+
+    @property
+    def guides(self) -> list[Guide]:
+        return [guide for guide in self.source.guides if is_finite(guide.at)]
+
+    @property
+    def legend(self) -> list[LegendEntry]:
+        return [*self.names, *guide_legend(self.guides)]
+
+    @cached_property
+    def scale(self) -> AxisScale:
+        values = [v for s in self.series for v in (*s.values, *s.low, *s.high) if is_finite(v)]
+        values += [guide.at for guide in self.guides]
+        if self.ruled:
+            return fit_scale(self.source.axis, values, NARROWEST_AXIS)
+        margins = (0.02 * any(value < 0 for value in values), 0.02)  # bars start right at zero
+        return fit_scale(self.source.axis, [0, *values], NARROWEST_AXIS, margins=margins)
 
     @property
     def rules(self) -> list[tuple[float, str]]:
         """The vertical lines: each one's value, and whether it is a grid, base or guide line."""
         grid = [(tick.value, "grid") for tick in self.scale.ticks] if self.ruled else [(0, "base")]
-        return [*grid, *((guide.at, "guide") for guide in self.guides if is_finite(guide.at))]
+        return [*grid, *((guide.at, "guide") for guide in self.guides)]
 
     @cached_property
     def rows(self) -> tuple[ChartRow, ...]:
@@ -115,19 +135,10 @@ def bar_rows(chart: Bars) -> RowChart:
         own = ((b.value, b.low, b.high) if b.tone == tone else (None,) * 3 for b in bars)
         values, low, high = zip(*own, strict=True)
         series.append(RowSeries(chart.legend.get(tone, ""), "bar", TONES[tone], values, low, high))
-    ends = [0, *_ends(series, chart.guides)]
-    legend = [LegendEntry("bar", TONES[t], text) for t, text in chart.legend.items() if t in tones]
-    return RowChart(
-        labels=tuple(bar.label for bar in bars),
-        texts=tuple(show(bar.value, chart.axis.format) for bar in bars),
-        groups=tuple(bar.group for bar in bars),
-        series=tuple(series),
-        scale=fit_scale(chart.axis, ends, NARROWEST_AXIS, margins=(0.02 * (min(ends) < 0), 0.02)),
-        guides=chart.guides,
-        legend=(*legend, *guide_legend(chart.guides)),
-        height=25 if len(bars) <= 10 else 22,
-        ruled=False,
-    )
+    names = [LegendEntry("bar", TONES[t], text) for t, text in chart.legend.items() if t in tones]
+    labels, groups = [bar.label for bar in bars], [bar.group for bar in bars]
+    texts = [show(bar.value, chart.axis.format) for bar in bars]
+    return RowChart(labels, texts, groups, series, chart, names, 25 if len(bars) <= 10 else 22)
 
 
 def dot_rows(chart: Dots) -> RowChart:
@@ -139,23 +150,7 @@ def dot_rows(chart: Dots) -> RowChart:
         lane = (11 + apart * index) / height
         series.append(RowSeries(each.name, *series_style(index), *numbers, lane))
     if len(series) == 1:
-        texts, legend = [show(value, chart.axis.format) for value in series[0].values], []
+        texts, names = [show(value, chart.axis.format) for value in series[0].values], []
     else:
-        texts, legend = [""] * len(blank), [LegendEntry(s.shape, s.color, s.name) for s in series]
-    return RowChart(
-        labels=chart.labels,
-        texts=tuple(texts),
-        groups=blank,
-        series=tuple(series),
-        scale=fit_scale(chart.axis, _ends(series, chart.guides), NARROWEST_AXIS),
-        guides=chart.guides,
-        legend=(*legend, *guide_legend(chart.guides)),
-        height=height,
-        ruled=True,
-    )
-
-
-def _ends(series: list[RowSeries], guides: tuple[Guide, ...]) -> list[float]:
-    """Every value that the axis must hold."""
-    values = [value for each in series for value in (*each.values, *each.low, *each.high)]
-    return [value for value in (*values, *(guide.at for guide in guides)) if is_finite(value)]
+        texts, names = [""] * len(blank), [LegendEntry(s.shape, s.color, s.name) for s in series]
+    return RowChart(chart.labels, texts, blank, series, chart, names, height)

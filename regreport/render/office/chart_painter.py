@@ -91,29 +91,34 @@ class ChartPainter:
         """The room above the rows for the legend, below for the axis, and beside for groups."""
         names = [self.typeface.width(name, TICK_SIZE, True) + 16 for name in rows.groups if name]
         beside = min(WIDEST_GROUP_NAME, max(names, default=0))
-        above = self._legend(_native_legend(rows), Box(0, 0, width - beside, 0))[1].height
-        guide_names = 16 * (len(_native_legend(rows)) < len(rows.legend))
+        # A legend lists only series, so the guides of a bar chart are named above their lines.
+        guide_names = 16 * (not rows.ruled and any(guide.label for guide in rows.guides))
+        entries = rows.legend if rows.ruled else rows.names
+        above = self._legend(entries, Box(0, 0, width - beside, 0))[1].height
         return above + 6 * bool(above) + guide_names, 42 if rows.scale.title else 22, beside
 
-    def rows(self, rows: RowChart, labels: dict[int, str], size: float, box: Box) -> NativeChart:
-        """A bar or dot chart of some of the rows. `labels` has their wrapped text, by position."""
+    def rows(
+        self, rows: RowChart, labels: list[str], shown: range, size: float, box: Box
+    ) -> NativeChart:
+        """A bar or dot chart of the rows `shown`. `labels` is the wrapped text of every row."""
         above, below, beside = self.row_margins(rows, box.width)
         whole, box = box, box.inset(right=beside)
-        left = 1.04 * max(self.typeface.width(text, size) for text in labels.values()) + 14
+        left = 1.04 * max(self.typeface.width(text, size) for text in labels) + 14
         printed = max(self.typeface.width(text, size, True) for text in rows.texts) + 10
         area = box.inset(left, above, max(20, printed), below)
         # A negative bar's value is printed to its left, which has to be inside the axis.
         negative = rows.scale.extent[0] < 0 and not rows.ruled
         scale = rows.scale.snapped(below=negative * printed / max(20, area.width - printed))
         x = _axis(scale, [scale.title], gridlines=rows.ruled)
-        chart = NativeChart(box, area, x, None, *self._legend(_native_legend(rows), box), size)
-        chart.add_column("", labels.values())
+        legend = self._legend(rows.legend if rows.ruled else rows.names, box)
+        chart = NativeChart(box, area, x, None, *legend, size)
+        chart.add_column("", (labels[row] for row in shown))
         if rows.ruled:
-            _add_dots(chart, rows, labels)
+            _add_dots(chart, rows, shown)
         else:
-            _add_bars(chart, rows, list(labels))
+            _add_bars(chart, rows, shown)
             bands = replace(area, left=whole.left, width=whole.width)
-            self._add_bands(chart, [rows.groups[row] for row in labels], bands, beside)
+            self._add_bands(chart, [rows.groups[row] for row in shown], bands, beside)
         return chart
 
     def _legend(self, entries: Sequence[LegendEntry], box: Box) -> tuple[list[str], Box]:
@@ -154,11 +159,6 @@ def _axis(scale: AxisScale, title: Sequence[str], gridlines: bool = False) -> Na
     return NativeAxis(scale, styled if styled.text else None, gridlines=gridlines)
 
 
-def _native_legend(rows: RowChart) -> list[LegendEntry]:
-    """A legend lists only series, which the guides of a bar chart are not."""
-    return [entry for entry in rows.legend if rows.ruled or entry.shape == "bar"]
-
-
 def _marker(marker: Marker) -> NativeMarker:
     # A tint stands in for opacity, which LibreOffice ignores in a marker.
     paint = PAINTS[marker.color]
@@ -167,7 +167,7 @@ def _marker(marker: Marker) -> NativeMarker:
     return NativeMarker(symbol, paint, 2 * marker.radius, hollow=symbol != marker.shape)
 
 
-def _add_bars(chart: NativeChart, rows: RowChart, shown: Sequence[int]) -> None:
+def _add_bars(chart: NativeChart, rows: RowChart, shown: range) -> None:
     scale, area = chart.x.scale, chart.area
     for each in rows.series:
         values = {row: value for row in shown if is_finite(value := each.values[row])}
@@ -191,7 +191,7 @@ def _add_bars(chart: NativeChart, rows: RowChart, shown: Sequence[int]) -> None:
         chart.series.append(series)
 
     # A chart of horizontal bars cannot hold a vertical line, so guides are shapes.
-    for guide in (guide for guide in rows.guides if is_finite(guide.at)):
+    for guide in rows.guides:
         left = area.left + scale.at(guide.at) * area.width
         chart.shapes.append(Shape("Guide", replace(area, left=left, width=0), stroke=GUIDE))
         if guide.label:
@@ -201,11 +201,11 @@ def _add_bars(chart: NativeChart, rows: RowChart, shown: Sequence[int]) -> None:
             chart.shapes.append(Shape("Guide's name", room, [name]))
 
 
-def _add_dots(chart: NativeChart, rows: RowChart, labels: dict[int, str]) -> None:
+def _add_dots(chart: NativeChart, rows: RowChart, shown: range) -> None:
     """Dots are a scatter chart whose hidden y axis counts the rows."""
-    count, scale = len(labels), chart.x.scale
+    count, scale = len(shown), chart.x.scale
     chart.y = NativeAxis(AxisScale(Axis(), (0, count), 0, count, 1), hidden=True, gridlines=True)
-    tops = {row: count - position for position, row in enumerate(labels)}
+    tops = {row: count - position for position, row in enumerate(shown)}
     for each in rows.series:
         assert each.shape != "bar"
         points = [finite_point(each.values[row], top - each.lane) for row, top in tops.items()]
@@ -221,10 +221,10 @@ def _add_dots(chart: NativeChart, rows: RowChart, labels: dict[int, str]) -> Non
         if any(ends):
             series = chart.add_points((f"{each.name}: interval", "Row"), ends)
             series.name, series.stroke = series.x, LineStyle(each.color, 1.25)
-    for guide in (guide for guide in rows.guides if is_finite(guide.at)):
+    for guide in rows.guides:
         headings = ("Guide", guide.label or "Guide")
         chart.add_points(headings, [(guide.at, 0), (guide.at, count)]).stroke = GUIDE
     # A scatter has no category axis, so the names are the labels of invisible points at its edge.
     names = chart.add_points(("Edge", "Names"), [(scale.low, top - 0.5) for top in tops.values()])
-    for index, text in enumerate(labels.values()):
-        names.labels[index] = DataLabel("l", (-4, 0), para(text, chart.size, align="right"))
+    for index, text in enumerate(chart.columns[0].values):
+        names.labels[index] = DataLabel("l", (-4, 0), para(str(text), chart.size, align="right"))

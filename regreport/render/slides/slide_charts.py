@@ -40,7 +40,7 @@ def row_pieces(deck: Deck, chart: RowChart, room: Box, name: str, alt: str) -> l
         return ["\n".join(lines) for lines in wrapped], paginate([row] * len(wrapped), height), size
 
     def draw(run: range, box: Box, canvas: Canvas, top: float) -> None:
-        native = deck.charts.rows(chart, {row: labels[row] for row in run}, size, box)
+        native = deck.charts.rows(chart, labels, run, size, box)
         canvas.add_chart(native, top, name, alt)
 
     if not chart.labels:

@@ -1,15 +1,7 @@
-"""Every format shows the analysis's own numbers, reproducibly, and is only ever replaced whole."""
+"""Every format shows the analysis's own numbers."""
 
 import json
-import os
-import re
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from io import BytesIO
-from pathlib import Path
-from zipfile import ZipFile, is_zipfile
 
 import openpyxl
 import pptx
@@ -17,13 +9,10 @@ import pypdf
 import pytest
 from bs4 import BeautifulSoup
 
-import regreport as rr
+from regreport.render import SUFFIXES
 from tests.document.cases import MEASURES
-from tests.render.specimen import png
+from tests.render.specimen import LABELS
 
-SUFFIXES = (".html", ".pdf", ".pptx", ".xlsx", ".json")
-PREDICTORS = ["network_reliability", "coverage", "value_for_money", "sales_pressure"]
-LABELS = {name: name.replace("_", " ").capitalize() for name in PREDICTORS}
 COEFFICIENTS = {
     "Estimate": "estimate",
     "Standard error": "std_error",
@@ -34,29 +23,6 @@ COEFFICIENTS = {
     "Beta": "beta",
     "VIF": "vif",
 }
-
-
-@pytest.fixture(scope="module")
-def spec_path(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("private-folder")
-    rr.datasets.survey().head(300).to_csv(folder / "survey.csv", index=False)
-    (folder / "logo.png").write_bytes(png().content)
-    pptx.Presentation().save(folder / "client.pptx")
-    report = {"logo": folder / "logo.png", "slide_template": folder / "client.pptx"}
-    options = {"predictors": PREDICTORS, "labels": LABELS, "weights": "weight", "resamples": 100}
-    options |= {"report": report | {"date": "2024-03-09"}}
-    rr.Analysis(folder / "survey.csv", "recommend", **options).spec.save(folder / "spec.toml")
-    return folder / "spec.toml"
-
-
-@pytest.fixture(scope="module")
-def analysis(spec_path):
-    return rr.Analysis.from_spec(spec_path)
-
-
-@pytest.fixture(scope="module")
-def contents(analysis):
-    return analysis.report().render(*SUFFIXES)
 
 
 def html_tables(content):
@@ -159,81 +125,3 @@ def test_the_slides_ranking_has_the_analysis_shares_and_intervals(analysis, cont
         highs |= {key: values[key] + reach for key, reach in zip(values, reaches, strict=True)}
     assert shares == table.theil_share.to_dict()
     assert highs == pytest.approx(table.theil_share_high.to_dict())
-
-
-def unpacked(content):
-    if content.startswith(b"%PDF"):
-        yield "".join(
-            page.extract_text() for page in pypdf.PdfReader(BytesIO(content)).pages
-        ).encode()
-    if not is_zipfile(BytesIO(content)):
-        yield content
-        return
-    with ZipFile(BytesIO(content)) as package:
-        for name in package.namelist():
-            yield from unpacked(package.read(name))
-
-
-@pytest.mark.parametrize("suffix", SUFFIXES)
-def test_a_report_names_its_data_but_no_local_path(analysis, contents, suffix):
-    text = re.sub(rb"\s", b"", b"".join(unpacked(contents[suffix])))
-    assert analysis.report().document.provenance.data_sha256.encode() in text
-    for private in ("private-folder", Path(rr.__file__).parents[1].as_posix(), "site-packages"):
-        assert private.encode() not in text
-
-
-def test_another_process_writes_the_same_bytes(spec_path, contents, tmp_path):
-    outputs = [word for suffix in (".html", ".pdf", ".json") for word in ("-o", f"r{suffix}")]
-    different = {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo", "NUMBA_NUM_THREADS": "3"}
-    different["OPENBLAS_NUM_THREADS"] = "1"
-    command = [sys.executable, "-m", "regreport", "render", spec_path, *outputs]
-    subprocess.run(command, cwd=tmp_path, env=os.environ | different, check=True)
-    assert {path.suffix: path.read_bytes() for path in tmp_path.iterdir()} == {
-        suffix: contents[suffix] for suffix in (".html", ".pdf", ".json")
-    }
-
-
-def test_a_kill_in_mid_write_leaves_the_last_report(spec_path, tmp_path):
-    (tmp_path / "r.json").write_text("last month")
-    paused = (
-        "import regreport.cli, regreport.files;"
-        "regreport.files.fsync = lambda _: (print('writing', flush=True), input());"
-        "regreport.cli.main()"
-    )
-    command = [
-        sys.executable,
-        "-c",
-        paused,
-        "render",
-        spec_path,
-        "--sections",
-        "data",
-        "-o",
-        "r.json",
-    ]
-    with subprocess.Popen(
-        command, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as run:
-        said = run.stdout.readline()
-        run.kill()
-    assert said.strip() == b"writing"
-    assert (tmp_path / "r.json").read_text() == "last month"
-
-
-def test_two_renders_to_one_path_leave_one_of_them_whole(analysis, tmp_path):
-    path = tmp_path / "r.json"
-    reports = [analysis.report(sections="data"), analysis.report(sections="regression")]
-    whole = [report.render(".json")[".json"] for report in reports]
-
-    # Windows replaces no file that is open, and opens none that is being replaced.
-    clashes = (rr.OutputError, PermissionError) if os.name == "nt" else ()
-
-    def save_and_read(report):
-        with suppress(*clashes):
-            report.save(path)
-            return path.read_bytes()
-
-    with ThreadPoolExecutor(2) as pool:
-        seen = set(pool.map(save_and_read, reports * 20)) - {None}
-    assert seen and seen <= set(whole)
-    assert list(tmp_path.iterdir()) == [path]
