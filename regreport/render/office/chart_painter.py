@@ -9,7 +9,7 @@ from typing import assert_never
 
 from regreport.document.charts import Axis, Panel
 from regreport.render.layout.axis_scales import AxisScale, is_finite
-from regreport.render.layout.palette import LegendEntry, MarkerShape
+from regreport.render.layout.palette import LegendEntry
 from regreport.render.layout.plots import (
     Annotation,
     Curve,
@@ -23,13 +23,12 @@ from regreport.render.layout.plots import (
     scale_of,
 )
 from regreport.render.layout.row_charts import RowChart
-from regreport.render.office.drawing import PAINTS, Box, LineStyle, Shape, para
+from regreport.render.office.drawing import Box, LineStyle, Shape, para
 from regreport.render.office.native_charts import (
     TICK_SIZE,
     DataLabel,
     NativeAxis,
     NativeChart,
-    NativeMarker,
     NativeSeries,
 )
 from regreport.render.office.spreadsheet import number_format
@@ -37,8 +36,6 @@ from regreport.render.office.typeface import Typeface
 
 WIDEST_GROUP_NAME = 150
 GUIDE = LineStyle("guide", 1, dashed=True)
-
-_SYMBOLS: dict[MarkerShape, str] = {"ring": "circle", "frame": "square"}
 
 
 @dataclass(frozen=True)
@@ -68,14 +65,14 @@ class ChartPainter:
                 case Curve():
                     series = chart.add_points((plot.x.title, mark.name), mark.points)
                     series.stroke = LineStyle(mark.color, mark.width, mark.dashed)
-                    series.marker = _marker(mark.marker) if mark.marker else None
+                    series.marker = mark.marker
                 case Points():
                     if mark.labels:
                         chart.add_column("", mark.labels)
                     series = chart.add_points(
                         (plot.x.title, mark.name or plot.y.title), mark.points
                     )
-                    series.marker = _marker(mark.marker)
+                    series.marker = mark.marker
                     for index, point in enumerate(mark.points if mark.labels else ()):
                         unlabelled[point].append((series, index))
                 case Annotation():
@@ -159,14 +156,6 @@ def _axis(scale: AxisScale, title: Sequence[str], gridlines: bool = False) -> Na
     return NativeAxis(scale, styled if styled.text else None, gridlines=gridlines)
 
 
-def _marker(marker: Marker) -> NativeMarker:
-    # A tint stands in for opacity, which LibreOffice ignores in a marker.
-    paint = PAINTS[marker.color]
-    paint = replace(paint, strength=paint.strength * marker.opacity)
-    symbol = _SYMBOLS.get(marker.shape, marker.shape)
-    return NativeMarker(symbol, paint, 2 * marker.radius, hollow=symbol != marker.shape)
-
-
 def _add_bars(chart: NativeChart, rows: RowChart, shown: range) -> None:
     scale, area = chart.x.scale, chart.area
     for each in rows.series:
@@ -211,7 +200,7 @@ def _add_dots(chart: NativeChart, rows: RowChart, shown: range) -> None:
         points = [finite_point(each.values[row], top - each.lane) for row, top in tops.items()]
         series = chart.add_points((each.name, "Row"), points)
         radius = 4.5 if len(rows.series) < 3 else 3.5
-        series.name, series.marker = series.x, _marker(Marker(each.shape, each.color, radius))
+        series.name, series.marker = series.x, Marker(each.shape, each.color, radius)
         # Intervals are one broken line, as LibreOffice draws no horizontal error bars on a scatter.
         ends = [
             finite_point(end, top - each.lane)

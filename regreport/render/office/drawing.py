@@ -45,6 +45,9 @@ class Paint:
     """Below 1, it fades towards the background."""
     opacity: float = 1
 
+    def faded(self, strength: float) -> Self:
+        return replace(self, strength=self.strength * strength)
+
 
 # The paint for each colour that the pages' palette names. Each file adds its own "brand".
 PAINTS = {name: Paint(f"accent{number}") for number, name in enumerate(SERIES, 1)} | {

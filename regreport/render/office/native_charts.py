@@ -12,6 +12,7 @@ from typing import NamedTuple
 from xlsxwriter.utility import xl_range_abs
 
 from regreport.render.layout.axis_scales import AxisScale
+from regreport.render.layout.plots import Marker
 from regreport.render.office.drawing import Box, Color, LineStyle, Shape, StyledParagraph
 from regreport.render.office.markup import XmlTemplates
 from regreport.render.office.spreadsheet import format_code, new_workbook, write_cell
@@ -28,13 +29,6 @@ class SheetColumn(NamedTuple):
 
     def reference(self, first: int, last: int) -> str:
         return f"Sheet1!{xl_range_abs(first, self.position, last, self.position)}"
-
-
-class NativeMarker(NamedTuple):
-    symbol: str
-    paint: Color
-    size: float
-    hollow: bool
 
 
 class DataLabel(NamedTuple):
@@ -55,7 +49,7 @@ class NativeSeries:
     """The column whose heading names the series."""
     paint: Color | None = None
     stroke: LineStyle | None = None
-    marker: NativeMarker | None = None
+    marker: Marker | None = None
     errors: tuple[SheetColumn, SheetColumn] | None = None
     """Error bars, as distances below and above the values."""
     labels: dict[int, DataLabel] = field(default_factory=dict)

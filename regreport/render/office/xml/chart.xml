@@ -36,8 +36,10 @@
 {% macro marker(mark) %}
 <c:marker>
   {% if mark %}
-  <c:symbol val="{{ mark.symbol }}"/><c:size val="{{ [2, (emu(mark.size) / 12700) | round | int] | max }}"/>
-  <c:spPr>{{ fill(none) ~ line(mark.paint, 1.4) if mark.hollow else fill(mark.paint) ~ line() }}</c:spPr>
+  {% set outline = {"ring": "circle", "frame": "square"}.get(mark.shape) %}
+  <c:symbol val="{{ outline or mark.shape }}"/><c:size val="{{ [2, (emu(2 * mark.radius) / 12700) | round | int] | max }}"/>
+  {# A tint stands in for opacity, which LibreOffice ignores in a marker. #}
+  <c:spPr>{{ fill(none) ~ line(mark.color, 1.4) if outline else fill(paints[mark.color].faded(mark.opacity)) ~ line() }}</c:spPr>
   {% else %}<c:symbol val="none"/>{% endif %}
 </c:marker>
 {% endmacro %}
