@@ -35,7 +35,7 @@ def test_no_template_skips_a_layout_that_it_does_not_know(suffix, monkeypatch):
 
 
 def test_importing_the_package_loads_no_rendering_library():
-    code = "import sys, regreport; print(*sys.modules)"
+    code = "from regreport import *; import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "regreport.render" in loaded
     assert not {"typst", "fontTools", "pptx", "xlsxwriter", "matplotlib"} & set(loaded)
