@@ -11,7 +11,7 @@ from regreport.data.names import match_names
 from regreport.errors import SpecError
 
 
-class _Driver(NamedTuple):
+class _Rating(NamedTuple):
     label: str
     theme: str
     mean: float
@@ -23,18 +23,18 @@ class _Driver(NamedTuple):
 
 
 _DRIVERS = {
-    "network_reliability": _Driver("Network reliability", "network", 7.3, 0.55, 0.36),
-    "data_speed": _Driver("Data speed", "network", 7.0, 0.50, 0.10),
-    "coverage": _Driver("Coverage where you live", "network", 7.6, 0.45, 0.07),
-    "value_for_money": _Driver("Value for money", "price", 5.6, 0.55, 0.26),
-    "billing_clarity": _Driver("Clarity of bills", "price", 6.4, 0.45, 0.09),
-    "plan_choice": _Driver("Choice of plans", "price", 6.8, 0.40, 0.0),
-    "problem_resolution": _Driver("Getting problems solved", "service", 5.9, 0.50, 0.19),
-    "staff_courtesy": _Driver("Courtesy of staff", "service", 7.9, 0.45, 0.04),
-    "app_ease": _Driver("Ease of using the app", "digital", 7.4, 0.35, 0.11),
-    "website_design": _Driver("Look of the website", "digital", 6.9, 0.30, 0.0),
-    "sales_pressure": _Driver("Pressure to buy extras", "selling", 4.4, -0.25, -0.16),
-    "store_convenience": _Driver("Convenience of stores", "stores", 6.2, 0.25, 0.04),
+    "network_reliability": _Rating("Network reliability", "network", 7.3, 0.55, 0.36),
+    "data_speed": _Rating("Data speed", "network", 7.0, 0.50, 0.10),
+    "coverage": _Rating("Coverage where you live", "network", 7.6, 0.45, 0.07),
+    "value_for_money": _Rating("Value for money", "price", 5.6, 0.55, 0.26),
+    "billing_clarity": _Rating("Clarity of bills", "price", 6.4, 0.45, 0.09),
+    "plan_choice": _Rating("Choice of plans", "price", 6.8, 0.40, 0.0),
+    "problem_resolution": _Rating("Getting problems solved", "service", 5.9, 0.50, 0.19),
+    "staff_courtesy": _Rating("Courtesy of staff", "service", 7.9, 0.45, 0.04),
+    "app_ease": _Rating("Ease of using the app", "digital", 7.4, 0.35, 0.11),
+    "website_design": _Rating("Look of the website", "digital", 6.9, 0.30, 0.0),
+    "sales_pressure": _Rating("Pressure to buy extras", "selling", 4.4, -0.25, -0.16),
+    "store_convenience": _Rating("Convenience of stores", "stores", 6.2, 0.25, 0.04),
 }
 # Each region's share of the sample, and of the customers.
 _REGIONS = {
@@ -65,6 +65,16 @@ def survey(n: int = 1000, seed: int = 1) -> pd.DataFrame:
     `value_for_money` and `problem_resolution`, negatively on `sales_pressure`, and not at all on
     `plan_choice` and `website_design`. `coverage` matters far more in the North than in the other
     regions. The waves do not differ. `weight` has a mean of about 1.
+
+    Parameters
+    ----------
+    n, seed : int
+        The number of rows, and the seed of the simulation.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `recommend`, the ratings, `region`, `wave` and `weight`.
     """
     random = _generator(n, seed)
     sampled, population = np.array(list(_REGIONS.values())).T
@@ -78,7 +88,7 @@ def survey(n: int = 1000, seed: int = 1) -> pd.DataFrame:
     for name, driver in _DRIVERS.items():
         own = np.sqrt(1 - driver.halo**2 - _THEME_LOADING**2) * random.standard_normal(n)
         feeling = driver.halo * goodwill + _THEME_LOADING * themes[driver.theme] + own
-        ratings[name] = _rating(driver.mean + _RATING_SPREAD * feeling, low=1)
+        ratings[name] = _on_scale(driver.mean + _RATING_SPREAD * feeling, low=1)
         liking += driver.effect * (ratings[name] - driver.mean)
     coverage = ratings["coverage"] - _DRIVERS["coverage"].mean
     liking += _NORTHERN_COVERAGE_EFFECT * (region == "North") * coverage
@@ -86,7 +96,7 @@ def survey(n: int = 1000, seed: int = 1) -> pd.DataFrame:
     weight = (population / sampled)[place] * random.lognormal(-0.02, 0.2, n)
     wave = np.array(_WAVES)[np.arange(n) * len(_WAVES) // n]
     background = {"region": region, "wave": wave, "weight": weight.round(3)}
-    return pd.DataFrame({"recommend": _rating(liking, low=0)} | ratings | background)
+    return pd.DataFrame({"recommend": _on_scale(liking, low=0)} | ratings | background)
 
 
 def beal(
@@ -99,7 +109,21 @@ def beal(
     """Beal's ten simulated predictors, and a `y` that depends on `terms`.
 
     The noise is N(0, 2²). The paper does not give the coefficients' distribution; they are drawn
-    from U(10, 100), which reproduces its results. `.attrs["coefficients"]` holds them.
+    from U(10, 100), which reproduces its results.
+
+    Parameters
+    ----------
+    n, seed : int
+        The number of rows, and the seed of the simulation.
+    terms : sequence of str
+        The predictors in the true model.
+    intercept : bool
+        Whether the true model has one.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `x1` to `x10` and `y`, with the true coefficients in `.attrs["coefficients"]`.
     """
     random = _generator(n, seed)
     x1 = random.normal(10, 5, n)
@@ -128,6 +152,18 @@ def collinearity(rho: float = 0.7, n: int = 1000, seed: int = 1) -> pd.DataFrame
 
     Each predictor is N(10, 2²), and x3 and x4 correlate at `rho`. The response and x4's formula
     are those that fit the paper's tables: it does not state the one and misprints the other.
+
+    Parameters
+    ----------
+    rho : float
+        From -1 to 1.
+    n, seed : int
+        The number of rows, and the seed of the simulation.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `x1` to `x4` and `y`.
     """
     if not -1 <= rho <= 1:
         raise SpecError(f"rho is a correlation, so it must be from -1 to 1, not {rho!r}.")
@@ -144,5 +180,5 @@ def _generator(n: int, seed: int) -> np.random.Generator:
     return np.random.default_rng(seed)
 
 
-def _rating(feeling: Floats, low: int) -> np.ndarray:
+def _on_scale(feeling: Floats, low: int) -> np.ndarray:
     return feeling.round().clip(low, 10).astype(np.int64)

@@ -47,7 +47,7 @@ def monitored(monitor: Monitor) -> Iterator[None]:
 
 
 def quietly() -> AbstractContextManager[None]:
-    """For one round of a loop that shows the progress itself. Cancel is still heard."""
+    """Hide the progress of work inside a loop that shows its own. Cancel still works."""
     outer = _monitor.get()
     return monitored(Monitor(lambda *_: None, outer.cancel if outer else threading.Event()))
 
@@ -60,7 +60,7 @@ def checkpoint() -> None:
 
 
 def track(label: str, chunks: Iterable[Item], total: int | None = None) -> Iterator[Item]:
-    """Yield the chunks, showing progress and heeding Cancel between them."""
+    """Yield the chunks, showing progress and checking for Cancel between them."""
     if total is None and isinstance(chunks, Sized):
         total = len(chunks)
     monitor = None if _abandoned.get() else _monitor.get()

@@ -19,26 +19,26 @@ FEWEST_ROWS, MOST_ROWS = 2 / 3, 3
 SPREAD_RATIO = 5
 FEWEST_ANSWERS = 30
 """Fewer may miss half of a scale, or its usual spread, by chance."""
-ANSWERS_THAT_SHOW_A_SCALE = 100
-MOST_ANSWERS = 400
-"""More count as this many, or a large file would make a small, real change look like a fault."""
-BEYOND_CHANCE = 30
-"""A squared z score."""
+ANSWERS_TO_SPAN_SCALE = 100
+MOST_ANSWERS_COUNTED = 400
+"""Caps the sample size in tests, so that a large file's small, real change is no fault."""
+CRITICAL_CHI2 = 30
+"""A squared z score above this is taken to be beyond chance."""
 STALE_DAYS = 7
 MOST_LISTED = 12
 
 
 def compare(good: Outline, new: Outline, *, strict: bool) -> tuple[str, ...]:
-    """Refuse data that look broken beside the good ones, and give the lesser differences."""
-    doubts = list(_doubts(good, new))
-    if found := [f"- {fault}" for fault in (*_faults(good, new), *doubts * strict)]:
+    """Raise `StrictError` if the new data look broken; otherwise return warnings."""
+    suspicions = list(_suspicions(good, new))
+    if found := [f"- {fault}" for fault in (*_faults(good, new), *suspicions * strict)]:
         if len(found) > MOST_LISTED + 1:
             found[MOST_LISTED:] = [f"- And {len(found) - MOST_LISTED:,} more."]
         beside = f"the last run's {good.file}" if good.date else good.file
         opening = f"{new.file} looks wrong beside {beside}, so nothing was written:"
         advice = "Check the export. If the data are right, run once with --no-baseline."
         raise StrictError("\n".join([opening, *found, advice]))
-    return (*doubts, *_novelties(good, new))
+    return (*suspicions, *_ordinary_changes(good, new))
 
 
 def _faults(then: Outline, now: Outline) -> Iterator[str]:
@@ -61,11 +61,11 @@ def _faults(then: Outline, now: Outline) -> Iterator[str]:
         elif name in before and min(before[name].answers, after[name].answers) >= FEWEST_ANSWERS:
             unchanged.append(name)
     if unchanged:
-        yield from _misplaced(unchanged, before, after, now.response)
+        yield from _swaps_and_reversals(unchanged, before, after, now.response)
 
 
-def _doubts(then: Outline, now: Outline) -> Iterator[str]:
-    """Sound data that may not be the ones meant. A rerun or a copy looks like a stale export."""
+def _suspicions(then: Outline, now: Outline) -> Iterator[str]:
+    """Signs of a stale or wrong file. They stop only a strict run, as a rerun shows them too."""
     if now.rows > MOST_ROWS * then.rows:
         yield f"The usable rows have grown from {then.rows:,} to {now.rows:,}."
     if _is_same(then, now):
@@ -75,7 +75,7 @@ def _doubts(then: Outline, now: Outline) -> Iterator[str]:
             yield f"{now.file} holds the same answers as it did for the report of {then.date}."
 
 
-def _novelties(then: Outline, now: Outline) -> Iterator[str]:
+def _ordinary_changes(then: Outline, now: Outline) -> Iterator[str]:
     """The differences that an ordinary month may bring."""
     for name, new in now.columns.items():
         old = then.columns.get(name)
@@ -100,18 +100,19 @@ def _is_same(then: Outline, now: Outline) -> bool:
 
 
 def _variance(old: Number, new: Number) -> float:
-    """Of the chance difference in a standardised mean, or in Fisher's z."""
-    return sum(1 / min(each.answers, MOST_ANSWERS) for each in (old, new))
+    """The sampling variance of a difference in standardised means, or in Fisher's z."""
+    return sum(1 / min(each.answers, MOST_ANSWERS_COUNTED) for each in (old, new))
 
 
 def _has_changed(old: Number | Categories, new: Number | Categories) -> bool:
+    """Whether a column's kind, scale or distribution has changed too much to be a new month."""
     if isinstance(old, Categories) and isinstance(new, Categories):
         return set(old.levels).isdisjoint(new.levels)
     if isinstance(old, Categories) or isinstance(new, Categories):
         return True
     if scale := old.scale:
         low, high = scale.low, scale.high
-        if high == 10 or old.answers < ANSWERS_THAT_SHOW_A_SCALE:  # few choose the 0 of 0 to 10
+        if high == 10 or old.answers < ANSWERS_TO_SPAN_SCALE:  # few choose the 0 of 0 to 10
             low, high = min(low, 0), max(high, 10)
         if new.low < low or new.high > high:
             return True
@@ -123,17 +124,17 @@ def _has_changed(old: Number | Categories, new: Number | Categories) -> bool:
         has_lost_top = new.high < old.high and old.share_at_top / _variance(old, new) > 10
         has_shrunk = new.high <= min(old.high - 2, old.mean + old.sd / 2)
         shift = abs(new.mean - old.mean) / (old.sd or math.inf)
-        has_moved = shift > 1 and shift**2 / _variance(old, new) > BEYOND_CHANCE
+        has_moved = shift > 1 and shift**2 / _variance(old, new) > CRITICAL_CHI2
         return has_lost_top or has_shrunk or has_moved
     # By quantiles, as an amount may have a long tail, or be 0 for nearly everyone.
     narrow, wide = sorted((old.middle_half, new.middle_half))
     return not old.usual[0] <= new.median <= old.usual[1] or wide > SPREAD_RATIO * narrow > 0
 
 
-def _misplaced(
+def _swaps_and_reversals(
     names: Sequence[str], before: dict[str, Number], after: dict[str, Number], response: str
 ) -> Iterator[str]:
-    """Columns that look right one by one, but far more like each other or their mirror image."""
+    """Columns whose mean and correlations fit another column's past, or their own reversed."""
     shared = before[names[0]].correlations.keys() & after[names[0]].correlations.keys()
     anchors = [name for name in names if name in shared]
     place = {name: position for position, name in enumerate(names)}
@@ -147,7 +148,7 @@ def _misplaced(
     sd = np.array([max(before[name].sd, after[name].sd) or 1 for name in names])
     variance = np.array([_variance(before[name], after[name]) for name in names])
 
-    # A column's correlations with similar columns stray together, so they count for less.
+    # Correlations with similar columns have correlated errors, so inflate their variance.
     overlap = np.linalg.norm(np.tanh(old_z[anchored]), 2) if anchors else 1
     pattern_variance = [overlap * (1 / before[n].answers + 1 / after[n].answers) for n in names]
     pattern_variance = np.maximum(pattern_variance, variance)
@@ -158,12 +159,12 @@ def _misplaced(
         return shift**2 / variance[new] + pattern / pattern_variance[new]
 
     def fits_better(other_way: float, as_it_is: float) -> bool:
-        return as_it_is - other_way > BEYOND_CHANCE and as_it_is > 3 * other_way
+        return as_it_is - other_way > CRITICAL_CHI2 and as_it_is > 3 * other_way
 
     explained: set[int] = set()
     for one, name in enumerate(names):
         others = anchored != one
-        if one in explained or misfit(one, one, others) < BEYOND_CHANCE / 2:
+        if one in explained or misfit(one, one, others) < CRITICAL_CHI2 / 2:
             continue
         for two in set(range(len(names))) - {one} - explained:
             rest = others & (anchored != two)
@@ -191,7 +192,7 @@ def _misplaced(
             yield f"{name!r} seems to be reversed: it holds {new}, and it held {old}."
 
     if response in anchors and place[response] not in explained:
-        moved = (new_z - old_z)[:, anchors.index(response)] ** 2 / variance > BEYOND_CHANCE
+        moved = (new_z - old_z)[:, anchors.index(response)] ** 2 / variance > CRITICAL_CHI2
         for one in sorted({*np.flatnonzero(moved)} - explained):
             now, then = (each[names[one]].correlations[response] for each in (after, before))
             yield f"{names[one]!r} correlates {now:.2f} with {response!r}, and it was {then:.2f}."

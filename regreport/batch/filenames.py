@@ -12,7 +12,7 @@ from regreport.files import expanded
 PLACEHOLDER = re.compile(r"\{(file|segment)\}")
 LONGEST_NAME_BYTES = 100
 
-# A tilde is a home folder to a shell and a short name's mark to Windows.
+# A tilde is unsafe too: it means a home folder in a shell, and marks a short name on Windows.
 _UNSAFE = re.compile(r'[<>:"/\\|?*~]')
 _WINDOWS_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)", re.I)
 

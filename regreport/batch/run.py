@@ -32,8 +32,8 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class _Source:
-    """One data set of one batch, which a worker can tell from any that it has opened before."""
+class _SharedData:
+    """A data set that several jobs share. A worker caches it by `key`, which survives pickling."""
 
     given: Analysis | Spec = field(compare=False)
     key: UUID = field(default_factory=uuid4)
@@ -42,7 +42,7 @@ class _Source:
 @dataclass(frozen=True)
 class _Job:
     name: str
-    source: _Source
+    source: _SharedData
     segment: str | None
     suffixes: tuple[str, ...]
     strict: bool
@@ -66,10 +66,26 @@ def render(
 ) -> list[Outcome]:
     """Write a report for each `{segment}` or `{file}`, or both, that the outputs' names hold.
 
-    `source` is an analysis, a spec or a spec's path, and `files` replace its data. The reports are
-    made by `jobs` processes (by default one a core) or by a Dask `scheduler`'s workers. A report
-    that fails raises nothing: its outcome holds the error. Each data file is compared with the
-    `baseline`, a file that is known to be good.
+    Parameters
+    ----------
+    source : Analysis, Spec or the path of a spec
+    *outputs : path
+        One for each format, such as `"out/{segment}.pdf"`.
+    files : paths, optional
+        Data files, in place of the source's own.
+    jobs : int, optional
+        The number of processes; by default one for each core.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then make the reports.
+    strict : bool
+        Fail a report whose audit has a serious finding.
+    baseline : path, optional
+        A good data file, with which each file is compared.
+
+    Returns
+    -------
+    list of Outcome
+        One for each report. A report that fails raises nothing: its outcome holds the error.
     """
     if isinstance(source, str | os.PathLike):
         source = Spec.load(source)
@@ -92,13 +108,13 @@ def render(
     planned, names, unplanned = [], [], []
     for file, each in sources:
         try:
-            segments, changes = _survey(each, "segment" in keys, good, strict)
+            segments, changes = _inspect(each, "segment" in keys, good, strict)
         except RegreportError as error:
             if keys == ["segment"]:
                 raise
             unplanned.append(Outcome(str(file), error=error))
             continue
-        shared = _Source(_portable(each))
+        shared = _SharedData(_portable(each))
         for segment in segments:
             shown = {"file": str(file), "segment": str(segment)}
             name = ", ".join(shown[key] for key in keys)
@@ -159,7 +175,7 @@ def _opened(source: Analysis | Spec) -> Analysis:
     return Analysis.from_spec(source) if isinstance(source, Spec) else source
 
 
-def _survey(
+def _inspect(
     source: Analysis | Spec, by_segment: bool, good: Outline | None, strict: bool
 ) -> tuple[Sequence[str | None], tuple[str, ...]]:
     """A file's segments and its differences from the baseline, found once for all its reports."""
@@ -171,7 +187,7 @@ def _survey(
 
 
 @lru_cache(maxsize=1)
-def _whole(source: _Source) -> Analysis:
+def _whole(source: _SharedData) -> Analysis:
     """A worker reads a file once for all the segments that it is given."""
     return _opened(source.given)
 

@@ -18,7 +18,7 @@ Done = TypeVar("Done")
 
 CONNECT_SECONDS = 15
 MOST_ON_WINDOWS = 60
-"""There, one wait takes at most 63 handles."""
+"""Windows can wait on at most 63 handles at once."""
 
 
 class WorkerError(RegreportError):
@@ -52,7 +52,7 @@ def in_processes(
 ) -> Generator[tuple[int, Done | RegreportError], None, None]:
     """Yield each job's position and result as it ends. By default there is a process a core.
 
-    The standard pools do not serve: one dead worker breaks all of an executor's jobs, and hangs
+    The standard pools will not do: one dead worker breaks all of an executor's jobs, and hangs
     a `multiprocessing.Pool`.
     """
     context = multiprocessing.get_context("spawn")
@@ -105,7 +105,7 @@ def _stop(pipe: Any, worker: Any, patience: float = 2) -> int:
 def on_scheduler(
     work: Callable[[Job], Done], jobs: Sequence[Job], address: str
 ) -> Generator[tuple[int, Done | RegreportError], None, None]:
-    """The same, on the workers of a Dask scheduler."""
+    """As `in_processes`, on the workers of a Dask scheduler."""
     try:
         # Dask is optional, and slow to import.
         from distributed import Client, KilledWorker, as_completed
@@ -134,6 +134,6 @@ def on_scheduler(
                 suspects.append(index)
             else:
                 yield index, result_of(future)
-        # Dask blames every task that was on a dead worker, so each gets a turn on its own.
+        # Dask blames every task that was on a dead worker, so rerun each of them alone.
         for index in suspects:
             yield index, result_of(submit(index))

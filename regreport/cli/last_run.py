@@ -1,4 +1,4 @@
-"""Holding each run of a spec to the one before, so that a broken export replaces no report."""
+"""Comparing each run of a spec with the last, so that a broken export replaces no report."""
 
 import datetime
 import hashlib
