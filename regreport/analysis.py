@@ -11,6 +11,8 @@ from regreport.data.design import Design, build_design
 from regreport.data.design.coded import Inherited
 from regreport.data.names import resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
+from regreport.document.compose import compose
+from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import names_of
 from regreport.errors import SpecError
 from regreport.files import PathLike, expanded
@@ -21,7 +23,7 @@ from regreport.stats.analyses.alternatives import Alternatives, Dominance, alter
 from regreport.stats.analyses.audit import Audit, audit
 from regreport.stats.analyses.correlations import Correlations, correlations
 from regreport.stats.analyses.fit import Fit, fit
-from regreport.stats.analyses.importance import Importance, importance, leading_measure
+from regreport.stats.analyses.importance import Importance, importance
 from regreport.stats.analyses.intervals import intervals as bootstrap
 from regreport.stats.analyses.recovery import Recovery, recovery
 from regreport.stats.analyses.segments import Segments, segments
@@ -141,13 +143,7 @@ class Analysis:
         return self._dataset
 
     def replace(self, **options: Any) -> Self:
-        """A new analysis with some options changed.
-
-        Parameters
-        ----------
-        **options
-            Fields of `Spec`, or `data`.
-        """
+        """A new analysis with these `options` changed: any fields of `Spec`, or `data`."""
         data = options.pop("data", None)
         spec = self._spec.replace(**options)
         changed = {name for name in options if getattr(spec, name) != getattr(self._spec, name)}
@@ -172,13 +168,7 @@ class Analysis:
         return self._prepared.design().segments
 
     def segment(self, name: str | int) -> Self:
-        """The analysis of one segment. Its ratings have the scales of the whole data.
-
-        Parameters
-        ----------
-        name : str or int
-            One of `segment_names`.
-        """
+        """The analysis of one of `segment_names`. Its ratings have the whole data's scales."""
         design, name = self._prepared.design(), str(name)
         where = design.segment_filter(name)
         part = self.replace(by=None, where=where)
@@ -236,17 +226,10 @@ class Analysis:
         return subsets(self._problem, best, criterion)
 
     def select(self, method: Method) -> Selection:
-        """The model that one method chooses.
+        """One method's choice: `.terms`, `.fit`, and in `.table` the leading models or the steps.
 
-        Parameters
-        ----------
-        method : str
-            aic, bic (Sawa's), sbc (Schwarz's), cp, adj_r2, rmse, forward, backward or stepwise.
-
-        Returns
-        -------
-        Selection
-            Its `.terms` and `.fit`. `.table` has the leading models, or the steps.
+        `method` is aic, bic (Sawa's), sbc (Schwarz's), cp, adj_r2, rmse, forward, backward or
+        stepwise.
         """
         return select(self._problem, _one_of(method, METHODS, "method"))
 
@@ -287,8 +270,7 @@ class Analysis:
 
     def segments(self) -> Segments:
         """Importance for each value of `by`, with tests of the differences."""
-        problem, measure = self._problem, self._spec.report.measure
-        return segments(problem, leading_measure(problem) if measure == "auto" else measure)
+        return segments(self._problem, measure_of(self._problem, self._spec.report))
 
     def other_measures(self) -> Alternatives:
         """Johnson's relative weights, the first and last contributions, and Pratt's measure."""
@@ -303,21 +285,13 @@ class Analysis:
         return recovery(self._problem)
 
     def report(self, **options: Any) -> Report:
-        """Compose the report.
+        """The report, which `.save("report.pdf")` writes.
 
-        Parameters
-        ----------
-        **options
-            Fields of `ReportSpec`, such as `title`, `client` and `sections`.
-
-        Returns
-        -------
-        Report
-            Its `.save("report.pdf")` writes it.
+        The `options` are fields of `ReportSpec`, such as `title`, `client` and `sections`.
         """
         spec = self._spec.replace(report=options)
         with one_blas_thread:
-            return Report.of_analysis(self._problem, spec, self._dataset)
+            return Report(compose(self._problem, spec, self._dataset), spec.report, spec)
 
     def explore(self) -> "Explorer":
         """The notebook app, starting from this analysis."""

@@ -36,6 +36,4 @@ def plot(result: Result, ax: "Axes | None") -> "Axes":
 
 def _theme(result: Result) -> Theme:
     problem = getattr(result, "problem", None)
-    if problem is None:
-        return Theme()
-    return theme_of(problem.spec.report.model_copy(update={"logo": None}))
+    return Theme() if problem is None else theme_of(problem.spec.report)

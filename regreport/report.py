@@ -3,17 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from regreport.data.dataset import Dataset
 from regreport.document.blocks import Document
-from regreport.document.compose import compose
 from regreport.errors import OutputError
 from regreport.files import PathLike, expanded, protect, write_files
 from regreport.render import SUFFIXES, render
 from regreport.render.bundle import front_pages, mimebundle
 from regreport.spec import ReportSpec, Spec
-from regreport.stats.problem import Problem
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,10 +21,6 @@ class Report:
     options: ReportSpec
     spec: Spec | None = None
     """What makes this report again. A study's report has none."""
-
-    @classmethod
-    def of_analysis(cls, problem: Problem, spec: Spec, dataset: Dataset) -> Self:
-        return cls(compose(problem, spec, dataset), spec.report, spec)
 
     def render(self, *suffixes: str) -> dict[str, bytes]:
         """The files' contents, by suffix: .html, .pdf, .pptx, .xlsx or .json."""

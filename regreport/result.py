@@ -40,17 +40,7 @@ class Result:
     table: pd.DataFrame
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the result's main figure.
-
-        Parameters
-        ----------
-        ax : matplotlib.axes.Axes, optional
-            Where to draw; by default on a new figure.
-
-        Returns
-        -------
-        matplotlib.axes.Axes
-        """
+        """Draw the main figure on `ax`, or else on a new matplotlib figure, and return the axes."""
         return _display().plot(self, ax)
 
     def __repr__(self) -> str:

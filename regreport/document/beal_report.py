@@ -4,19 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from regreport.document.blocks import (
-    Block,
-    Callout,
-    Cell,
-    Document,
-    Figure,
-    KeyFigure,
-    KeyFigures,
-    Section,
-    Table,
-    paragraph,
-)
-from regreport.document.charts import Axis, Bar, Bars, Line, Lines
+from regreport.document.blocks import Block, Document, Figure, KeyFigures, Section, Table
+from regreport.document.charts import Axis, Bar, Bars, Lines
 from regreport.document.language.wording import (
     METHOD_NAMES,
     capital,
@@ -24,7 +13,7 @@ from regreport.document.language.wording import (
     percent,
     sentences,
 )
-from regreport.document.parts import Column, numbers, point, table, text
+from regreport.document.parts import Column, key_figure, line, notice, point, table, text
 from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import METHODS, ReportSpec
@@ -59,17 +48,12 @@ def _ranked(run: BealResult) -> pd.Series:
 
 def _findings(runs: Sequence[BealResult]) -> Section:
     first, ranked = runs[0], _ranked(runs[0])
-    leaders = (
-        KeyFigure(
-            label=f"{METHOD_NAMES[method]} at n = {run.settings.n:,}",
-            cell=Cell(value=share, format="percent"),
-            detail=f"{place} of the nine methods",
-        )
-        for run in runs
-        for place, (method, share) in zip(
-            ("Best", "Second")[: 4 // len(runs)], _ranked(run).items(), strict=False
-        )
-    )
+    leaders = []
+    for run in runs:
+        places = ("Best", "Second")[: 4 // len(runs)]
+        for place, (method, share) in zip(places, _ranked(run).items(), strict=False):
+            label = f"{METHOD_NAMES[method]} at n = {run.settings.n:,}"
+            leaders.append(key_figure(label, share, "percent", f"{place} of the nine methods"))
     opening = text(
         "Each of the 1,023 subsets of ten simulated predictors was made the true model, once with",
         "an intercept and once without. Nine selection methods then tried to find it. A method",
@@ -84,22 +68,14 @@ def _findings(runs: Sequence[BealResult]) -> Section:
         if first.settings.calibrated
         else f"This run differs from that calibration. {_law(first.settings)}",
     )
+    calibration = notice("The coefficients are a calibration", caveat)
     return Section(
         name="findings",
         title="Key findings",
         headline=f"{capital(method_name(ranked.index[0]))} finds {percent(ranked.iloc[0])} of the "
         f"true models at n = {first.settings.n:,}; the next best method finds "
         f"{percent(ranked.iloc[1])}",
-        blocks=(
-            opening,
-            KeyFigures(items=tuple(leaders)),
-            _comparison(runs),
-            Callout(
-                tone="note",
-                title="The coefficients are a calibration",
-                content=(paragraph(caveat),),
-            ),
-        ),
+        blocks=(opening, KeyFigures(items=tuple(leaders)), _comparison(runs), calibration),
     )
 
 
@@ -113,15 +89,11 @@ def _comparison(runs: Sequence[BealResult]) -> Table:
         if shares.paper.notna().all():
             columns.append(Column(f"Paper, {size}", shares.paper, "percent"))
             gaps.append(100 * (shares.percent_correct - shares.paper).abs().max())
-    differs = gaps and not runs[0].settings.calibrated
-    return table(
-        "True models found, by method",
-        columns,
-        finding=f"The largest gap to the paper is {max(gaps):.1f} points" if gaps else None,
-        note="This run’s noise or coefficients are not those that reproduce the paper."
-        if differs
-        else None,
-    )
+    finding = f"The largest gap to the paper is {max(gaps):.1f} points" if gaps else None
+    note = None
+    if gaps and not runs[0].settings.calibrated:
+        note = "This run’s noise or coefficients are not those that reproduce the paper."
+    return table("True models found, by method", columns, finding=finding, note=note)
 
 
 def _by_method(run: BealResult) -> Figure:
@@ -154,10 +126,7 @@ def _by_size(run: BealResult) -> Figure:
         f"{percent(best.max())} of the true models, depending on their size"
     )
     chart = Lines(
-        lines=tuple(
-            Line(name=METHOD_NAMES[method], x=tuple(shares.index), y=numbers(own))
-            for method, own in shares.items()
-        ),
+        lines=tuple(line(METHOD_NAMES[method], own) for method, own in shares.items()),
         x_axis=Axis(title="Predictors in the true model", format="count"),
         y_axis=FOUND,
     )

@@ -4,7 +4,6 @@ import datetime
 import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from regreport.data.dataset import Dataset
 from regreport.document import markdown
@@ -12,7 +11,7 @@ from regreport.document.blocks import Block, Callout, Document, Heading, Section
 from regreport.document.language.bases import scope
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.wording import quoted
-from regreport.document.parts import small, unavailable, with_note
+from regreport.document.parts import notice, small, with_note
 from regreport.document.plain import Image
 from regreport.document.provenance import provenance_of
 from regreport.document.sections import (
@@ -37,25 +36,20 @@ from regreport.progress import checkpoint
 from regreport.spec import ReportSpec, SectionName, Spec
 from regreport.stats.problem import Problem
 
-
-class SectionWriter(NamedTuple):
-    title: str
-    write: Callable[[Problem, ReportSpec], Draft]
-
-
-CHAPTERS: Mapping[SectionName, SectionWriter] = {
-    "findings": SectionWriter("Key findings", findings_section.write),
-    "priorities": SectionWriter("Priorities", priorities_section.write),
-    "segments": SectionWriter("Segments", segments_section.write),
-    "importance": SectionWriter("Information shares", importance_section.write),
-    "selection": SectionWriter("Method comparison", selection_section.write),
-    "stability": SectionWriter("Stability", stability_section.write),
-    "regression": SectionWriter("Regression tables", regression_section.write),
-    "correlations": SectionWriter("Correlations", correlations_section.write),
-    "collinearity": SectionWriter("Collinearity", collinearity_section.write),
-    "residuals": SectionWriter("Residuals", residuals_section.write),
-    "data": SectionWriter("The data", data_section.write),
-    "methods": SectionWriter("Methods and references", methods_section.write),
+# Each section's title, and the function that writes it.
+CHAPTERS: Mapping[SectionName, tuple[str, Callable[[Problem, ReportSpec], Draft]]] = {
+    "findings": ("Key findings", findings_section.write),
+    "priorities": ("Priorities", priorities_section.write),
+    "segments": ("Segments", segments_section.write),
+    "importance": ("Information shares", importance_section.write),
+    "selection": ("Method comparison", selection_section.write),
+    "stability": ("Stability", stability_section.write),
+    "regression": ("Regression tables", regression_section.write),
+    "correlations": ("Correlations", correlations_section.write),
+    "collinearity": ("Collinearity", collinearity_section.write),
+    "residuals": ("Residuals", residuals_section.write),
+    "data": ("The data", data_section.write),
+    "methods": ("Methods and references", methods_section.write),
 }
 FRONT: tuple[SectionName, ...] = ("findings", "priorities", "segments")
 LEAST_APART = 70
@@ -70,20 +64,26 @@ LOGO_TYPES = {
 
 def compose(problem: Problem, spec: Spec, dataset: Dataset) -> Document:
     """`spec` is as the user gave it, with the report's options."""
-    options, names = spec.report, names_of(problem)
-    theme = theme_of(options)
+    options, response = spec.report, names_of(problem).whole[problem.response.name]
+    subtitle = " · ".join(filter(None, ("Driver analysis", scope(problem))))
+    # A logo that cannot be read, or a mistyped term, fails before the long work.
+    document = empty_document(f"What drives {quoted(clip(response, 120))}", subtitle, options)
     if isinstance(options.model, tuple):
-        problem.terms_matching(options.model, "model")  # a mistyped term fails before the long work
+        problem.terms_matching(options.model, "model")
+    content = {"sections": _sections(problem, options), "provenance": provenance_of(spec, dataset)}
+    return document.model_copy(update=content)
+
+
+def empty_document(default_title: str, subtitle: str, options: ReportSpec) -> Document:
+    """The cover and the theme, with no sections yet."""
     return Document(
-        title=options.title
-        or f"What drives {quoted(clip(names.whole[problem.response.name], 120))}",
-        subtitle=" · ".join(filter(None, ("Driver analysis", scope(problem)))),
+        title=options.title or default_title,
+        subtitle=subtitle,
         client=options.client,
         author=options.author,
         date=options.date or datetime.date.today(),
-        theme=theme,
-        sections=_sections(problem, options),
-        provenance=provenance_of(spec, dataset),
+        theme=theme_of(options),
+        sections=(),
     )
 
 
@@ -125,7 +125,7 @@ def _drafts(problem: Problem, options: ReportSpec) -> dict[SectionName, Draft]:
         except UndefinedError as error:
             reason = names_of(problem).reworded(error)
             absent = isinstance(error, NotApplicable) and not options.commentary.get(name)
-            draft = Draft(None, [unavailable("Not available for these data", reason)])
+            draft = Draft(None, [notice("Not available for these data", reason)])
             (omitted if absent else drafts)[name] = draft
             if absent and name != "segments":  # without `by`, their absence needs no remark
                 reasons.append(f"The section “{title}” is left out. {reason}")
@@ -139,21 +139,16 @@ def _drafts(problem: Problem, options: ReportSpec) -> dict[SectionName, Draft]:
 
 def _sections(problem: Problem, options: ReportSpec) -> tuple[Section, ...]:
     drafts = _drafts(problem, options)
-    wanted = list(drafts)
     # The appendix is what follows the last of the front sections, wherever the user puts them.
-    last_front = max((wanted.index(name) for name in drafts if name in FRONT), default=-1)
+    last_front = max((place for place, name in enumerate(drafts) if name in FRONT), default=-1)
     stems, sections = names_of(problem).stems, []
-    for name, (headline, blocks) in drafts.items():
+    for place, (name, (headline, blocks)) in enumerate(drafts.items()):
         if stems and (noted := with_note(blocks, stems)):
             blocks, stems = noted, ""
+        title, appendix = CHAPTERS[name][0], place > last_front
+        blocks = with_commentary(tuple(blocks), options.commentary.get(name, ""))
         sections.append(
-            Section(
-                name=name,
-                title=CHAPTERS[name].title,
-                headline=headline,
-                blocks=with_commentary(tuple(blocks), options.commentary.get(name, "")),
-                appendix=wanted.index(name) > last_front,
-            )
+            Section(name=name, title=title, headline=headline, blocks=blocks, appendix=appendix)
         )
     return tuple(sections)
 

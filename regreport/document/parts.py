@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
@@ -11,6 +11,7 @@ from regreport.document.blocks import (
     Callout,
     Cell,
     Figure,
+    KeyFigure,
     Listing,
     Paragraph,
     Prose,
@@ -19,7 +20,7 @@ from regreport.document.blocks import (
     Text,
     paragraph,
 )
-from regreport.document.charts import Axis, Chart, Numbers
+from regreport.document.charts import Axis, Chart, Line, Numbers, Series
 from regreport.document.formats import Format
 from regreport.document.language.bases import base
 from regreport.document.language.wording import STATISTIC_COLUMNS, sentences
@@ -108,13 +109,28 @@ def statistics(frame: pd.DataFrame, *names: str) -> list[Column]:
     return columns_of(frame, {name: STATISTIC_COLUMNS[name] for name in names or STATISTIC_COLUMNS})
 
 
-def text(*parts: str | bool | None) -> Text:
+def line(name: str, values: pd.Series, marked: int | None = None) -> Line:
+    """The values against their index."""
+    return Line(name=name, x=tuple(values.index.tolist()), y=numbers(values), marked=marked)
+
+
+def dots(name: str, values: pd.Series, *limits: pd.Series) -> Series:
+    """One series of a dot chart, with its lower and upper limits if it has them."""
+    low, high = map(numbers, limits) if limits else (None, None)
+    return Series(name=name, values=numbers(values), low=low, high=high)
+
+
+def key_figure(label: str, value: float, format: Format, detail: str | None = None) -> KeyFigure:
+    return KeyFigure(label=label, cell=Cell(value=value, format=format), detail=detail)
+
+
+def text(*parts: str | bool | None, role: Literal["body", "lead", "small"] = "body") -> Text:
     """One paragraph of those parts that are text."""
-    return Text(content=(paragraph(sentences(*parts)),))
+    return Text(content=(paragraph(sentences(*parts)),), role=role)
 
 
 def small(*parts: str | bool | None) -> Text:
-    return Text(content=(paragraph(sentences(*parts)),), role="small")
+    return text(*parts, role="small")
 
 
 def point(opening: str, *rest: str | bool | None) -> Paragraph:
@@ -136,9 +152,9 @@ def warnings(title: str, texts: Sequence[str]) -> list[Block]:
     return [Callout(tone="warning", title=title, content=bullets(texts))] if texts else []
 
 
-def unavailable(title: str, reason: object) -> Callout:
-    """What stands in the place of a result that does not exist."""
-    return Callout(tone="note", title=title, content=(paragraph(str(reason)),))
+def notice(title: str, words: str) -> Callout:
+    """A boxed note, such as stands in the place of a result that does not exist."""
+    return Callout(tone="note", title=title, content=(paragraph(words),))
 
 
 def with_note(blocks: Sequence[Block], note: str) -> tuple[Block, ...] | None:

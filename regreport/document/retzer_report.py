@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from regreport.document.blocks import Block, Document, Figure, Section, Table
-from regreport.document.charts import Axis, Guide, Line, Lines
+from regreport.document.charts import Axis, Guide, Lines
 from regreport.document.formats import show
-from regreport.document.language.wording import p_value, percent, sentences
-from regreport.document.parts import Column, Headings, columns_of, numbers, point, table, text
+from regreport.document.language.wording import p_value, percent
+from regreport.document.parts import Column, Headings, columns_of, line, point, table, text
 from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import ReportSpec
@@ -44,17 +44,13 @@ def _view(study: RetzerResult) -> tuple[Block, ...]:
 
 
 def collinearity_document(study: RetzerResult, options: ReportSpec) -> Document:
+    information = (_information(study), _shares(study))
+    matrices, fits = _correlations(study), _regressions(study)
     sections = [
         _findings(study),
-        Section(
-            name="importance", title="Information", blocks=(_information(study), _shares(study))
-        ),
-        Section(
-            name="correlations", title="Correlations", blocks=_correlations(study), appendix=True
-        ),
-        Section(
-            name="regression", title="Regression tables", blocks=_regressions(study), appendix=True
-        ),
+        Section(name="importance", title="Information", blocks=information),
+        Section(name="correlations", title="Correlations", blocks=matrices, appendix=True),
+        Section(name="regression", title="Regression tables", blocks=fits, appendix=True),
         _methods(study),
     ]
     subtitle = "Retzer and Pflughoeft’s experiment, rerun on simulated data"
@@ -121,18 +117,16 @@ def _shares(study: RetzerResult) -> Figure:
 
 
 def _swept(
-    study: RetzerResult, finding: str, title: str, upright: str, lines: Mapping[str, pd.Series]
+    study: RetzerResult, finding: str, title: str, y_title: str, lines: Mapping[str, pd.Series]
 ) -> Figure:
     return Figure(
         finding=finding,
         title=title,
         alt=f"Line chart over the correlation of x3 and x4. {finding}.",
         chart=Lines(
-            lines=tuple(
-                Line(name=name, x=tuple(own.index), y=numbers(own)) for name, own in lines.items()
-            ),
+            lines=tuple(line(name, own) for name, own in lines.items()),
             x_axis=Axis(title="Correlation of x3 and x4", format="decimal1"),
-            y_axis=Axis(title=upright, format="percent"),
+            y_axis=Axis(title=y_title, format="percent"),
             guides=(Guide(axis="x", at=study.rho, label="This run"),),
         ),
         base=f"Base: {SAMPLES:,} simulated samples of {study.n:,} cases at each correlation",
@@ -159,11 +153,9 @@ def _correlations(study: RetzerResult) -> tuple[Block, ...]:
     matrices = {"Correlations in this run": study.correlations}
     if study.as_in_paper:
         matrices["Correlations in the paper’s Table 2"] = study.paper_correlations
+    headings: Headings = {name: (name, "decimal2") for name in study.correlations}
     return tuple(
-        table(
-            title, _beside_paper("Variable", matrix, {name: (name, "decimal2") for name in matrix})
-        )
-        for title, matrix in matrices.items()
+        table(title, _beside_paper("Variable", own, headings)) for title, own in matrices.items()
     )
 
 
@@ -186,10 +178,8 @@ def _regressions(study: RetzerResult) -> tuple[Block, ...]:
         table(
             "Condition indices of the two models",
             _beside_paper("Model", study.condition_indices.rename(str.capitalize), INDICES),
-            note=sentences(
-                "The paper’s index is SAS’s COLLIN, which is not centred and so also reflects the",
-                "predictors’ means of 10. The centred index reflects only their correlations.",
-            ),
+            note="The paper’s index is SAS’s COLLIN, which is not centred and so also reflects the "
+            "predictors’ means of 10. The centred index reflects only their correlations.",
         ),
     )
 

@@ -1,10 +1,9 @@
 """The two papers' experiments as documents. Their sections take the names of a report's."""
 
-import datetime
 from collections.abc import Sequence
 
 from regreport.document.blocks import Document, Paragraph, Section, Text
-from regreport.document.compose import theme_of, with_commentary
+from regreport.document.compose import empty_document, with_commentary
 from regreport.document.parts import small
 from regreport.document.provenance import versions
 from regreport.errors import SpecError
@@ -29,15 +28,8 @@ def assemble(
         blocks = with_commentary(known[name].blocks, commentary.get(name, ""))
         return known[name].model_copy(update={"blocks": blocks})
 
-    return Document(
-        title=options.title or title,
-        subtitle=subtitle,
-        client=options.client,
-        author=options.author,
-        date=options.date or datetime.date.today(),
-        theme=theme_of(options),
-        sections=tuple(map(commented, wanted)),
-    )
+    content = {"sections": tuple(map(commented, wanted))}
+    return empty_document(title, subtitle, options).model_copy(update=content)
 
 
 def methods_section(points: tuple[Paragraph, ...], seed: int) -> Section:

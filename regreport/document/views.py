@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, singledispatch
-from typing import Any
+from typing import Any, get_type_hints
 
 from regreport.document.blocks import Block, Callout, Heading, paragraph
 from regreport.document.language.claims import claims_of
@@ -22,17 +22,9 @@ from regreport.document.sections import (
 )
 from regreport.document.sections.alternatives_view import describe_alternatives, describe_dominance
 from regreport.result import Result
-from regreport.stats.analyses.alternatives import Alternatives, Dominance
 from regreport.stats.analyses.audit import Audit
-from regreport.stats.analyses.collinearity import Collinearity
-from regreport.stats.analyses.correlations import Correlations
-from regreport.stats.analyses.fit import Fit
 from regreport.stats.analyses.importance import Importance
 from regreport.stats.analyses.recovery import Recovery
-from regreport.stats.analyses.segments import Segments
-from regreport.stats.analyses.selection import Comparison, Selection
-from regreport.stats.analyses.stability import Stability
-from regreport.stats.analyses.subsets import Subsets
 
 MOST_ROWS = 60
 
@@ -67,19 +59,24 @@ def _audit(result: Audit) -> tuple[Block, ...]:
     return (*_shown(data_section.describe, result), *tips)
 
 
-_VIEWS: dict[type, Callable[[Any], Draft | Sequence[Block]]] = {
-    Correlations: correlations_section.describe,
-    Fit: regression_section.describe,
-    Collinearity: collinearity_section.describe,
-    Subsets: selection_section.describe_subsets,
-    Selection: selection_section.describe_selection,
-    Comparison: selection_section.describe_comparison,
-    Importance: lambda result: importance_section.describe(claims_of(result, result.measure)),
-    Stability: stability_section.describe,
-    Segments: segments_section.describe,
-    Alternatives: describe_alternatives,
-    Dominance: describe_dominance,
-}
-for _kind, _describe in _VIEWS.items():
+def _importance(result: Importance) -> list[Block]:
+    return importance_section.describe(claims_of(result, result.measure))
+
+
+# As with `register`, each function's first annotation says which kind of result it shows.
+for _describe in (
+    correlations_section.describe,
+    regression_section.describe,
+    collinearity_section.describe,
+    selection_section.describe_subsets,
+    selection_section.describe_selection,
+    selection_section.describe_comparison,
+    _importance,
+    stability_section.describe,
+    segments_section.describe,
+    describe_alternatives,
+    describe_dominance,
+):
+    _kind, *_ = get_type_hints(_describe).values()
     blocks_of.register(_kind, partial(_shown, _describe))
 blocks_of.register(Recovery, lambda result: tuple(recovery_view.describe(result)))

@@ -18,16 +18,9 @@ def render(
     templates: Path | None = None,
     slide_template: Path | None = None,
 ) -> dict[str, bytes]:
-    """Render a document in one or more formats.
+    """Each file's contents, by its suffix as it was given: one of `SUFFIXES`, in any case.
 
-    Args:
-        document: The report.
-        suffixes: The formats, from `SUFFIXES`, in any case.
-        templates: A folder of templates that replace or extend ours, for HTML and PDF.
-        slide_template: A .pptx or .potx file whose masters the slides use.
-
-    Returns:
-        Each file's contents, by its suffix as it was given.
+    `templates` and `slide_template` are the `ReportSpec` options of those names.
     """
     wanted = dict.fromkeys(suffixes)
     for suffix in wanted:

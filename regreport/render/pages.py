@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from regreport.document.blocks import Block, Document, Figure, Table
 from regreport.document.charts import Panel, Picture, Scatter
@@ -107,14 +107,9 @@ def prepare(
         heading = block.finding if block.finding and block.finding != headline else ""
         title = "" if block.title == heading else block.title
         alt = block.title if isinstance(block, Table) else block.alt
-        match body := lay_out(block if isinstance(block, Table) else block.chart):
-            case TableGrid() | RowChart() | Picture():
-                return Exhibit(label, heading, title, alt, block.footnotes, body)
-            case PlotPanels():
-                plots = SvgPlots(body, text_face, colors)
-                return Exhibit(label, heading, title, alt, block.footnotes, plots)
-            case _:
-                assert_never(body)
+        layout = lay_out(block if isinstance(block, Table) else block.chart)
+        body = SvgPlots(layout, text_face, colors) if isinstance(layout, PlotPanels) else layout
+        return Exhibit(label, heading, title, alt, block.footnotes, body)
 
     return tuple(exhibit(b) if isinstance(b, Table | Figure) else b for b in blocks)
 

@@ -118,10 +118,8 @@ class _WorkbookWriter:
                     label = f"{block.kind.capitalize()} {self.numbers[block.kind]}"
                     self.table(name := _sheet_name(label, table.title), table)
                     row = self.entry(name, ". ".join(filter(None, (table.title, table.finding))))
-                    link = self.style("brand", underline=1)
-                    self.contents.write_url(
-                        row, 0, f"internal:{quote_sheetname(name)}!A1", link, name
-                    )
+                    link = f"internal:{quote_sheetname(name)}!A1"
+                    self.contents.write_url(row, 0, link, self.style("brand", underline=1), name)
             case _:
                 assert_never(block)
 
@@ -164,10 +162,8 @@ class _WorkbookWriter:
         sheet.set_row(2, 20)
         banner = {"bold": True, "bg_color": self.colors["brand"], "text_wrap": True}
         rule = {"bottom": 1, "bottom_color": self.colors["rule"]}
-        widths = []
-        for column, (heading, align) in enumerate(
-            zip(table.header, alignments(table), strict=True)
-        ):
+        widths, aligns = [], alignments(table)
+        for column, (heading, align) in enumerate(zip(table.header, aligns, strict=True)):
             cells = [row[column] for row in table.rows]
             longest = max((len(cell.text) for cell in cells), default=0)
             word = max(map(len, heading.split()), default=0)
@@ -177,9 +173,8 @@ class _WorkbookWriter:
             style = self.style(WHITE, align=align, valign="bottom", **banner, **indent)
             write_cell(sheet, HEADER_ROW, column, heading, style)
             for row, cell in enumerate(cells, HEADER_ROW + 1):
-                write_cell(
-                    sheet, row, column, cell.value, self.cell_style(cell, align, **rule, **indent)
-                )
+                style = self.cell_style(cell, align, **rule, **indent)
+                write_cell(sheet, row, column, cell.value, style)
         depth = max(map(_line_count, table.header, [0.85 * width for width in widths]), default=1)
         sheet.set_row(HEADER_ROW, min(TALLEST_ROW, LINE * depth + 5))
         sheet.freeze_panes(HEADER_ROW + 1, table.stub if sum(widths[: table.stub]) <= 70 else 0)

@@ -8,12 +8,14 @@ from itertools import chain, compress
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.names import match_names
 from regreport.data.terms import Term, Variable
 from regreport.errors import SpecError, UndefinedError
 from regreport.kernels.blas import one_blas_thread
+from regreport.result import Result, copied, result
 from regreport.spec import HEURISTICS, Method, Spec
 from regreport.stats.inference.distributions import Confidence
 from regreport.stats.inference.estimation import Estimate
@@ -177,12 +179,19 @@ class Problem:
         return self.estimate(names, intercept).term_tests(self.widths[self.members(names)])
 
 
+@result
+class ProblemResult(Result):
+    """A table that was computed from a problem."""
+
+    table: pd.DataFrame = copied()
+    problem: Problem
+
+
 def _design_effect(problem: Problem) -> float:
     """Of clustering and imputation on the full model, or 1 if it has no standard errors."""
     if problem.sampling.clusters is not None or problem.sampling.imputed:
         with suppress(UndefinedError):
             if not problem.model.fits_exactly(problem.names, problem.intercept):
-                return problem.estimate(problem.names, problem.intercept).design_effect(
-                    problem.widths
-                )
+                full = problem.estimate(problem.names, problem.intercept)
+                return full.design_effect(problem.widths)
     return 1.0

@@ -29,7 +29,6 @@ class Driver:
     high: float | None
     tier: int | None
     best_rank: int | None
-    worst_rank: int | None
     clear: bool
     """Whether it passes its Holm-corrected test in the full model. Intervals play no part."""
     direction: int
@@ -108,9 +107,8 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
             high=finite(row.get(f"{column}_high")),
             tier=row.get("tier"),
             best_rank=row.get("rank_low"),
-            worst_rank=row.get("rank_high"),
             clear=row["clear"],
-            direction=_SIGNS[row["direction"]] * _turn(terms[name], problem),
+            direction=_SIGNS[row["direction"]] * _label_sign(terms[name], problem),
         )
         for name, row in frame.to_dict("index").items()
     }
@@ -118,7 +116,7 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
     return Claims(result, measure, overall_test(problem), tuple(drivers.values()), ahead)
 
 
-def _turn(term: Term, problem: Problem) -> int:
-    """What takes a sign from the codes to the labels; 0 if a group's scales run both ways."""
+def _label_sign(term: Term, problem: Problem) -> int:
+    """-1 if the labels reverse the sign of the codes, or 0 if a group's scales run both ways."""
     leanings = {leaning(variable.scale) for variable in term.variables}
     return sum(leanings) * leaning(problem.response.scale)

@@ -51,14 +51,19 @@ def method_name(method: str) -> str:
     return _IN_SENTENCES.get(method) or METHOD_NAMES[method]
 
 
+def unless_proven(proven: bool) -> str:
+    """The mark on a result whose search was cut short."""
+    return "" if proven else f" ({NOT_PROVEN})"
+
+
 def number(value: float) -> str:
     whole = round(value)
     return _NUMBERS[whole] if 0 <= whole < len(_NUMBERS) else f"{whole:,}"
 
 
-def count(value: float, noun: str, plural: str | None = None) -> str:
+def count(value: float, noun: str) -> str:
     """ "no terms", "one term", "12 terms"."""
-    return f"{number(value)} {agree(round(value), noun, plural or f'{noun}s')}"
+    return f"{number(value)} {agree(round(value), noun, f'{noun}s')}"
 
 
 def agree(items: int | Sequence[object], one: str, several: str) -> str:

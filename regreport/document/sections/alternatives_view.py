@@ -1,15 +1,16 @@
 """The importance measures of other tools, which are shown on request and in no report."""
 
 from regreport.document.blocks import Block
-from regreport.document.charts import Axis, Dots, Line, Lines, Series
+from regreport.document.charts import Axis, Dots, Lines
 from regreport.document.language.naming import names_of
 from regreport.document.parts import (
     MOST_CHARTED,
     Column,
     Headings,
     columns_of,
+    dots,
     figure,
-    numbers,
+    line,
     table,
 )
 from regreport.stats.analyses.alternatives import Alternatives, Dominance
@@ -30,10 +31,8 @@ def describe_alternatives(result: Alternatives) -> list[Block]:
     frame = result.table.sort_values("johnson", ascending=False, kind="stable")
     shown = frame.head(MOST_CHARTED)
     finding = f"{names.quote(frame.index[0])} has the largest of Johnson’s relative weights"
-    lanes = tuple(
-        Series(name=COLUMNS[name][0], values=numbers(shown[name]))
-        for name in ("johnson", "pratt", "first", "last")
-    )
+    charted = ("johnson", "pratt", "first", "last")
+    lanes = tuple(dots(COLUMNS[name][0], shown[name]) for name in charted)
     return [
         figure(
             result.problem,
@@ -61,10 +60,7 @@ def describe_dominance(result: Dominance) -> list[Block]:
         finding = "With one term there is no other to compare it with"
     elif result.dominates.loc[first].sum() == len(frame) - 1:
         finding = f"{names.quote(first)} adds more than any other term at every size of model"
-    lines = tuple(
-        Line(name=names.short[name], x=tuple(frame.columns.tolist()), y=numbers(gains))
-        for name, gains in frame.head(MOST_LINES).iterrows()
-    )
+    lines = tuple(line(names.short[name], own) for name, own in frame.head(MOST_LINES).iterrows())
     across = Axis(title="Other terms in the model", format="count")
     sizes = [Column(f"With {size}", gains, "decimal4") for size, gains in frame.items()]
     return [

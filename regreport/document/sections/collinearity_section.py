@@ -58,22 +58,12 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 
 def describe(result: Collinearity) -> list[Block]:
-    indices = result.table.iloc[:, 1]
+    indices = result.table.iloc[-MOST_CHARTED:, 1]
     kind = "centred" if result.centered else "uncentred"
     finding = f"The largest {kind} condition index is {show(result.condition_index, 'decimal1')}"
-    exhibit = figure(
-        result.problem,
-        f"Condition indices, {kind}",
-        Bars(
-            bars=tuple(
-                Bar(label=f"Dimension {number}", value=index)
-                for number, index in indices.tail(MOST_CHARTED).items()
-            ),
-            axis=Axis(format="decimal1"),
-        ),
-        finding,
-        "Bar chart of the condition indices",
-    )
+    bars = tuple(Bar(label=f"Dimension {number}", value=index) for number, index in indices.items())
+    chart, alt = Bars(bars=bars, axis=Axis(format="decimal1")), "Bar chart of the condition indices"
+    exhibit = figure(result.problem, f"Condition indices, {kind}", chart, finding, alt)
     advice = _involved(result) if result.centered else "Judge harm by the centred index and VIF."
     return [text(f"{finding}.", advice), _table(result), exhibit]
 
@@ -112,15 +102,12 @@ def _inflation(problem: Problem, vif: pd.Series) -> Figure:
         Bar(label=labels[name], value=value, tone="accent" if value >= HARMFUL_VIF else "main")
         for name, value in shown.items()
     )
-    guides = (Guide(axis="x", at=HARMFUL_VIF, label=f"VIF of {HARMFUL_VIF}"),)
+    harmful = Guide(axis="x", at=HARMFUL_VIF, label=f"VIF of {HARMFUL_VIF}")
+    guides = (harmful,) if vif.iloc[0] >= NOTABLE_VIF else ()
     return figure(
         problem,
         "Variance inflation factors",
-        Bars(
-            bars=bars,
-            axis=Axis(format="decimal2"),
-            guides=guides if vif.iloc[0] >= NOTABLE_VIF else (),
-        ),
+        Bars(bars=bars, axis=Axis(format="decimal2"), guides=guides),
         finding,
         "Bar chart of variance inflation factors",
         len(shown) < len(vif) and f"The {len(shown)} largest of {len(vif)}.",
@@ -142,14 +129,10 @@ def _table(result: Collinearity) -> Table:
     rows = [
         row("Eigenvalue", eigenvalues, "number" if tiny else "decimal3"),
         row("Condition index", indices, "decimal2"),
-        *(
-            (
-                Cell(value=labels[name]),
-                *(Cell(value=value, format="decimal2", shade=value) for value in values),
-            )
-            for name, values in zip(shown.columns[2:], proportions, strict=True)
-        ),
     ]
+    for name, values in zip(shown.columns[2:], proportions, strict=True):
+        shaded = (Cell(value=value, format="decimal2", shade=value) for value in values)
+        rows.append((Cell(value=labels[name]), *shaded))
     kind = "centred (COLLINOINT)" if result.centered else "uncentred (COLLIN)"
     return Table(
         title=f"Condition indices and variance proportions, {kind}",

@@ -88,9 +88,8 @@ def _variables(result: Audit) -> Table:
     if len(frame):
         columns.append(Column("Read as", [capital(coding) for coding in frame["coding"]]))
     if problem.source is not None:
-        means = dict(
-            zip((*problem.columns, own[0]), problem.model.moments().means.tolist(), strict=True)
-        )
+        analysed = (*problem.columns, problem.response.name)
+        means = dict(zip(analysed, problem.model.moments().means.tolist(), strict=True))
         columns.append(Column("Mean", [means.get(name) for name in listed], "number"))
     gaps = frame.reindex(columns=list(GAP_COLUMNS))
     gaps = gaps.loc[:, gaps.any()]

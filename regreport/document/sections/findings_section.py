@@ -3,8 +3,8 @@
 from contextlib import suppress
 from itertools import accumulate
 
-from regreport.document.blocks import Block, Cell, KeyFigure, KeyFigures, Paragraph, Text, paragraph
-from regreport.document.formats import show
+from regreport.document.blocks import Block, KeyFigure, KeyFigures, Paragraph
+from regreport.document.formats import Format, show
 from regreport.document.language.bases import base, is_discounted
 from regreport.document.language.claims import (
     Claims,
@@ -27,7 +27,7 @@ from regreport.document.language.wording import (
     sentences,
     unbroken,
 )
-from regreport.document.parts import point, remarks, small, text, warnings
+from regreport.document.parts import key_figure, point, remarks, small, text, warnings
 from regreport.document.sections import Draft
 from regreport.document.sections.ranking import headline, ranking_figure
 from regreport.errors import UndefinedError
@@ -55,7 +55,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     if not claims.test.testable:
         return _unranked(problem, "The design leaves too little information to test the model.")
     blocks: list[Block] = [
-        _lead(_summary(claims) if claims.test.passes else _nothing_found(claims)),
+        text(_summary(claims) if claims.test.passes else _nothing_found(claims), role="lead"),
         KeyFigures(items=(*_key_figures(claims), _base_figure(problem))),
         *_warnings(problem),
     ]
@@ -72,19 +72,11 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     return Draft(headline(claims), [*blocks, *chart, *ending])
 
 
-def _lead(words: str) -> Text:
-    return Text(content=(paragraph(words),), role="lead")
-
-
 def _unranked(problem: Problem, reason: str) -> Draft:
+    predictors = key_figure("Predictors", len(problem.terms), "count")
     blocks = [
-        _lead(names_of(problem).reworded(reason)),
-        KeyFigures(
-            items=(
-                KeyFigure(label="Predictors", cell=Cell(value=len(problem.terms), format="count")),
-                _base_figure(problem),
-            )
-        ),
+        text(names_of(problem).reworded(reason), role="lead"),
+        KeyFigures(items=(predictors, _base_figure(problem))),
         *_warnings(problem, said=reason),
         small("The appendix has the results that do exist.", base(problem)),
     ]
@@ -163,49 +155,32 @@ def _nothing_found(claims: Claims) -> str:
 
 
 def _key_figures(claims: Claims) -> list[KeyFigure]:
-    test, first = claims.test, claims.drivers[0]
-    forced = claims.problem.forced.any()
-    figures = [
-        KeyFigure(
-            label=f"{capital(claims.problem.model.explained)} explained",
-            cell=Cell(value=test.r2, format="percent" if 0.01 <= test.r2 < 0.99 else "percent1"),
-            detail="R², controls included" if forced else "R² of the full model",
-        )
-    ]
+    problem, test, first = claims.problem, claims.test, claims.drivers[0]
+    explained = key_figure(
+        f"{capital(problem.model.explained)} explained",
+        test.r2,
+        "percent" if 0.01 <= test.r2 < 0.99 else "percent1",
+        "R², controls included" if problem.forced.any() else "R² of the full model",
+    )
     if not test.passes or len(claims.drivers) == 1:
         verdict = "more than chance" if test.passes else "could be chance"
-        cell = Cell(value=test.p, format="p")
-        return [*figures, KeyFigure(label="p-value of the overall test", cell=cell, detail=verdict)]
-    return [
-        *figures,
-        KeyFigure(
-            label="Largest share",
-            cell=Cell(value=first.share, format="percent" if first.share < 0.99 else "percent1"),
-            detail=names_of(claims.problem).short[first.name],
-        ),
-        KeyFigure(
-            label="Drivers with a clear link",
-            cell=Cell(value=len(claims.clear), format="count"),
-            detail=f"of {len(claims.drivers)} tested",
-        ),
-    ]
+        return [explained, key_figure("p-value of the overall test", test.p, "p", verdict)]
+    format: Format = "percent" if first.share < 0.99 else "percent1"
+    largest = key_figure("Largest share", first.share, format, names_of(problem).short[first.name])
+    tested = f"of {len(claims.drivers)} tested"
+    clear = key_figure("Drivers with a clear link", len(claims.clear), "count", tested)
+    return [explained, largest, clear]
 
 
 def _base_figure(problem: Problem) -> KeyFigure:
-    checked, details = audit(problem), []
+    checked, cases, details = audit(problem), problem.sampling.cases, []
     if checked.rows_used < checked.rows_read:
-        rows = (
-            f"{checked.rows_used:,} of " if checked.rows_used != problem.sampling.cases else "of "
-        )
+        rows = f"{checked.rows_used:,} of " if checked.rows_used != cases else "of "
         details.append(f"{rows}{checked.rows_read:,} rows read")
     if is_discounted(problem):
         details.append(unbroken(f"effective base {problem.n:,.0f}"))
     whole = "from a correlation matrix" if problem.source is None else "no row left out"
-    return KeyFigure(
-        label="Cases analysed",
-        cell=Cell(value=problem.sampling.cases, format="count"),
-        detail="; ".join(details) or whole,
-    )
+    return key_figure("Cases analysed", cases, "count", "; ".join(details) or whole)
 
 
 def _warnings(problem: Problem, said: str = "") -> list[Block]:

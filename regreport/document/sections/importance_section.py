@@ -3,7 +3,7 @@
 import pandas as pd
 
 from regreport.document.blocks import Block, Figure, Heading, Table
-from regreport.document.charts import Dots, Series
+from regreport.document.charts import Dots
 from regreport.document.formats import show
 from regreport.document.language.bases import sample_note
 from regreport.document.language.claims import Claims, claims_for, measure_of
@@ -22,8 +22,8 @@ from regreport.document.parts import (
     Column,
     Headings,
     columns_of,
+    dots,
     figure,
-    numbers,
     table,
     text,
     without_finding,
@@ -43,7 +43,6 @@ MEASURE_COLUMNS: Headings = {
     "lmg": ("LMG", "decimal4"),
     "lmg_share": ("LMG share", "percent1"),
 }
-SIGNS = {"positive": "Positive", "negative": "Negative", "unclear": "Unclear"}
 NOTABLE_GAP = 2
 TOP_RANKS = 10
 MOST_BARS_ALONE = 50
@@ -134,10 +133,7 @@ def _comparison(claims: Claims, frame: pd.DataFrame) -> Figure:
         both = (show(frame.at[widest, f"{own}_share"], "percent1") for own in ("theil", "lmg"))
         finding = f"Theil’s and LMG’s shares differ most for {names.quote(widest)}: {series(both)}"
     shown = frame.head(MOST_CHARTED)
-    lanes = tuple(
-        Series(name=MEASURE_NAMES[measure], values=numbers(shown[f"{measure}_share"]))
-        for measure in measures
-    )
+    lanes = tuple(dots(MEASURE_NAMES[measure], shown[f"{measure}_share"]) for measure in measures)
     return figure(
         claims.problem,
         "Shares of information (Theil) and of R² (LMG)",
@@ -152,7 +148,7 @@ def _comparison(claims: Claims, frame: pd.DataFrame) -> Figure:
 
 def _tables(claims: Claims, frame: pd.DataFrame) -> list[Table]:
     terms = Column("Term", names_of(claims.problem).of(frame.index))
-    signs = Column("Direction", [SIGNS[direction] for direction in frame["direction"]])
+    signs = Column("Direction", frame["direction"].str.capitalize())
     note = sentences(
         "Direction is that of the codes, and unclear for categories or where the correlation and "
         "the coefficient disagree.",

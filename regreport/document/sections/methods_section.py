@@ -1,5 +1,7 @@
 """How the numbers were made, as far as these data needed it, and where to read more."""
 
+from collections.abc import Iterator
+
 from regreport.document.blocks import Heading, Paragraph, Span, Text
 from regreport.document.language.claims import measure_of
 from regreport.document.language.wording import MEASURE_NAMES, unbroken
@@ -8,64 +10,29 @@ from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
 from regreport.stats.problem import Problem
 
-# The authors and title, the publication, and the rest.
+# The publication is between asterisks, and is set in italics.
 REFERENCES = (
-    (
-        "Akaike, H. (1973). Information theory and an extension of the maximum likelihood "
-        "principle. In B. N. Petrov and F. Csaki (eds),",
-        "Second International Symposium on Information Theory",
-        ", 267–281.",
-    ),
-    (
-        "Beal, D. J.",
-        "Information Criteria Methods in SAS for Multiple Linear Regression Models",
-        ". Paper SA05.",
-    ),
-    (
-        "Belsley, D., Kuh, E. and Welsch, R. (1980).",
-        "Regression Diagnostics: Identifying Influential Data and Sources of Collinearity",
-        ". Wiley.",
-    ),
-    (
-        "Grömping, U. (2006). Relative importance for linear regression in R: the package "
-        "relaimpo.",
-        "Journal of Statistical Software",
-        ", 17(1), 1–27.",
-    ),
-    (
-        "Holm, S. (1979). A simple sequentially rejective multiple test procedure.",
-        "Scandinavian Journal of Statistics",
-        ", 6(2), 65–70.",
-    ),
-    (
-        "Kruskal, W. (1987). Relative importance by averaging over orderings.",
-        "The American Statistician",
-        ", 41(1).",
-    ),
-    ("Mallows, C. L. (1973). Some comments on Cp.", "Technometrics", ", 15, 661–675."),
-    (
-        "Retzer, J. and Pflughoeft, K.",
-        "Measuring the Information Content of Regressors in the Linear Model Using PROC REG and "
-        "SAS IML",
-        ".",
-    ),
-    (
-        "Sawa, T. (1978). Information criteria for discriminating among alternative regression "
-        "models.",
-        "Econometrica",
-        ", 46, 1273–1282.",
-    ),
-    (
-        "Schwarz, G. (1978). Estimating the dimension of a model.",
-        "Annals of Statistics",
-        ", 6, 461–464.",
-    ),
-    (
-        "Theil, H. (1987). How many bits of information does an independent variable yield in a "
-        "multiple regression?",
-        "Statistics and Probability Letters",
-        ", 6(2).",
-    ),
+    "Akaike, H. (1973). Information theory and an extension of the maximum likelihood principle. "
+    "In B. N. Petrov and F. Csaki (eds), *Second International Symposium on Information Theory*, "
+    "267–281.",
+    "Beal, D. J. *Information Criteria Methods in SAS for Multiple Linear Regression Models*. "
+    "Paper SA05.",
+    "Belsley, D., Kuh, E. and Welsch, R. (1980). *Regression Diagnostics: Identifying Influential "
+    "Data and Sources of Collinearity*. Wiley.",
+    "Grömping, U. (2006). Relative importance for linear regression in R: the package relaimpo. "
+    "*Journal of Statistical Software*, 17(1), 1–27.",
+    "Holm, S. (1979). A simple sequentially rejective multiple test procedure. *Scandinavian "
+    "Journal of Statistics*, 6(2), 65–70.",
+    "Kruskal, W. (1987). Relative importance by averaging over orderings. *The American "
+    "Statistician*, 41(1).",
+    "Mallows, C. L. (1973). Some comments on Cp. *Technometrics*, 15, 661–675.",
+    "Retzer, J. and Pflughoeft, K. *Measuring the Information Content of Regressors in the Linear "
+    "Model Using PROC REG and SAS IML*.",
+    "Sawa, T. (1978). Information criteria for discriminating among alternative regression "
+    "models. *Econometrica*, 46, 1273–1282.",
+    "Schwarz, G. (1978). Estimating the dimension of a model. *Annals of Statistics*, 6, 461–464.",
+    "Theil, H. (1987). How many bits of information does an independent variable yield in a "
+    "multiple regression? *Statistics and Probability Letters*, 6(2).",
 )
 FORMULAS = (
     "Cp = SSE/s² + 2k − n;",
@@ -74,87 +41,73 @@ FORMULAS = (
     "where q = ns²/SSE;",
     "Schwarz’s SBC = n ln(SSE/n) + k ln n.",
 )
-RUBIN = ("Rubin, D. B. (1987).", "Multiple Imputation for Nonresponse in Surveys", ". Wiley.")
+RUBIN = "Rubin, D. B. (1987). *Multiple Imputation for Nonresponse in Surveys*. Wiley."
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
-    references = tuple(
-        Paragraph(spans=(Span(text=f"{start} "), Span(text=source, italic=True), Span(text=end)))
-        for start, source, end in sorted([*REFERENCES, *[RUBIN] * (problem.sampling.imputed)])
-    )
-    return Draft(
-        "Least squares, with the definitions of SAS PROC REG",
-        [
-            Text(content=tuple(_methods(problem, options))),
-            Heading(text="References"),
-            Text(content=references, role="small"),
-        ],
-    )
+    cited = sorted([*REFERENCES, RUBIN] if problem.sampling.imputed else REFERENCES)
+    methods = Text(content=tuple(_methods(problem, options)))
+    references = Text(content=tuple(map(_reference, cited)), role="small")
+    headline = "Least squares, with the definitions of SAS PROC REG"
+    return Draft(headline, [methods, Heading(text="References"), references])
 
 
-def _methods(problem: Problem, options: ReportSpec) -> list[Paragraph]:
+def _reference(entry: str) -> Paragraph:
+    start, source, end = entry.split("*")
+    return Paragraph(spans=(Span(text=start), Span(text=source, italic=True), Span(text=end)))
+
+
+def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
     spec, alpha = problem.spec, problem.confidence.alpha
-    points = [
-        point(
-            "Importance.",
-            "A term’s gain is measured as it enters the model, and averaged over the orders of "
-            "entry. Kruskal’s weight averages the squared partial correlation r². Theil’s "
-            "information averages −log₂(1 − r²), in bits that add up to the model’s. LMG averages "
-            "the gain in R². The adjusted Theil share uses SSE/(n − k) in place of SSE, and counts "
-            f"negative bits as none. This report ranks on the {_measure(problem, options)}.",
-        ),
-        point(
-            "Claims.",
-            f"Drivers are ranked only if their joint F test in the full model has p < {alpha:g}. A "
-            f"driver has a clear link if its own test in that model has p < {alpha:g} after Holm’s "
-            "correction for the number of terms.",
-        ),
-        point(
-            "Criteria.",
-            "With k parameters and s² the full model’s mean squared error:",
-            *map(unbroken, FORMULAS),
-            "R and statsmodels call Schwarz’s criterion BIC, and add constants to it and to AIC.",
-            spec.intercept == "both"
-            and "Models with and without an intercept compete, each with its own family’s s² and "
-            "total sum of squares; the step methods keep the intercept.",
-        ),
-    ]
+    measure = MEASURE_NAMES[measure_of(problem, options)].replace("Adjusted", "adjusted")
+    yield point(
+        "Importance.",
+        "A term’s gain is measured as it enters the model, and averaged over the orders of "
+        "entry. Kruskal’s weight averages the squared partial correlation r². Theil’s "
+        "information averages −log₂(1 − r²), in bits that add up to the model’s. LMG averages "
+        "the gain in R². The adjusted Theil share uses SSE/(n − k) in place of SSE, and counts "
+        f"negative bits as none. This report ranks on the {measure}.",
+    )
+    yield point(
+        "Claims.",
+        f"Drivers are ranked only if their joint F test in the full model has p < {alpha:g}. A "
+        f"driver has a clear link if its own test in that model has p < {alpha:g} after Holm’s "
+        "correction for the number of terms.",
+    )
+    yield point(
+        "Criteria.",
+        "With k parameters and s² the full model’s mean squared error:",
+        *map(unbroken, FORMULAS),
+        "R and statsmodels call Schwarz’s criterion BIC, and add constants to it and to AIC.",
+        spec.intercept == "both"
+        and "Models with and without an intercept compete, each with its own family’s s² and "
+        "total sum of squares; the step methods keep the intercept.",
+    )
     if spec.resamples != 0 and problem.source is not None and len(problem.terms) > 1:
-        points.append(
-            point(
-                "Resampling.",
-                "Intervals are bootstrap percentiles, centred on the estimate and widened as a t "
-                "interval is. One driver is reliably ahead of another if the "
-                f"{problem.confidence} interval of their difference is above zero; these "
-                "comparisons are not corrected for their number. Stability uses subsamples drawn "
-                "without replacement.",
-                spec.by is not None
-                and "Segments are compared by Cochran’s Q on bootstrap variances, with Holm’s "
-                "correction.",
-                f"The seed is {spec.seed}.",
-            )
+        yield point(
+            "Resampling.",
+            "Intervals are bootstrap percentiles, centred on the estimate and widened as a t "
+            "interval is. One driver is reliably ahead of another if the "
+            f"{problem.confidence} interval of their difference is above zero; these "
+            "comparisons are not corrected for their number. Stability uses subsamples drawn "
+            "without replacement.",
+            spec.by is not None
+            and "Segments are compared by Cochran’s Q on bootstrap variances, with Holm’s "
+            "correction.",
+            f"The seed is {spec.seed}.",
         )
     if problem.sampling.is_complex:
-        points.append(
-            point(
-                "Sample design.",
-                "Standard errors, degrees of freedom and tests are design-based. The criteria use "
-                "the effective n: Kish’s, divided by the design effect of any clustering.",
-                spec.cluster is not None and "Resamples and folds take whole clusters.",
-            )
+        yield point(
+            "Sample design.",
+            "Standard errors, degrees of freedom and tests are design-based. The criteria use "
+            "the effective n: Kish’s, divided by the design effect of any clustering.",
+            spec.cluster is not None and "Resamples and folds take whole clusters.",
         )
     if problem.sampling.imputed:
-        points.append(
-            point(
-                "Missing answers.",
-                f"Predictors were imputed {problem.sampling.imputations} times, which assumes that "
-                "answers are missing at random given the others. Coefficients are pooled by "
-                "Rubin’s rules. Selection and importance use the imputations’ mean cross-product, "
-                "with n reduced for the missing information.",
-            )
+        yield point(
+            "Missing answers.",
+            f"Predictors were imputed {problem.sampling.imputations} times, which assumes that "
+            "answers are missing at random given the others. Coefficients are pooled by "
+            "Rubin’s rules. Selection and importance use the imputations’ mean cross-product, "
+            "with n reduced for the missing information.",
         )
-    return points
-
-
-def _measure(problem: Problem, options: ReportSpec) -> str:
-    return MEASURE_NAMES[measure_of(problem, options)].replace("Adjusted", "adjusted")

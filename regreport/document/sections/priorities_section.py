@@ -7,12 +7,11 @@ from typing import NamedTuple
 from regreport.data.terms import Scale
 from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Guide, Scatter
-from regreport.document.language.bases import base
 from regreport.document.language.claims import Claims, Driver, claims_for, measure_of
 from regreport.document.language.direction import end_label, is_understood, leaning, outcome
 from regreport.document.language.naming import Names, names_of
-from regreport.document.language.wording import agree, count, quoted, sentences, series
-from regreport.document.parts import MOST_CHARTED, remarks
+from regreport.document.language.wording import agree, count, quoted, series
+from regreport.document.parts import MOST_CHARTED, figure, remarks
 from regreport.document.sections import Draft, NotApplicable
 from regreport.document.sections.ranking import (
     LONGEST_HEADLINE,
@@ -22,7 +21,7 @@ from regreport.document.sections.ranking import (
 )
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
-from regreport.stats.analyses.performance import mean_rating, rating_margin
+from regreport.stats.analyses.claim_tests import mean_rating, rating_margin
 from regreport.stats.problem import Problem
 
 FEWEST_POINTS = 3
@@ -50,9 +49,8 @@ ADVICE = MapWords(
     "rated above average",
     ("Improve first", "Protect", "Lower priority", "Maintain"),
 )
-# Where most links are negative, either the response or the drivers are bad news, and the data
-# cannot say which. Labels may not show a scale's better end, nor is a yes better than a no.
-# None of these gets advice.
+# These maps give no advice, because the better end is unknown: most links are negative, or the
+# labels do not show which end is the top, or the drivers are yes-or-no questions.
 UNJUDGED = MapWords.neutral("rated lower", "rated about average", "rated higher")
 YES_NO = MapWords.neutral("less common", "about as common as the rest", "more common")
 
@@ -110,8 +108,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
             if sides[reading.low]
             else "No driver with a clear link lies reliably in the top left."
         )
-    figure = _figure(claims, places, scale, centre, reading, headline)
-    return Draft(headline, [figure, *remarks(points)])
+    exhibit = _figure(claims, places, scale, centre, reading, headline)
+    return Draft(headline, [exhibit, *remarks(points)])
 
 
 def _standing(drivers: list[str], side: str, most: int) -> str:
@@ -149,7 +147,12 @@ def _figure(
     opposed = [place.driver.name for place in places if place.opposed]
     mapped = {place.driver.name for place in places}
     absent = [driver.name for driver in claims.drivers if driver.name not in mapped]
-    note = sentences(
+    return figure(
+        claims.problem,
+        "Priority map: importance against current performance",
+        chart,
+        finding,
+        f"Scatter of {len(shown)} drivers by average score and share",
         f"Dashed lines are the averages of the {count(len(places), 'driver')} on this scale.",
         "A driver near one could fall on either side of it in another sample.",
         "muted" in (chart.tones or ()) and "Grey points have no clear link or direction.",
@@ -159,14 +162,6 @@ def _figure(
         len(places) > len(shown) and f"The top {len(shown)} are shown.",
         bool(absent) and f"Not on this scale, and left off: {names.listed(absent, 3)}.",
         sampling_note(claims),
-    )
-    return Figure(
-        finding=finding,
-        title="Priority map: importance against current performance",
-        alt=f"Scatter of {len(shown)} drivers by average score and share. {finding}.",
-        chart=chart,
-        base=base(claims.problem),
-        note=note,
     )
 
 

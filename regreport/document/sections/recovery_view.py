@@ -11,26 +11,29 @@ from regreport.document.language.wording import (
     percent,
     series,
 )
-from regreport.document.parts import Column, columns_of, table, text
+from regreport.document.parts import Column, Headings, columns_of, table, text
 from regreport.stats.analyses.recovery import RELIABLE, Recovery
 
+COLUMNS: Headings = {
+    "found": ("Found exactly", "percent1"),
+    "false_inclusions": ("False inclusions per model", "decimal2"),
+    "omissions": ("Omissions per model", "decimal2"),
+}
 
-def verdict(result: Recovery) -> str:
-    best, found = method_name(result.best), percent(result.table["found"].max())
-    unproven = "" if result.proven else " (not proven)"
-    if (result.table["found"] == 1).all():
-        return f"Every method finds every planted model{unproven}"
-    if (result.table["found"] >= RELIABLE).all():
-        least = f"{int(100 * result.table['found'].min() + 1e-9)}%"
-        return f"Every method is reliable here: each finds at least {least} of the models{unproven}"
+
+def _verdict(result: Recovery) -> str:
+    shares = result.table["found"]
+    best, found = method_name(result.best), percent(shares.max())
+    if (shares == 1).all():
+        return "Every method finds every planted model"
+    if (shares >= RELIABLE).all():
+        least = int(100 * shares.min() + 1e-9)
+        return f"Every method is reliable here: each finds at least {least}% of the models"
     if result.reliable:
-        return f"Trust {best} here: it finds {found} of planted models exactly{unproven}"
-    if not result.table["found"].any():
-        return f"No method is reliable here: none finds any planted model exactly{unproven}"
-    return (
-        f"No method is reliable here: the best, {best}, finds {found} of planted models "
-        f"exactly{unproven}"
-    )
+        return f"Trust {best} here: it finds {found} of planted models exactly"
+    if not shares.any():
+        return "No method is reliable here: none finds any planted model exactly"
+    return f"No method is reliable here: the best, {best}, finds {found} of planted models exactly"
 
 
 def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
@@ -50,18 +53,12 @@ def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
         not result.reliable
         and "Read any chosen model as one of several that fit about equally well.",
     )
-    columns = columns_of(
-        frame,
-        {
-            "found": ("Found exactly", "percent1"),
-            "false_inclusions": ("False inclusions per model", "decimal2"),
-            "omissions": ("Omissions per model", "decimal2"),
-        },
-    )
+    columns = [Column("Method", labels), *columns_of(frame, COLUMNS)]
+    verdict = _verdict(result) + ("" if result.proven else " (not proven)")
     title = "How often each method finds a planted model"
     note = f"A method is called reliable if it finds at least {RELIABLE:.0%}."
     note += "" if result.proven else f" {SEARCHES_CUT_SHORT}"
-    listing = table(title, [Column("Method", labels), *columns], finding=verdict(result), note=note)
+    listing = table(title, columns, finding=verdict, note=note)
     if not charted:
         return [opening, listing]
     bars = tuple(
@@ -72,7 +69,7 @@ def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
     figure = Figure(
         finding="",
         title="Planted models found exactly",
-        alt=f"Bar chart by method. {verdict(result)}.",
+        alt=f"Bar chart by method. {verdict}.",
         chart=Bars(bars=bars, axis=Axis(format="percent"), guides=guides),
         base=base(result.problem),
     )

@@ -5,12 +5,11 @@ import math
 import pandas as pd
 
 from regreport.document.blocks import Block, Figure, Heading, Table
-from regreport.document.charts import Axis, Dots, Guide, Series
+from regreport.document.charts import Axis, Dots, Guide
 from regreport.document.formats import Format, show
 from regreport.document.language.direction import is_binary
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
-    NOT_PROVEN,
     capital,
     count,
     method_name,
@@ -19,18 +18,19 @@ from regreport.document.language.wording import (
     portion,
     quoted,
     sentences,
+    unless_proven,
 )
 from regreport.document.parts import (
     MOST_CHARTED,
     Column,
     Headings,
     columns_of,
+    dots,
     figure,
-    numbers,
+    notice,
     statistics,
     table,
     text,
-    unavailable,
 )
 from regreport.document.sections import Draft
 from regreport.errors import UndefinedError
@@ -68,19 +68,20 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         headline = _headline(full, "The full model")
         blocks = describe(full, charted=len(problem.columns) > 1)
     except UndefinedError as error:
-        blocks = [unavailable("Undefined", names.reworded(error))]
+        blocks = [notice("Undefined", names.reworded(error))]
     try:
         model, how, proven = _chosen_model(problem, options)
-        unproven = "" if proven else f" ({NOT_PROVEN})"
-        opening = (
-            f"{capital(how)} {portion(len(model.terms), len(problem.terms), 'term')}{unproven}"
+        unproven, kept = (
+            unless_proven(proven),
+            portion(len(model.terms), len(problem.terms), "term"),
         )
+        opening = f"{capital(how)} {kept}{unproven}"
         if model is full:
             blocks.insert(1, text(f"{opening}, so the full model is also the chosen one."))
             return Draft(headline, blocks)
         chosen = _chosen(model, opening, f"the chosen model{unproven}", options, full)
     except UndefinedError as error:
-        chosen = [unavailable("No model can be chosen", names.reworded(error))]
+        chosen = [notice("No model can be chosen", names.reworded(error))]
     first, second = Heading(text="The full model"), Heading(text="The chosen model")
     return Draft(headline, [first, *blocks, second, *chosen])
 
@@ -170,12 +171,7 @@ def _figure(model: Fit, called: str) -> Figure:
     size = show(slopes.at[largest, "beta"], "decimal2")
     which = "largest " if len(slopes) > 1 else ""
     finding = f"The {which}standardised coefficient is {size}, for {quoted(names.columns[largest])}"
-    lane = Series(
-        name="Beta",
-        values=numbers(shown["beta"]),
-        low=numbers(shown["ci_low"] * units),
-        high=numbers(shown["ci_high"] * units),
-    )
+    lane = dots("Beta", shown["beta"], shown["ci_low"] * units, shown["ci_high"] * units)
     return figure(
         model.problem,
         f"Standardised coefficients (beta) of {called}",
@@ -234,13 +230,9 @@ def _coefficients(model: Fit, called: str) -> Table:
     errors = frame["std_error"]
     fixed = errors.min() >= 0.002 and frame["estimate"].abs().max() + errors.max() < 1e4
     units: Format = "decimal4" if fixed else "number"
-    columns = [Column("Term", labels)] + [
-        Column(
-            heading.format(confidence=problem.confidence),
-            frame[name],
-            units if format == "number" else format,
-        )
-        for name, (heading, format) in COEFFICIENT_COLUMNS.items()
-        if name in frame
-    ]
+    columns = [Column("Term", labels)]
+    for name, (heading, format) in COEFFICIENT_COLUMNS.items():
+        if name in frame:
+            heading = heading.format(confidence=problem.confidence)
+            columns.append(Column(heading, frame[name], units if format == "number" else format))
     return table(f"Coefficients of {called}", columns, note=note)

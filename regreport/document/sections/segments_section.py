@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from regreport.document.blocks import Block, Figure, Table
-from regreport.document.charts import Dots, Series
+from regreport.document.charts import Dots
 from regreport.document.language.bases import base
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import clip, names_of
@@ -21,7 +21,9 @@ from regreport.document.language.wording import (
 from regreport.document.parts import (
     SHARE_AXIS,
     Column,
+    Headings,
     columns_of,
+    dots,
     numbers,
     point,
     remarks,
@@ -39,6 +41,12 @@ MOST_COMPARED = 8
 MOST_DESCRIBED = 4
 MOST_REASONS = 2
 MOST_NOTES = 12
+BASE_COLUMNS: Headings = {
+    "rows": ("Rows", "count"),
+    "effective_n": ("Effective base", "count"),
+    "r2": ("R²", "decimal3"),
+    "p": ("p of the overall test", "p"),
+}
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
@@ -80,10 +88,8 @@ def describe(result: Segments) -> Draft:
     if len(compared) > 1 and len(tests) > 1:
         blocks.append(text(_reading(len(differing), len(tests), tested)))
     if compared and len(tests) > 1:
-        blocks += [
-            _figure(result, shares, differing.index.tolist(), headline),
-            _shares(result, shares),
-        ]
+        blocks.append(_figure(result, shares, differing.index.tolist(), headline))
+        blocks.append(_shares(result, shares))
     blocks.append(_bases(result))
     return Draft(headline, blocks)
 
@@ -154,21 +160,12 @@ def _figure(result: Segments, shares: pd.DataFrame, differing: list[str], findin
     ]
     few = len(compared) <= MOST_SERIES
     if few:
-        lanes = tuple(
-            Series(
-                name=segment,
-                values=numbers(shares.loc[terms, segment]),
-                low=numbers(limits[0][segment]) if limits else None,
-                high=numbers(limits[1][segment]) if limits else None,
-            )
-            for segment in compared
-        )
+        frames = [shares.loc[terms], *limits]
+        lanes = tuple(dots(segment, *(own[segment] for own in frames)) for segment in compared)
     else:
-        summaries = shares.loc[terms].agg(["min", "median", "max"], axis=1)
-        lanes = tuple(
-            Series(name=f"{which} segment", values=numbers(summaries[column]))
-            for which, column in zip(("Lowest", "Middle", "Highest"), summaries, strict=True)
-        )
+        summaries = {"Lowest segment": "min", "Middle segment": "median", "Highest segment": "max"}
+        shown = shares.loc[terms]
+        lanes = tuple(dots(name, shown.agg(summary, axis=1)) for name, summary in summaries.items())
     note = sentences(
         few and bool(limits) and f"Lines are {result.problem.confidence} intervals.",
         len(terms) < len(shares)
@@ -214,19 +211,6 @@ def _bases(result: Segments) -> Table:
     bases = result.bases
     if (bases["effective_n"].round() == bases["rows"]).all():
         del bases["effective_n"]
-    columns = columns_of(
-        bases,
-        {
-            "rows": ("Rows", "count"),
-            "effective_n": ("Effective base", "count"),
-            "r2": ("R²", "decimal3"),
-            "p": ("p of the overall test", "p"),
-        },
-    )
-    return table(
-        "Bases of the segments",
-        [Column(clip(result.by_label), result.bases.index), *columns],
-        note=sentences(
-            *_reasons(result)[:MOST_NOTES] if len(result.skipped) > MOST_REASONS else ()
-        ),
-    )
+    columns = [Column(clip(result.by_label), bases.index), *columns_of(bases, BASE_COLUMNS)]
+    reasons = _reasons(result)[:MOST_NOTES] if len(result.skipped) > MOST_REASONS else []
+    return table("Bases of the segments", columns, note=sentences(*reasons))

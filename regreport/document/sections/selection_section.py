@@ -7,12 +7,11 @@ from typing import cast
 import pandas as pd
 
 from regreport.document.blocks import Block, Figure, Heading, Table
-from regreport.document.charts import Axis, Heatmap, Line, Lines, Panels
+from regreport.document.charts import Axis, Heatmap, Lines, Panels
 from regreport.document.language.bases import base
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
     METHOD_NAMES,
-    NOT_PROVEN,
     agree,
     capital,
     count,
@@ -20,16 +19,18 @@ from regreport.document.language.wording import (
     portion,
     sentences,
     series,
+    unless_proven,
 )
 from regreport.document.parts import (
     Column,
     figure,
+    line,
+    notice,
     numbers,
     small,
     statistics,
     table,
     text,
-    unavailable,
 )
 from regreport.document.sections import Draft, NotApplicable
 from regreport.document.sections.recovery_view import describe as describe_recovery
@@ -43,7 +44,7 @@ from regreport.stats.problem import Problem
 
 MOST_MODELS = 30
 MOST_STEPS = 60
-MOST_IDLE_ROWS = 20
+MOST_ROWS_WITH_UNKEPT = 20
 SIZES_BEFORE_BEST = 2
 CUT_SHORT = "The search was cut short, so a model marked “not proven” is the best that it found."
 
@@ -79,7 +80,7 @@ def describe_comparison(result: Comparison) -> Draft:
     problem, names, kept = result.problem, names_of(result.problem), result.kept
     kept = kept.loc[_strongest_first(problem, kept.index)]
     frame = result.table.loc[kept.columns]
-    unproven = "" if frame["proven"].all() else f" ({NOT_PROVEN})"
+    unproven = unless_proven(frame["proven"].all())
     methods = [
         METHOD_NAMES[method] + ("" if proven else " (not proven)")
         for method, proven in frame["proven"].items()
@@ -106,12 +107,11 @@ def describe_comparison(result: Comparison) -> Draft:
     for method, reason in result.undefined.items():
         reasons.setdefault(reason, []).append(method_name(method))
     blocks += [
-        unavailable(f"Undefined: {series(own, 9)}", names.reworded(why))
-        for why, own in reasons.items()
+        notice(f"Undefined: {series(own, 9)}", names.reworded(why)) for why, own in reasons.items()
     ]
 
     shown = kept.loc[kept.sum(axis=1).sort_values(ascending=False, kind="stable").index]
-    if len(shown) > MOST_IDLE_ROWS and len(result.kept_by_none) < len(shown):
+    if len(shown) > MOST_ROWS_WITH_UNKEPT and len(result.kept_by_none) < len(shown):
         shown = shown[shown.any(axis=1)]
     blocks.append(
         figure(
@@ -198,39 +198,29 @@ def _by_size(
     start = min(turn.idxmin()[1] for turn in turns if len(turn)) - SIZES_BEFORE_BEST
     shown = least[least.index.get_level_values("size") >= start]
     panels = [_size_panel(shown[name], -1 if name == "adj_r2" else 1, unit) for name in best]
-    unproven = "" if proven else f" ({NOT_PROVEN})"
-    same = best["sbc"] == best["aic"]
-    finding = f"{among}Schwarz’s SBC {'and AIC are both' if same else 'is'} lowest with "
-    finding += count(best["sbc"], "term") + (
-        "" if same else f", and AIC with {count(best['aic'], 'term')}"
+    unproven = unless_proven(proven)
+    sbc, aic = count(best["sbc"], "term"), count(best["aic"], "term")
+    finding = f"{among}Schwarz’s SBC is lowest with {sbc}, and AIC with {aic}{unproven}"
+    if sbc == aic:
+        finding = f"{among}Schwarz’s SBC and AIC are both lowest with {sbc}{unproven}"
+    exhibit = figure(
+        problem,
+        f"Criteria of the best model of each size{unproven}",
+        Panels(titles=tuple(METHOD_NAMES[name] for name in best), panels=tuple(panels)),
+        finding,
+        f"Line charts of the criteria against the number of {unit}s",
+        "The marked point is the best: the highest adjusted R², and the lowest of the others.",
+        len(shown) < len(least)
+        and f"Models with fewer than {count(start, unit)} fit worse, and are left off.",
     )
-    return [
-        Figure(
-            finding=finding + unproven,
-            title=f"Criteria of the best model of each size{unproven}",
-            alt=f"Line charts of the criteria against the number of {unit}s. {finding}{unproven}.",
-            chart=Panels(titles=tuple(METHOD_NAMES[name] for name in best), panels=tuple(panels)),
-            base=base(problem),
-            note=sentences(
-                "The marked point is the best: the highest adjusted R², and the lowest of the "
-                "others.",
-                len(shown) < len(least)
-                and f"Models with fewer than {count(start, unit)} fit worse, and are left off.",
-            ),
-        )
-    ]
+    return [exhibit]
 
 
 def _size_panel(losses: pd.Series, sign: int, unit: str) -> Lines:
     """`losses` is by intercept and size, and `sign` turns it back into the criterion."""
     curves = {intercept: own.droplevel(0) for intercept, own in losses.dropna().groupby(level=0)}
     lines = tuple(
-        Line(
-            name="With an intercept" if intercept else "Without an intercept",
-            x=tuple(own.index.tolist()),
-            y=numbers(sign * own),
-            marked=int(own.argmin()),
-        )
+        line("With an intercept" if intercept else "Without an intercept", sign * own, own.argmin())
         for intercept, own in reversed(curves.items())
     )
     return Lines(lines=lines, x_axis=Axis(title=f"{unit.title()}s", format="count"), y_axis=Axis())
@@ -246,17 +236,14 @@ def describe_subsets(result: Subsets) -> list[Block]:
 
 def _by_place(problem: Problem, frame: pd.DataFrame, criterion: Criterion, proven: bool) -> Figure:
     values = frame[criterion].head(MOST_MODELS)
-    line = Line(name=criterion, x=tuple(range(1, len(values) + 1)), y=numbers(values), marked=0)
+    curve = line(criterion, values.set_axis(range(1, len(values) + 1)), marked=0)
+    across, up = Axis(title="Place", format="count"), Axis(title=METHOD_NAMES[criterion])
     title = f"{METHOD_NAMES[criterion]} of the leading models"
     return Figure(
         finding="",
-        title=title + ("" if proven else f" ({NOT_PROVEN})"),
+        title=title + unless_proven(proven),
         alt=f"Line chart. {title}, from the best.",
-        chart=Lines(
-            lines=(line,),
-            x_axis=Axis(title="Place", format="count"),
-            y_axis=Axis(title=METHOD_NAMES[criterion]),
-        ),
+        chart=Lines(lines=(curve,), x_axis=across, y_axis=up),
         base=base(problem),
     )
 
@@ -265,8 +252,7 @@ def describe_selection(result: Selection) -> list[Block]:
     problem, names = result.problem, names_of(result.problem)
     kept = portion(len(result.terms), len(problem.terms), "term")
     summary = text(
-        f"{capital(method_name(result.method))} keeps {kept}"
-        + ("" if result.proven else f" ({NOT_PROVEN})")
+        f"{capital(method_name(result.method))} keeps {kept}{unless_proven(result.proven)}"
         + (f": {names.listed(result.terms, 30)}." if result.terms else "."),
         not result.intercept and "The model has no intercept.",
     )
@@ -285,7 +271,7 @@ def _models(problem: Problem, frame: pd.DataFrame, title: str, proven: bool) -> 
     names, head = names_of(problem), frame.head(MOST_MODELS)
     listed = [", ".join(names.of(terms)) or "(no terms)" for terms in head["terms"]]
     return table(
-        title + ("" if proven else f" ({NOT_PROVEN})"),
+        title + unless_proven(proven),
         [Column("Model", listed), *_model_columns(problem, head)],
         note=_head_note(len(head), len(frame), "models"),
     )
@@ -338,9 +324,7 @@ def _step_log(result: Selection) -> Table:
 
 def _path(result: Selection) -> Figure:
     steps = result.table
-    line = Line(name="R²", x=tuple(steps.index.tolist()), y=numbers(steps["r2"]))
     finding = f"{capital(method_name(result.method))} stops after {count(len(steps), 'step')}"
-    chart = Lines(lines=(line,), x_axis=Axis(title="Step", format="count"), y_axis=Axis(title="R²"))
-    alt = f"Line chart of R² by step. {finding}."
-    title = "R² after each step"
-    return Figure(finding=finding, title=title, alt=alt, chart=chart, base=base(result.problem))
+    across = Axis(title="Step", format="count")
+    chart = Lines(lines=(line("R²", steps["r2"]),), x_axis=across, y_axis=Axis(title="R²"))
+    return figure(result.problem, "R² after each step", chart, finding, "Line chart of R² by step")

@@ -14,7 +14,7 @@ from regreport.document.language.wording import (
     portion,
     series,
 )
-from regreport.document.parts import Column, columns_of, figure, numbers, table, text
+from regreport.document.parts import Column, Headings, columns_of, figure, numbers, table, text
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.stability import Stability, stability
@@ -23,6 +23,11 @@ from regreport.stats.problem import Problem
 
 STEADY = 0.9
 MOST_ROWS = 60
+ERROR_COLUMNS: Headings = {
+    "cv_rmse": ("Cross-validated RMSE", "number"),
+    "std_error": ("Standard error", "number"),
+    "size": ("Mean number of terms", "decimal1"),
+}
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
@@ -86,14 +91,7 @@ def _errors(result: Stability, unproven: str) -> Table:
         )
     else:
         finding = "The methods predict about equally well: all are within one standard error"
-    columns = columns_of(
-        errors,
-        {
-            "cv_rmse": ("Cross-validated RMSE", "number"),
-            "std_error": ("Standard error", "number"),
-            "size": ("Mean number of terms", "decimal1"),
-        },
-    )
+    columns = columns_of(errors, ERROR_COLUMNS)
     return table(
         f"Error in predicting cases that were held out{unproven}",
         [Column("Method", [METHOD_NAMES[method] for method in errors.index]), *columns],

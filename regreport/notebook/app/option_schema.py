@@ -24,7 +24,7 @@ _TITLES = {
 _WORDS: Mapping[Any, str] = {
     **METHOD_NAMES,
     **MEASURE_NAMES,
-    **{name: chapter.title for name, chapter in CHAPTERS.items()},
+    **{name: title for name, (title, _) in CHAPTERS.items()},
     True: "Yes",
     False: "No",
     ".": "Point",

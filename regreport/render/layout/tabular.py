@@ -80,22 +80,19 @@ def _entries(cells: list[Cell], align: str) -> list[GridCell]:
 
 
 def heatmap_grid(chart: Heatmap) -> TableGrid:
-    def entry(value: float | None, mirrored: bool) -> GridCell:
-        if chart.scale == "marks" and value is not None:
-            return GridCell(YES if value else NO)
-        return GridCell("" if mirrored else show(value, chart.format), shade=_shade(value))
-
     # The empty half of a triangular matrix is left blank: its values are not undefined.
     above = [value for index, row in enumerate(chart.values) for value in row[index + 1 :]]
     triangular = set(chart.columns) & set(chart.rows) and all(value is None for value in above)
+
+    def entry(row: int, column: int, value: float | None) -> GridCell:
+        if value is None and triangular and column >= row:
+            return GridCell("")
+        if value is not None and chart.scale == "marks":
+            return GridCell(YES if value else NO)
+        return GridCell(show(value, chart.format), shade=_shade(value))
+
     rows = tuple(
-        (
-            GridCell(label),
-            *(
-                entry(value, bool(triangular) and value is None and column >= row)
-                for column, value in enumerate(values)
-            ),
-        )
+        (GridCell(label), *(entry(row, column, value) for column, value in enumerate(values)))
         for row, (label, values) in enumerate(zip(chart.rows, chart.values, strict=True))
     )
     centred: tuple[Align] = ("center",)

@@ -69,9 +69,8 @@ class ChartPainter:
                 case Points():
                     if mark.labels:
                         chart.add_column("", mark.labels)
-                    series = chart.add_points(
-                        (plot.x.title, mark.name or plot.y.title), mark.points
-                    )
+                    headings = (plot.x.title, mark.name or plot.y.title)
+                    series = chart.add_points(headings, mark.points)
                     series.marker = mark.marker
                     for index, point in enumerate(mark.points if mark.labels else ()):
                         unlabelled[point].append((series, index))

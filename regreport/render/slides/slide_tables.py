@@ -1,7 +1,7 @@
 """Tables and heat maps as native tables, split over slides by columns and by rows."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from regreport.render.layout.column_widths import TablePart, fit_grid
@@ -27,30 +27,22 @@ _LazyRow = tuple[float, Callable[[], Iterable[_StyledCell]]]
 """Its height, and a way to make its cells: most layouts that are tried are never drawn."""
 
 
-@dataclass(frozen=True)
-class _SlideTable:
-    rows: Sequence[_LazyRow]
-    widths: Sequence[float]
-    across: float
-    down: float
-    rules: tuple[LineStyle, LineStyle]
-    """Under the header, and under every other row."""
-    name: str
-    alt: str
+def _table(
+    rows: Sequence[_LazyRow], widths: Sequence[float], left: float, **style: object
+) -> Piece:
+    """`style` has the other values that the XML template needs."""
+    total = sum(height for height, _ in rows)
 
-    @property
-    def height(self) -> float:
-        return sum(height for height, _ in self.rows)
-
-    def draw(self, left: float, canvas: Canvas, top: float) -> None:
-        rows = [(height, list(cells())) for height, cells in self.rows]
+    def draw(canvas: Canvas, top: float) -> None:
+        made = [(height, list(cells())) for height, cells in rows]
         # The last columns are blank in the top of a triangular matrix.
-        used = (c for _, cells in rows[1:] for c, (text, _) in enumerate(cells, 1) if text.text)
-        widths = self.widths[: max(used, default=None)]
-        rows = [(height, cells[: len(widths)]) for height, cells in rows]
-        shown = vars(self) | {"rows": rows, "widths": widths}
-        box = Box(left, top, sum(widths), self.height)
-        canvas.append("table", box=box, **shown)
+        used = (c for _, cells in made[1:] for c, (text, _) in enumerate(cells, 1) if text.text)
+        kept = widths[: max(used, default=None)]
+        shown = [(height, cells[: len(kept)]) for height, cells in made]
+        box = Box(left, top, sum(kept), total)
+        canvas.append("table", box=box, rows=shown, widths=kept, **style)
+
+    return Piece(total, [draw])
 
 
 def table_pieces(
@@ -61,10 +53,8 @@ def table_pieces(
     A `density` above 0 rules out that many of the largest sizes.
     """
     best: list[Piece] = []
-    rules = (
-        LineStyle("brand", 1.25),
-        LineStyle("paper") if grid.style == "heat" else LineStyle("rule", 0.5),
-    )
+    under_rows = LineStyle("paper") if grid.style == "heat" else LineStyle("rule", 0.5)
+    table = partial(_table, rules=(LineStyle("brand", 1.25), under_rows), name=name, alt=alt)
     reserved = min(room.width / 8, TEXT_COLUMN_GAP * grid.aligns[grid.stub :].count("left"))
     for zoom, margin in reversed(ZOOMS[density:]):
         pieces, stretch = [], STRETCH * zoom
@@ -75,8 +65,9 @@ def table_pieces(
             header, *rows = _rows(deck, part, indents, zoom, margin, room.height)
             for chunk in paginate([height for height, _ in rows], room.height - header[0]):
                 shown = [header, *(rows[index] for index in chunk)]
-                table = _SlideTable(shown, widths, zoom * part.padding, margin, rules, name, alt)
-                pieces.append(Piece(table.height, [partial(table.draw, room.left)]))
+                pieces.append(
+                    table(shown, widths, room.left, across=zoom * part.padding, down=margin)
+                )
         if best and len(pieces) > len(best):
             break
         best = pieces

@@ -3,32 +3,26 @@
 import pandas as pd
 
 from regreport.errors import UndefinedError
-from regreport.result import Result, copied, result
+from regreport.result import result
 from regreport.stats.analyses.importance import EXACT_BY_DEFAULT, importance_space
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 
 @result
-class Alternatives(Result):
+class Alternatives(ProblemResult):
     """A row per term that is not forced, in units of R².
 
     `johnson` and `pratt` each add up to the R² that these terms add, so they have shares, though
     Pratt's can be negative. `first` and `last` add up to nothing in particular.
     """
 
-    table: pd.DataFrame = copied()
-    problem: Problem
-
 
 @result
-class Dominance(Result):
+class Dominance(ProblemResult):
     """A row per term that is not forced, and a column per number of other such terms in the model.
 
     A cell is the mean gain in R² from adding the term. A row's mean is the term's LMG.
     """
-
-    table: pd.DataFrame = copied()
-    problem: Problem
 
     @property
     def dominates(self) -> pd.DataFrame:

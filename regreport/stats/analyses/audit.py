@@ -8,8 +8,8 @@ import pandas as pd
 
 from regreport.data.terms import Finding, Ledger
 from regreport.errors import UndefinedError
-from regreport.result import Result, copied, result
-from regreport.stats.problem import Problem, remembered
+from regreport.result import copied, result
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 NEAR_COPY = 0.95
 CASES_PER_COLUMN = 5
@@ -20,11 +20,9 @@ SEVERITIES = ("serious", "warning", "note")
 
 
 @result
-class Audit(Result):
+class Audit(ProblemResult):
     """A row per variable: its coding, its missing values and the rows that it alone cost."""
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     rows_read: int
     rows_used: int
     effective_n: float
@@ -35,7 +33,7 @@ class Audit(Result):
     notes: tuple[str, ...]
     """What the reader set aside in the file."""
     findings: tuple[Finding, ...]
-    """The gravest first."""
+    """The most severe first."""
 
 
 @remembered

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -38,9 +39,8 @@ class OverallTest(NamedTuple):
 def overall_test(problem: Problem) -> OverallTest:
     """Forced terms are not tested, or a strong one would let a ranking of noise pass."""
     fitted = problem.estimate(problem.names, True)
-    slopes = fitted.solution.inverse[fitted.intercepts :][
-        np.repeat(~problem.forced, problem.widths)
-    ]
+    free = np.repeat(~problem.forced, problem.widths)
+    slopes = fitted.solution.inverse[fitted.intercepts :][free]
     span = np.linalg.qr((slopes / np.linalg.norm(slopes, axis=1, keepdims=True)).T)[0].T
     r2, forced_r2 = (
         problem.model.statistics(names, True)["r2"]
@@ -87,3 +87,15 @@ def tested_drivers(result: Importance, measure: Measure) -> tuple[pd.DataFrame, 
     order = ranks(-frame[column].to_numpy(), -frame["theil_bits"].to_numpy()).argsort()
     leaders = result.leaders(measure) if isinstance(result, Intervals) else ()
     return frame.iloc[order], leaders if len(leaders) < len(frame) else ()
+
+
+def mean_rating(problem: Problem, term: str) -> tuple[float, float]:
+    """The mean of the term's columns, and its standard error on the effective n."""
+    moments, columns = problem.model.moments(), problem.columns_of([term])
+    deviation = float(moments.standard_deviations[columns].mean())
+    return float(moments.means[columns].mean()), deviation / problem.n**0.5
+
+
+def rating_margin(problem: Problem, error: float, comparisons: int) -> float:
+    """Bonferroni's margin, without which one of many equal ratings would often seem low."""
+    return NormalDist().inv_cdf(1 - problem.confidence.alpha / 2 / comparisons) * error

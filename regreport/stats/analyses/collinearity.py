@@ -4,17 +4,15 @@ import numpy as np
 import pandas as pd
 
 from regreport.errors import UndefinedError
-from regreport.result import Result, copied, result
+from regreport.result import result
 from regreport.stats.model import INTERCEPT
-from regreport.stats.problem import Problem
+from regreport.stats.problem import Problem, ProblemResult
 
 
 @result
-class Collinearity(Result):
+class Collinearity(ProblemResult):
     """A row per eigenvalue, largest first: SAS's COLLIN, or if `centered` its COLLINOINT."""
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     centered: bool
 
     @property

@@ -3,19 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from regreport.result import Result, copied, result
+from regreport.result import copied, result
 from regreport.stats.inference.distributions import t_p_value
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 
 @result
-class Correlations(Result):
+class Correlations(ProblemResult):
     """The square matrix, with the response last."""
 
-    table: pd.DataFrame = copied()
     p_values: pd.DataFrame = copied()
     """Two-sided, on the effective n. The diagonal is NaN."""
-    problem: Problem
 
     @property
     def critical_value(self) -> float:
@@ -32,8 +30,5 @@ def correlations(problem: Problem) -> Correlations:
         p_values = t_p_value(matrix * np.sqrt(df / (1 - matrix**2)), df)
     np.fill_diagonal(p_values, np.nan)
     names = [*problem.columns, problem.response.name]
-    return Correlations(
-        table=pd.DataFrame(matrix, names, names),
-        p_values=pd.DataFrame(p_values, names, names),
-        problem=problem,
-    )
+    table, tests = (pd.DataFrame(values, names, names) for values in (matrix, p_values))
+    return Correlations(table=table, p_values=tests, problem=problem)

@@ -10,20 +10,18 @@ from regreport.arrays import Floats
 from regreport.data.dataset import Dataset
 from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.data.terms import Rows, Variable
-from regreport.result import Result, copied, result
+from regreport.result import result
 from regreport.stats.analyses.collinearity import Collinearity, collinearity
 from regreport.stats.inference.distributions import f_log_p_value, holm, t_p_value
 from regreport.stats.inference.estimation import Estimate
 from regreport.stats.model import INTERCEPT, Solution
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 
 @result
-class Fit(Result):
+class Fit(ProblemResult):
     """A row per coefficient, with its confidence limits. `beta` is the standardised one."""
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     terms: tuple[str, ...]
     intercept: bool
 
@@ -55,17 +53,9 @@ class Fit(Result):
         return pd.DataFrame(columns, index=pd.Index(self.terms, name="term"))
 
     def collinearity(self, centered: bool = False) -> Collinearity:
-        """Condition indices and variance proportions.
+        """Condition indices and variance proportions, with a row per eigenvalue.
 
-        Parameters
-        ----------
-        centered : bool
-            False gives SAS's COLLIN, and True its COLLINOINT, by which harm is judged.
-
-        Returns
-        -------
-        Collinearity
-            A row per eigenvalue; `.condition_index` is the largest index.
+        They are SAS's COLLIN, or if `centered` its COLLINOINT, by which harm is judged.
         """
         return collinearity(self.problem, self.terms, self.intercept, centered)
 
@@ -79,33 +69,18 @@ class Fit(Result):
         return pd.concat(source.map("Residuals", work))
 
     def predict(self, data: Any) -> pd.Series:
-        """Predict the response.
+        """A prediction for each row of `data`; NaN where a predictor is missing.
 
-        Parameters
-        ----------
-        data : path or table
-            New rows, laid out and coded as the data were.
-
-        Returns
-        -------
-        Series
-            A prediction for each row; NaN where a predictor is missing.
+        `data` is a path or a table, laid out and coded as the analysed data were.
         """
         fitted, _, index = self._predicted(self._opened(data))
         return pd.Series(fitted, index, name=self.problem.response.name)
 
     def prediction_intervals(self, data: Any) -> pd.DataFrame:
-        """Predict the response, with limits for its mean (SAS's CLM) and for a new case (CLI).
+        """For each row of `data`: predicted, mean_low, mean_high, case_low and case_high.
 
-        Parameters
-        ----------
-        data : path or table
-            As for `predict`. Under precision weights it needs their column too.
-
-        Returns
-        -------
-        DataFrame
-            predicted, mean_low, mean_high, case_low and case_high.
+        The limits are for the mean (SAS's CLM) and for a new case (CLI). `data` is as for
+        `predict`, and under precision weights it needs their column too.
         """
         dataset = self._opened(data)
         fitted, gradients, index = self._predicted(dataset)

@@ -5,11 +5,11 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.errors import SpecError, UndefinedError
-from regreport.result import Result, copied, result
+from regreport.result import result
 from regreport.spec import Measure
 from regreport.stats.analyses.limits import require_tractable
 from regreport.stats.model import Gains, ModelSpace
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 EXACT_BY_DEFAULT = 28
 MOST_EXACT_TERMS = 36
@@ -17,14 +17,12 @@ SHARE_ERROR = 0.001
 
 
 @result
-class Importance(Result):
+class Importance(ProblemResult):
     """A row per term that is not forced, in the order of the predictors.
 
     `rank` follows the leading share and `p_rank` the full model's p-values.
     """
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     order: tuple[str, ...] | None
     """The one order in which the terms entered, or None for the average of all orders."""
     orderings: int | None
@@ -61,7 +59,7 @@ def importance(problem: Problem, order: tuple[str, ...] | None, exact: bool | No
     space = importance_space(problem)
     names = problem.named(~space.forced)
     ordering = None if order is None else np.array([names.index(name) for name in order])
-    errors, orderings = None, None
+    errors, orderings = {}, None
     if ordering is not None:
         gains = space.gains(ordering[None])
     elif exact or (exact is None and space.exact_is_cheap(EXACT_BY_DEFAULT)):
@@ -73,7 +71,8 @@ def importance(problem: Problem, order: tuple[str, ...] | None, exact: bool | No
         gains = space.gains()
     else:
         sampled = space.sampled_gains(SHARE_ERROR, problem.spec.seed)
-        gains, errors, orderings = sampled.gains, sampled.errors, sampled.orderings
+        gains, orderings = sampled.gains, sampled.orderings
+        errors = _sampling_errors(space, gains, sampled.errors)
 
     values = {name: stack[0] for name, stack in measures(space, gains, ordering).items()}
     log_p = problem.term_tests(problem.names, True)[1][~space.forced]
@@ -83,9 +82,7 @@ def importance(problem: Problem, order: tuple[str, ...] | None, exact: bool | No
         "p": np.exp(log_p),
         "p_rank": ranks(log_p),
     }
-    if errors is not None:
-        columns |= _sampling_errors(space, gains, errors)
-    table = pd.DataFrame(columns, index=pd.Index(names, name="term"))
+    table = pd.DataFrame(columns | errors, index=pd.Index(names, name="term"))
     return Importance(table=table, problem=problem, order=order, orderings=orderings)
 
 

@@ -36,24 +36,16 @@ class Intervals(Importance):
     """Each measure in each resample, (resamples, terms); read-only."""
 
     def differences(self, measure: Measure | None = None) -> pd.DataFrame:
-        """Compare every pair of terms.
+        """A row per pair: first, second, difference, its limits, and `distinct` if they exclude 0.
 
-        Parameters
-        ----------
-        measure : {"theil", "theil_adjusted", "lmg"}, optional
-            The share to compare; by default `.measure`.
-
-        Returns
-        -------
-        DataFrame
-            first, second, their difference, its limits, and `distinct` if those exclude 0.
+        `measure` is the share to compare: "theil", "theil_adjusted", "lmg" or, by default,
+        `.measure`.
         """
         shares, draws = self._shares(measure)
         order = ranks(-shares).argsort()
         first, second = (order[side] for side in np.triu_indices(len(order), 1))
-        low, high = np.quantile(
-            draws[:, first] - draws[:, second], self.problem.confidence.tails, axis=0
-        )
+        gaps = draws[:, first] - draws[:, second]
+        low, high = np.quantile(gaps, self.problem.confidence.tails, axis=0)
         names = self.table.index
         columns = {
             "first": names[first],
@@ -66,28 +58,19 @@ class Intervals(Importance):
         return pd.DataFrame(columns)
 
     def ranking(self, measure: Measure | None = None) -> pd.DataFrame:
-        """A row per term: rank, rank_low, rank_high and tier.
+        """A row per term: rank, rank_low, rank_high and tier. `measure` is as for `differences`.
 
         No two terms of one tier can be told apart. A term may still be level with one in the next
         tier: only `rank_high` and `leaders` support a claim that it is ahead.
-
-        Parameters
-        ----------
-        measure : str, optional
-            As for `differences`.
         """
-        columns = _ranking(
-            self.problem, *self._shares(measure), self.table["theil_bits"].to_numpy()
-        )
+        tie_break = self.table["theil_bits"].to_numpy()
+        columns = _ranking(self.problem, *self._shares(measure), tie_break)
         return pd.DataFrame(columns, self.table.index)
 
     def leaders(self, measure: Measure | None = None) -> tuple[str, ...]:
         """The fewest top terms that are each reliably ahead of all the rest; else every term.
 
-        Parameters
-        ----------
-        measure : str, optional
-            As for `differences`.
+        `measure` is as for `differences`.
         """
         shares, draws = self._shares(measure)
         order = ranks(-shares).argsort()
@@ -135,12 +118,10 @@ def intervals(
     lmg = np.minimum(lmg, 1) * space.null_loss / space.base_loss
     draws = measures(space, Gains(np.minimum(kruskal, 1), bits, lmg), ordering)
 
-    limits = {}
+    limits, tails = {}, problem.confidence.tails
     for name, values in draws.items():
         values.flags.writeable = False
-        limits[f"{name}_low"], limits[f"{name}_high"] = np.quantile(
-            values, problem.confidence.tails, axis=0
-        )
+        limits[f"{name}_low"], limits[f"{name}_high"] = np.quantile(values, tails, axis=0)
     leading = f"{point.measure}_share"
     shares, tie_break = table[leading].to_numpy(), table["theil_bits"].to_numpy()
     ranking = _ranking(problem, shares, draws[leading], tie_break)

@@ -5,11 +5,11 @@ import pandas as pd
 
 from regreport.errors import UndefinedError
 from regreport.progress import parallel_map
-from regreport.result import Result, copied, result
+from regreport.result import copied, result
 from regreport.spec import Method
 from regreport.stats.analyses.limits import asked_count, comparable_spaces, require_affordable
 from regreport.stats.analyses.selection import choose_all
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 RELIABLE = 2 / 3
 """A method is reliable if it finds at least this share of the planted models exactly."""
@@ -23,15 +23,13 @@ USUAL_SEARCH_WORK = 5e6
 
 
 @result
-class Recovery(Result):
+class Recovery(ProblemResult):
     """A row per method.
 
     `found` is the share of the planted models that it finds exactly; `false_inclusions` and
     `omissions` are mean numbers of terms per model. A pooled intercept counts as a term.
     """
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     planted: int
     planted_terms: pd.Series = copied()
     """For each term, the share of the planted models that have it."""

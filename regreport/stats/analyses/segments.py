@@ -12,14 +12,14 @@ from regreport.arrays import Floats
 from regreport.data.terms import Finding
 from regreport.errors import DataError, SpecError, UndefinedError
 from regreport.progress import track
-from regreport.result import Result, copied, result
+from regreport.result import copied, result
 from regreport.spec import Measure
 from regreport.stats.analyses.claim_tests import overall_test
 from regreport.stats.analyses.importance import importance, importance_space
 from regreport.stats.analyses.intervals import intervals
 from regreport.stats.inference.distributions import holm
 from regreport.stats.prepare.reduction import reduce
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 FEWEST_CASES = 30
 CASES_PER_PARAMETER = 2
@@ -27,10 +27,9 @@ EXACT_IN_SEGMENTS = 22
 
 
 @result
-class Segments(Result):
+class Segments(ProblemResult):
     """A row per segment and term. A term that a segment had to set aside has no row there."""
 
-    table: pd.DataFrame = copied()
     bases: pd.DataFrame = copied()
     """By segment: rows, effective_n, r2, and p of the overall test."""
     tests: pd.DataFrame = copied()
@@ -41,7 +40,6 @@ class Segments(Result):
     skipped: Mapping[str, str] = copied()
     """Why, for each segment that could not be analysed."""
     findings: tuple[Finding, ...]
-    problem: Problem
     measure: Measure
     by_label: str
     exact: bool
@@ -63,7 +61,7 @@ def segments(problem: Problem, measure: Measure) -> Segments:
     bases, skipped, findings = {}, {}, []
     for segment, rows in track("Segments", design.split(), len(design.segments)):
         try:
-            part = _large_enough(reduce(rows))
+            part = reduce(rows)
             shares[segment] = _shares(part, exact, len(design.segments))
         except (DataError, UndefinedError) as error:
             skipped[segment] = error.reason
@@ -104,20 +102,17 @@ class _Shares(NamedTuple):
 
 
 def _shares(part: Problem, exact: bool, sharing: int) -> _Shares:
+    cases = part.sampling.cases
+    needed = max(FEWEST_CASES, CASES_PER_PARAMETER * (len(part.columns) + 1))
+    if cases < needed:
+        raise UndefinedError(
+            f"It has {cases} usable rows, and needs at least {needed} to be analysed."
+        )
     table = importance(part, None, exact).table
     with suppress(UndefinedError):
         resampled = intervals(part, None, exact, sharing)
         return _Shares(resampled.table, resampled.draws)
     return _Shares(table, {})
-
-
-def _large_enough(part: Problem) -> Problem:
-    needed = max(FEWEST_CASES, CASES_PER_PARAMETER * (len(part.columns) + 1))
-    if part.sampling.cases < needed:
-        raise UndefinedError(
-            f"It has {part.sampling.cases} usable rows, and needs at least {needed} to be analysed."
-        )
-    return part
 
 
 def _tests(

@@ -15,7 +15,7 @@ from regreport.stats.analyses.limits import comparable_space
 from regreport.stats.analyses.stepping import walk
 from regreport.stats.analyses.subsets import first_models, ranked_models
 from regreport.stats.model import ModelSpace
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 LEADING_MODELS = 5
 
@@ -52,11 +52,9 @@ class Selection(Result):
 
 
 @result
-class Comparison(Result):
+class Comparison(ProblemResult):
     """A row per method. One that is undefined for these data has no terms and no criteria."""
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     kept: pd.DataFrame = copied()
     """A row per term and a column per defined method: whether it keeps the term."""
     undefined: Mapping[Method, str] = copied()
@@ -78,15 +76,12 @@ class Comparison(Result):
 @remembered
 def select(problem: Problem, method: Method) -> Selection:
     if method in HEURISTICS:
-        terms, _ = _steps(problem, method)
-        return Selection(problem=problem, method=method, terms=terms, intercept=problem.intercept)
-    best, proven = ranked_models(problem, 1, cast(Criterion, method), with_empty=True)
+        terms, intercept, proven = _steps(problem, method)[0], problem.intercept, True
+    else:
+        best, proven = ranked_models(problem, 1, cast(Criterion, method), with_empty=True)
+        terms, intercept = best["terms"][0], bool(best["intercept"][0])
     return Selection(
-        problem=problem,
-        method=method,
-        terms=best["terms"][0],
-        intercept=bool(best["intercept"][0]),
-        proven=proven,
+        problem=problem, method=method, terms=terms, intercept=intercept, proven=proven
     )
 
 
@@ -102,23 +97,16 @@ def compare(problem: Problem) -> Comparison:
             rows[method] = {"terms": None, "intercept": problem.intercept, "proven": True}
             continue
         kept[method] = problem.members(choice.terms)
-        statistics = problem.model.statistics(choice.terms, choice.intercept)
         rows[method] = {
             "terms": choice.terms,
             "intercept": choice.intercept,
             "size": len(choice.terms),
-            **statistics,
+            **problem.model.statistics(choice.terms, choice.intercept),
             "proven": choice.proven,
         }
     if not kept:
         raise UndefinedError(undefined["forward"])
-    columns = [
-        "terms",
-        "intercept",
-        "size",
-        *(s for s in statistics if s not in ("n", "k")),
-        "proven",
-    ]
+    columns = [name for name in rows[next(iter(kept))] if name not in ("n", "k")]
     return Comparison(
         table=pd.DataFrame(rows.values(), pd.Index(rows, name="method"), columns),
         problem=problem,

@@ -6,7 +6,7 @@ import pandas as pd
 from regreport.arrays import Floats
 from regreport.errors import UndefinedError
 from regreport.progress import parallel_map
-from regreport.result import Result, copied, result
+from regreport.result import copied, result
 from regreport.stats.analyses.limits import (
     comparable_spaces,
     require_affordable,
@@ -16,7 +16,7 @@ from regreport.stats.analyses.limits import (
 from regreport.stats.analyses.selection import Selections, choose_all
 from regreport.stats.inference.resampling import SUBSAMPLE_SHARE, Batch
 from regreport.stats.model import Resamples
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 FOLDS = 10
 # Up to so many columns: the most subsamples by default, and the rounds of cross-validation.
@@ -24,13 +24,11 @@ EFFORT = ((20, 1000, 5), (30, 400, 2), (60, 200, 1), (np.inf, 50, 1))
 
 
 @result
-class Stability(Result):
+class Stability(ProblemResult):
     """A row per term and a column per method: the share of subsamples in which it is chosen."""
 
-    table: pd.DataFrame = copied()
     errors: pd.DataFrame = copied()
     """By method, and for the "full" model: cv_rmse, its std_error, and the mean size."""
-    problem: Problem
     resamples: int
     folds: int
     proven: bool

@@ -5,22 +5,20 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.errors import SpecError
-from regreport.result import Result, copied, result
+from regreport.result import result
 from regreport.spec import Criterion
 from regreport.stats.analyses.limits import comparable_spaces
 from regreport.stats.model import Candidates, ModelSpace
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem, ProblemResult, remembered
 
 MOST_LISTED_TERMS = 22
 MOST_KEPT = 10_000
 
 
 @result
-class Subsets(Result):
+class Subsets(ProblemResult):
     """A row per model, by size and then SSE, or in the order of `criterion`."""
 
-    table: pd.DataFrame = copied()
-    problem: Problem
     criterion: Criterion | None
     proven: bool
     """False if the search was cut short: these are then the best models that it found."""

@@ -17,14 +17,14 @@ class Planter:
     """Plants `count` true models, drawn from the posterior, in a problem's predictors."""
 
     def __init__(self, problem: Problem, factor: Factor, count: int) -> None:
-        self._problem, self._pooled = problem, problem.spec.intercept == "both"
+        self._problem, self._both = problem, problem.spec.intercept == "both"
         root, widths, forced = factor.about(means=problem.intercept), problem.widths, problem.forced
-        if self._pooled:  # the intercept is planted or left out like any term, and is the first
+        if self._both:  # the intercept is planted or left out like any term, and is the first
             root = factor.with_constant()
             widths, forced = np.append(1, widths), np.append(False, forced)
-        self._root, self._order = _canonical(root, widths, fixed=int(self._pooled))
+        self._root, self._order = _canonical(root, widths, fixed=int(self._both))
         self._widths, self._forced = widths[self._order], forced[self._order]
-        self._centred = problem.intercept and not self._pooled
+        self._centred = problem.intercept and not self._both
         self._posterior = Posterior(
             self._root, self._widths, self._forced, problem.n, self._centred
         )
@@ -35,10 +35,9 @@ class Planter:
         random = np.random.default_rng([self._problem.spec.seed, 1, start])
         members, signals, noise = self._posterior.truths(self._models[start:stop], random)
         roots = with_responses(self._root[:-1, :-1], signals, noise, n - self._centred, random)
-        if not self._pooled:
-            return Planted(
-                members, self._order, [LinearSpace(roots, widths, forced, n, self._centred)]
-            )
+        if not self._both:
+            space = LinearSpace(roots, widths, forced, n, self._centred)
+            return Planted(members, self._order, [space])
         members[:, 0] |= ~members.any(axis=1)  # the smallest model on offer has an intercept
         return Planted(members, self._order, _both_spaces(roots, widths[1:], forced[1:], n))
 
@@ -101,16 +100,16 @@ def _canonical(root: Floats, widths: Ints, fixed: int) -> tuple[Floats, Ints]:
     """The same models in a triangle that units, reference levels and column order do not change.
 
     The same seed then plants the same models. Terms after the `fixed` first are sorted by their
-    fit alone, and a wide term is turned to the axes of its overlap with everything else.
+    fit alone, and a wide term is rotated to the axes of its overlap with everything else.
     """
     unit = whitened(root / np.linalg.norm(root, axis=0), widths)
     blocks = np.split(unit[:, :-1], widths.cumsum()[:-1], axis=1)
-    response, turned = unit[:, -1], []
+    response, rotated = unit[:, -1], []
     for block in blocks:
         overlap = block.T @ unit
         axes = block @ np.linalg.eigh(overlap @ overlap.T).eigenvectors
-        turned.append(axes * np.copysign(1, response @ axes))
+        rotated.append(axes * np.copysign(1, response @ axes))
     fits = np.array([np.sum((response @ block) ** 2) for block in blocks])
     order = np.append(np.arange(fixed), fixed + np.argsort(-fits[fixed:].round(12), kind="stable"))
-    triangle = triangulate(np.column_stack([*(turned[term] for term in order), response]))
+    triangle = triangulate(np.column_stack([*(rotated[term] for term in order), response]))
     return triangle * np.copysign(1, triangle.diagonal())[:, None], order

@@ -56,8 +56,8 @@ class Posterior:
     def log_evidence(self, sse: Floats, columns: Ints) -> Floats:
         """Bayes factors against no doubtful term, with each g along a new last axis."""
         g = self.scales
-        unexcertained = (1 + g * sse[..., None]) / (1 + g)
-        return -(columns[..., None] * np.log1p(g) + self._df * np.log(unexcertained)) / 2
+        unexplained = (1 + g * sse[..., None]) / (1 + g)
+        return -(columns[..., None] * np.log1p(g) + self._df * np.log(unexplained)) / 2
 
     def log_density(self, sse: Floats, columns: Ints, size: Ints) -> Floats:
         """Of models of `size` doubtful terms, up to a constant."""

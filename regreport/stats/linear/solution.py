@@ -33,7 +33,7 @@ class LinearSolution(Solution):
 
     @staticmethod
     def back_substitute(root: Floats) -> tuple[Floats, Floats]:
-        """The slopes, and the inverse of the predictors' triangle. LU does not pivot on one."""
+        """The slopes, and the inverse of the predictors' triangle. LU needs no pivots here."""
         sides = np.column_stack([root[:-1, -1], np.eye(len(root) - 1)])
         solved = np.linalg.solve(root[:-1, :-1], sides).astype(float, copy=False)
         return solved[:, 0], solved[:, 1:]

@@ -74,9 +74,7 @@ def reduce(design: Design) -> Problem:
     """Every model needs the factor, to find redundant columns. The model is chosen here."""
     spec = design.spec
     frequencies = spec.weights is not None and spec.weight_kind == "frequency"
-    imputations, set_aside = (
-        _imputed(design, frequencies) if spec.missing == "impute" else (None, {})
-    )
+    imputations, set_aside = _imputed(design, frequencies)
     if imputations is None:
         blocks = design.map("Reducing rows", _Summary.of)
         if (first := next(blocks, None)) is None:
@@ -130,6 +128,8 @@ def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
 
 
 def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dict[str, str]]:
+    if design.spec.missing != "impute":
+        return None, {}
     variables = [variable for term in design.terms for variable in term.variables]
     width = sum(len(variable.columns) for variable in variables) + 1
     _check_fits_in_memory(design.ledger.rows_used, width)
