@@ -2,8 +2,8 @@
 
     python -m benchmarks.reading [FOLDER]
 
-With a folder of CSV files, it instead counts those that stop to ask, with the first, the last and the
-most varied numeric column as the response.
+With a folder of CSV files, it instead counts those that stop to ask, with the first, the last and
+the most varied numeric column as the response.
 """
 
 import sys

@@ -1,7 +1,9 @@
 """What every result shares: it cannot be changed, and it displays itself."""
 
+from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar, dataclass_transform
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
 
 import pandas as pd
 
@@ -9,39 +11,43 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Presenter(Protocol):
-    """Shows results. `regreport.display` supplies it, so statistics import no documents."""
+def _display() -> Any:
+    """Imported on use, because `regreport.display` stands on the statistics."""
+    return import_module("regreport.display")
 
-    def text(self, result: "Result") -> str: ...
 
-    def mimebundle(self, result: "Result") -> dict[str, Any]: ...
+class _Copied:
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
 
-    def plot(self, result: "Result", ax: "Axes | None") -> "Axes": ...
+    def __set__(self, result: object, value: Any) -> None:
+        vars(result)[self._name] = value
+
+    def __get__(self, result: object, owner: type) -> Any:
+        if result is None:
+            raise AttributeError(self._name)  # tells `dataclass` that there is no default
+        return copy(vars(result)[self._name])
+
+
+def copied() -> Any:
+    """Declares a field that is handed out as a copy, so that edits never reach the result."""
+    return _Copied()
 
 
 class Result:
     """A labelled table. Subclasses are decorated with `@result`."""
 
-    presenter: ClassVar[Presenter]
-
     table: pd.DataFrame
 
-    def __getattribute__(self, name: str) -> Any:
-        # Results are remembered, so callers get copies. pandas copies the values only on write.
-        value = object.__getattribute__(self, name)
-        if type(value) is dict and name != "__dict__":
-            return dict(value)
-        return value.copy(deep=False) if isinstance(value, pd.DataFrame | pd.Series) else value
-
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the result's main figure on `ax`, or on a new figure."""
-        return self.presenter.plot(self, ax)
+        """Draw the main figure on `ax`, or else on a new matplotlib figure, and return the axes."""
+        return _display().plot(self, ax)
 
     def __repr__(self) -> str:
-        return self.presenter.text(self)
+        return _display().as_text(self)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        return self.presenter.mimebundle(self)
+        return _display().as_mimebundle(self)
 
 
 Kind = TypeVar("Kind", bound=Result)

@@ -15,9 +15,9 @@ from regreport.data.dataset import Dataset
 from regreport.data.design import Design, Parent, build_design
 from regreport.errors import AmbiguousDataError, Choice, Question, RegreportError
 from regreport.spec import Spec
-from regreport.stats.model.fit import fit
+from regreport.stats.analyses.fit import fit
+from regreport.stats.analyses.importance import importance
 from regreport.stats.prepare.reduction import reduce
-from regreport.stats.shares.importance import importance
 
 SEVERAL_POINTS = 0.03
 """A change of this much in a share, in R² or in the base is one that a client would notice."""
@@ -161,7 +161,7 @@ def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Outcome 
         return None
     clear = frozenset(tests.index[tests["p_holm"] < _CLEAR_P])
     slopes = fitted.table.iloc[1:]
-    return Outcome(problem.tally.cases, fitted.criteria["adj_r2"], shares, clear, slopes)
+    return Outcome(problem.sampling.cases, fitted.criteria["adj_r2"], shares, clear, slopes)
 
 
 def _chosen(spec: Spec, choice: Choice) -> Spec:

@@ -3,13 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from regreport.analysis import Analysis
-from regreport.errors import DataError
+from regreport.errors import StrictError
 from regreport.files import PathLike, check_writable, protect
 from regreport.report import check_targets
-
-
-class StrictError(DataError):
-    """The data look wrong beside the baseline, or a strict run met a serious audit finding."""
 
 
 def audit_warnings(analysis: Analysis, *, strict: bool) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial, singledispatch
-from typing import Any
+from typing import Any, get_type_hints
 
 from regreport.document.blocks import Block, Callout, Heading, paragraph
 from regreport.document.language.claims import claims_of
@@ -10,29 +10,21 @@ from regreport.document.language.naming import names_of
 from regreport.document.parts import Column, table, with_note, without_finding
 from regreport.document.sections import (
     Draft,
-    collinearity,
-    correlations,
-    data,
-    importance,
-    recovery,
-    regression,
-    segments,
-    selection,
-    stability,
+    collinearity_section,
+    correlations_section,
+    data_section,
+    importance_section,
+    recovery_view,
+    regression_section,
+    segments_section,
+    selection_section,
+    stability_section,
 )
-from regreport.document.sections.alternatives import describe_alternatives, describe_dominance
+from regreport.document.sections.alternatives_view import describe_alternatives, describe_dominance
 from regreport.result import Result
-from regreport.stats.audit import Audit
-from regreport.stats.choice.recovery import Recovery
-from regreport.stats.choice.selection import Comparison, Selection
-from regreport.stats.choice.stability import Stability
-from regreport.stats.choice.subsets import Subsets
-from regreport.stats.model.collinearity import Collinearity
-from regreport.stats.model.correlations import Correlations
-from regreport.stats.model.fit import Fit
-from regreport.stats.shares.alternatives import Alternatives, Dominance
-from regreport.stats.shares.importance import Importance
-from regreport.stats.shares.segments import Segments
+from regreport.stats.analyses.audit import Audit
+from regreport.stats.analyses.importance import Importance
+from regreport.stats.analyses.recovery import Recovery
 
 MOST_ROWS = 60
 
@@ -64,22 +56,27 @@ def _shown(describe: Callable[[Any], Draft | Sequence[Block]], result: Any) -> t
 def _audit(result: Audit) -> tuple[Block, ...]:
     advice = [paragraph(own) for own in dict.fromkeys(f.advice for f in result.findings) if own]
     tips = [Callout(tone="note", title="What you can do", content=tuple(advice))] if advice else []
-    return (*_shown(data.describe, result), *tips)
+    return (*_shown(data_section.describe, result), *tips)
 
 
-_VIEWS: dict[type, Callable[[Any], Draft | Sequence[Block]]] = {
-    Correlations: correlations.describe,
-    Fit: regression.describe,
-    Collinearity: collinearity.describe,
-    Subsets: selection.describe_subsets,
-    Selection: selection.describe_selection,
-    Comparison: selection.describe_comparison,
-    Importance: lambda result: importance.describe(claims_of(result, result.measure)),
-    Stability: stability.describe,
-    Segments: segments.describe,
-    Alternatives: describe_alternatives,
-    Dominance: describe_dominance,
-}
-for _kind, _describe in _VIEWS.items():
+def _importance(result: Importance) -> list[Block]:
+    return importance_section.describe(claims_of(result, result.measure))
+
+
+# As with `register`, each function's first annotation says which kind of result it shows.
+for _describe in (
+    correlations_section.describe,
+    regression_section.describe,
+    collinearity_section.describe,
+    selection_section.describe_subsets,
+    selection_section.describe_selection,
+    selection_section.describe_comparison,
+    _importance,
+    stability_section.describe,
+    segments_section.describe,
+    describe_alternatives,
+    describe_dominance,
+):
+    _kind, *_ = get_type_hints(_describe).values()
     blocks_of.register(_kind, partial(_shown, _describe))
-blocks_of.register(Recovery, lambda result: tuple(recovery.describe(result)))
+blocks_of.register(Recovery, lambda result: tuple(recovery_view.describe(result)))

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from regreport.data.terms import Finding
 from regreport.document.language.wording import quoted, series
 from regreport.errors import RegreportError
-from regreport.stats.core.problem import Problem, remembered
-from regreport.stats.model.collinearity import INTERCEPT
+from regreport.stats.model import INTERCEPT
+from regreport.stats.problem import Problem, remembered
 
 LONG_LABEL = 48
 SHORTEST_STEM, SHORTEST_UNMARKED_STEM = 20, 40
@@ -61,7 +61,7 @@ def names_of(problem: Problem) -> Names:
     given = {own.name: own.label for own in (*problem.variables, response)}
     labels = given | {term.name: term.label for term in problem.terms}
     labels = {name: " ".join(label.split()) or name for name, label in labels.items()}
-    if len(labels[response.name]) <= LONGEST_NAME:  # it must make sense alone, as in the title
+    if len(labels[response.name]) <= LONGEST_NAME:  # the title uses it, so it keeps its stem
         bare, stems = _without_stems({n: x for n, x in labels.items() if n != response.name})
     else:
         bare, stems = _without_stems(labels)

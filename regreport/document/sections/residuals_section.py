@@ -1,0 +1,139 @@
+"""Residual plots. Cases are counted in the cells of a grid, so none can be read off a point."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from regreport.arrays import Floats
+from regreport.document.blocks import Figure
+from regreport.document.charts import Axis, Guide, Panels, Scatter
+from regreport.document.formats import show
+from regreport.document.language.bases import base, sample_note
+from regreport.document.language.direction import is_binary
+from regreport.document.language.wording import (
+    agree,
+    capital,
+    count,
+    number,
+    portion,
+    sentences,
+    series,
+)
+from regreport.document.parts import text
+from regreport.document.sections import Draft, NotApplicable
+from regreport.spec import ReportSpec
+from regreport.stats.analyses.residual_checks import (
+    FEWEST_TO_JUDGE,
+    INFLUENTIAL,
+    ResidualChecks,
+    residual_checks,
+)
+from regreport.stats.problem import Problem
+
+GRID = 36
+QUANTILES = 99
+PATTERNS = {
+    "curve": "a curve",
+    "uneven_spread": "uneven spread",
+    "skew": "skew",
+    "heavy_tails": "heavy tails",
+}
+
+
+def write(problem: Problem, options: ReportSpec) -> Draft:
+    if problem.source is None:
+        raise NotApplicable("A correlation matrix has no rows, so it has no residuals.")
+    checks = residual_checks(problem)
+    rows, patterns, influential = checks.rows, checks.patterns, checks.influential
+    if is_binary(problem.response):
+        headline = "The residuals fall in two bands, as they must when the response has two values"
+    elif len(rows) < FEWEST_TO_JUDGE:
+        headline = "There are too few cases to judge the shape of the residuals"
+    elif patterns:
+        headline = f"The residuals show {series(map(PATTERNS.__getitem__, patterns))}"
+    else:
+        headline = "The residuals show no marked curve, skew or uneven spread"
+    if influential:
+        finding = f"{capital(count(influential, 'case'))} {agree(influential, 'has', 'have')} "
+        finding += f"a Cook’s distance above {INFLUENTIAL}, enough to move the coefficients"
+    else:
+        largest = rows["cooks_d"].max()
+        distance = show(largest, "decimal3") if largest >= 0.001 else "under 0.001"
+        finding = f"No single case dominates the fit: the largest Cook’s distance is {distance}"
+    summary = text(_summary(problem, checks))
+    return Draft(headline, [summary, _figure(problem, rows, finding)])
+
+
+def _summary(problem: Problem, checks: ResidualChecks) -> str:
+    rows, patterns, _, outlying, expected = checks
+    normal = f"about {number(expected)}" if expected >= 1 else "fewer than one"
+    scale, binary = problem.response.scale, is_binary(problem.response)
+    return sentences(
+        f"In the full model, {portion(outlying, len(rows), 'case')} "
+        f"{'lie' if outlying > 1 else 'lies'} more than three standard deviations from the fit; "
+        f"normal errors would give {normal}.",
+        "curve" in patterns
+        and not binary
+        and "A straight line misses part of the relationship, so the shares describe only its "
+        "linear part.",
+        (binary or bool(set(patterns) - {"curve"}))
+        and (
+            "The standard errors are design-based, and do not assume an even spread."
+            if problem.sampling.errors == "design"
+            else "The p-values assume normal errors of even spread, so read those near "
+            f"{problem.confidence.alpha:g} with care."
+        ),
+        scale is not None
+        and not binary
+        and "Any diagonal bands come from the steps of the rating scale.",
+    )
+
+
+def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
+    residuals, up = rows["studentized"].to_numpy(), Axis(title="Studentised residual")
+    zero = (Guide(axis="y", at=0),)
+
+    def against(column: str, title: str) -> Scatter:
+        cells = np.c_[_snapped(rows[column].to_numpy()), _snapped(residuals)]
+        points, counts = np.unique(cells, axis=0, return_counts=True)
+        x, y = map(tuple, points.T.tolist())
+        return Scatter(
+            x=x, y=y, counts=counts.tolist(), x_axis=Axis(title=title), y_axis=up, guides=zero
+        )
+
+    steps = min(QUANTILES, len(rows))
+    levels = (np.arange(steps) + 0.5) / steps
+    normal = Scatter(
+        x=special.ndtri(levels).round(2).tolist(),
+        y=np.quantile(residuals, levels, method="hazen").round(1).tolist(),
+        x_axis=Axis(title="Normal quantile"),
+        y_axis=up,
+        diagonal=True,
+    )
+    sampled = sample_note(problem, "Plots and counts")
+    return Figure(
+        finding=finding + (sampled and " (in a sample of the cases)"),
+        title="Residuals of the full model",
+        alt=f"Residuals against fitted values, normal quantiles and leverage. {finding}.",
+        chart=Panels(
+            titles=("Against the fit", "Against the normal", "Against leverage"),
+            panels=(against("fitted", "Fitted value"), normal, against("leverage", "Leverage")),
+        ),
+        base=base(problem),
+        note=sentences(
+            "Cases are grouped on a grid, and darker points stand for more of them.",
+            sampled,
+            not sampled
+            and len(rows) < problem.sampling.cases
+            and "A case that alone decides a coefficient has no residual, and is left out.",
+            problem.sampling.imputed and "The residuals are those of the first imputation.",
+        ),
+    )
+
+
+def _snapped(values: Floats) -> Floats:
+    """Round to a grid of round steps, so that no case's exact value can be read off."""
+    span = np.ptp(values) or abs(values[0]) or 1
+    power = 10 ** np.floor(np.log10(span / GRID))
+    step = power * next(size for size in (1, 2, 2.5, 5, 10) if size * power >= span / GRID)
+    return np.round(values / step) * step + 0.0

@@ -1,0 +1,125 @@
+"""What the app tells the user: progress, mistakes, and questions about the data."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import ipywidgets as widgets
+
+from regreport.document.language.wording import count
+from regreport.errors import Choice, Question
+from regreport.notebook.app.option_schema import choices, in_words, schemas_of, title_of
+from regreport.notebook.app.session import Tone
+from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class, verbatim
+from regreport.spec import Spec
+from regreport.stats.analyses.audit import Audit
+
+MOST_QUESTIONS = 20
+_SETTING = re.compile(r'\b(\w+)="(\w+)"')
+
+
+class Status:
+    """A bar with Cancel while work runs, and an offer to run it again after Cancel."""
+
+    def __init__(
+        self, ui: WidgetFactory, cancel: Callable[[], None], resume: Callable[[], None]
+    ) -> None:
+        self._session = ui.session
+        self.working = False
+        self.text = ui.hint()
+        self.bar = ui.make(widgets.FloatProgress, "rra-progress", max=1)
+        self.cancel = ui.button("Cancel", cancel, "rra-cancel")
+        self.resume = ui.button("Run again", resume, "rra-resume")
+        self.widget = ui.row("rra-status", self.text, self.bar, self.cancel, self.resume)
+
+    def set(self, text: str, *, working: bool = False, cancelled: bool = False) -> None:
+        self.working = working
+        self.text.value, self.bar.value = verbatim(text), 0
+        with self.widget.hold_sync():
+            toggle_class(self.widget, "rra-working", working)
+            toggle_class(self.widget, "rra-cancelled", cancelled)
+
+    def advance(self, label: str, done: int, total: int | None) -> None:
+        with self._session.updating():
+            if self.working:
+                self.text.value = verbatim(f"{label}…")
+                self.bar.value = done / total if total else 0
+
+
+class WarningCount:
+    """A button that counts the audit's warnings. They bear on every tab, so it is always shown."""
+
+    def __init__(self, ui: WidgetFactory, clicked: Callable[[], None]) -> None:
+        self.widget = ui.button("", clicked, "rra-warning-count rra-hidden")
+        self.advice = ""
+
+    def set(self, audit: Audit) -> None:
+        texts = [own.text for own in audit.findings if own.severity != "note"]
+        self.advice = " ".join(own.advice for own in audit.findings)
+        with self.widget.hold_sync():
+            self.widget.description = count(len(texts), "data warning").capitalize()
+            self.widget.tooltip = "\n".join(texts)
+            toggle_class(self.widget, "rra-stale", False)
+            reveal(self.widget, texts)
+
+    def outdate(self) -> None:
+        """Dim the button; hiding it would make it blink at each click."""
+        toggle_class(self.widget, "rra-stale", True)
+
+    def drop_if_outdated(self) -> None:
+        if "rra-stale" in self.widget._dom_classes:
+            reveal(self.widget, False)
+
+
+class Notices:
+    """The message above the results, and the buttons that answer it."""
+
+    def __init__(self, ui: WidgetFactory) -> None:
+        self._ui = ui
+        self.message = ui.html("rra-message")
+        self.questions = ui.column("rra-questions")
+        self.widget = ui.column("rra-notices", self.message, self.questions)
+
+    def say(self, text: str, tone: Tone = "note", details: str = "") -> None:
+        more = details and f"<details><summary>Details</summary>{verbatim(details)}</details>"
+        self.message.value = verbatim(text, f"rra-{tone}") + more
+
+    def ask(self, questions: Sequence[Question]) -> None:
+        later = len(questions) - MOST_QUESTIONS
+        more = f" {later} more questions follow these." if later > 0 else ""
+        self.say(f"The data can be read in more than one way. Click the right reading.{more}")
+        self.questions.children = [self._card(question) for question in questions[:MOST_QUESTIONS]]
+
+    def offer_settings(self, text: str) -> None:
+        """A message's advice in Python, such as missing="impute", becomes a button."""
+        advised = [
+            Choice(f"Set {title_of(name)} to {in_words(value)}", {name: value})
+            for name, value in dict.fromkeys(_SETTING.findall(text))
+            if value in choices(schemas_of(Spec).get(name, {}))
+        ]
+        self.questions.children = [self._buttons(advised)] if advised else []
+
+    def clear(self) -> None:
+        self.say("")
+        cards, self.questions.children = self.questions.children, ()
+        for card in cards:
+            _close(card)
+
+    def _card(self, question: Question) -> widgets.Widget:
+        ui = self._ui
+        text = ui.html("", verbatim(question.text))
+        return ui.column("rra-question", text, self._buttons(question.choices))
+
+    def _buttons(self, offered: Sequence[Choice]) -> widgets.Widget:
+        buttons = (self._ui.button(own.label, partial(self._answer, own)) for own in offered)
+        return self._ui.row("rra-choices", *buttons)
+
+    def _answer(self, choice: Choice) -> None:
+        session = self._ui.session
+        session.adopt(session.spec.merged(choice.options))
+
+
+def _close(widget: widgets.Widget) -> None:
+    for child in getattr(widget, "children", ()):
+        _close(child)
+    widget.close()

@@ -1,0 +1,161 @@
+"""The regression tables of one model."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Floats
+from regreport.data.dataset import Dataset
+from regreport.data.sources import READING_OPTIONS, open_dataset
+from regreport.data.terms import Rows, Variable
+from regreport.result import result
+from regreport.stats.analyses.collinearity import Collinearity, collinearity
+from regreport.stats.inference.distributions import f_log_p_value, holm, t_p_value
+from regreport.stats.inference.estimation import Estimate
+from regreport.stats.model import INTERCEPT, Solution
+from regreport.stats.problem import Problem, ProblemResult, remembered
+
+
+@result
+class Fit(ProblemResult):
+    """A row per coefficient, with its confidence limits. `beta` is the standardised one."""
+
+    terms: tuple[str, ...]
+    intercept: bool
+
+    @property
+    def exact(self) -> bool:
+        """Whether it leaves no error, and so has no tests."""
+        return self.problem.model.fits_exactly(self.terms, self.intercept)
+
+    @property
+    def criteria(self) -> dict[str, float]:
+        """n, k, sse, r2, adj_r2, rmse, cp, aic, bic and sbc; NaN where one is undefined."""
+        return self.problem.model.statistics(self.terms, self.intercept)
+
+    @property
+    def anova(self) -> pd.DataFrame:
+        """The analysis of variance. Its F test allows for any weights, clusters and imputation."""
+        fitted = self._estimate
+        f, df1, df2 = fitted.test(np.eye(len(fitted.effects))[fitted.intercepts :])
+        test = {"f": [f, np.nan, np.nan], "p": [np.exp(f_log_p_value(f, df1, df2)), np.nan, np.nan]}
+        columns = self.problem.model.anova(self.terms, self.intercept) | test
+        return pd.DataFrame(columns, pd.Index(["Model", "Error", "Total"], name="source"))
+
+    @property
+    def term_tests(self) -> pd.DataFrame:
+        """A row per term: the test of dropping it whole, and Holm's correction of those tests."""
+        f, log_p = self.problem.term_tests(self.terms, self.intercept)
+        df = self.problem.widths[self.problem.members(self.terms)]
+        columns = {"df": df, "f": f, "p": np.exp(log_p), "p_holm": holm(np.exp(log_p))}
+        return pd.DataFrame(columns, index=pd.Index(self.terms, name="term"))
+
+    def collinearity(self, centered: bool = False) -> Collinearity:
+        """Condition indices and variance proportions, with a row per eigenvalue.
+
+        They are SAS's COLLIN, or if `centered` its COLLINOINT, by which harm is judged.
+        """
+        return collinearity(self.problem, self.terms, self.intercept, centered)
+
+    def diagnostics(self) -> pd.DataFrame:
+        """A row per row used: fitted, residual, studentized, rstudent, leverage and cooks_d.
+
+        They are of the first imputation, and under frequency weights of one of the row's cases.
+        """
+        source = self.problem.require_rows("residuals")
+        work = partial(_diagnostics, self._estimate.solution, source.frequencies)
+        return pd.concat(source.map("Residuals", work))
+
+    def predict(self, data: Any) -> pd.Series:
+        """A prediction for each row of `data`; NaN where a predictor is missing.
+
+        `data` is a path or a table, laid out and coded as the analysed data were.
+        """
+        fitted, _, index = self._predicted(self._opened(data))
+        return pd.Series(fitted, index, name=self.problem.response.name)
+
+    def prediction_intervals(self, data: Any) -> pd.DataFrame:
+        """For each row of `data`: predicted, mean_low, mean_high, case_low and case_high.
+
+        The limits are for the mean (SAS's CLM) and for a new case (CLI). `data` is as for
+        `predict`, and under precision weights it needs their column too.
+        """
+        dataset = self._opened(data)
+        fitted, gradients, index = self._predicted(dataset)
+        variance, df = self._estimate.variances(gradients.T)
+        t = self.problem.confidence.t_critical(df)
+        mean = t * np.sqrt(variance)
+        case = t * np.sqrt(variance + self.criteria["rmse"] ** 2 / self._precisions(dataset))
+        columns = {
+            "predicted": fitted,
+            "mean_low": fitted - mean,
+            "mean_high": fitted + mean,
+            "case_low": fitted - case,
+            "case_high": fitted + case,
+        }
+        return pd.DataFrame(columns, index)
+
+    @property
+    def _estimate(self) -> Estimate:
+        return self.problem.estimate(self.terms, self.intercept)
+
+    def _opened(self, data: Any) -> Dataset:
+        return open_dataset(data, **self.problem.spec.model_dump(include=READING_OPTIONS))
+
+    def _precisions(self, dataset: Dataset) -> Floats | float:
+        spec = self.problem.spec
+        if not spec.weights or spec.weight_kind != "precision":
+            return 1.0
+        design = self.problem.require_rows("predictions").design
+        weights = design.encode(dataset, [Variable(spec.weights, spec.weights)])[0][0]
+        return np.where(weights > 0, weights, np.nan)
+
+    def _predicted(self, dataset: Dataset) -> tuple[Floats, Floats, pd.Index]:
+        problem = self.problem
+        design = problem.require_rows("predictions").design
+        solution, pooled = self._estimate.solution, self._estimate.effects
+        wanted = {problem.columns[column] for column in solution.columns}
+        variables = [
+            variable
+            for term in design.terms
+            for variable in term.variables
+            if wanted.intersection(variable.columns)
+        ]
+        values, index = design.encode(dataset, variables)
+        analysed = [column in wanted for variable in variables for column in variable.columns]
+        return *solution.predict(values[np.array(analysed, bool)], pooled), index
+
+
+def _diagnostics(solution: Solution, frequencies: bool, rows: Rows) -> pd.DataFrame:
+    weights = None if frequencies else rows.weights
+    return pd.DataFrame(solution.diagnostics(rows.values, weights), index=rows.index)
+
+
+@remembered
+def fit(problem: Problem, names: tuple[str, ...], intercept: bool) -> Fit:
+    """The model with these terms, which are in the order of the problem's."""
+    fitted = problem.estimate(names, intercept)
+    columns, estimates = fitted.solution.columns, fitted.coefficients
+    variances, df = fitted.variances(fitted.solution.inverse)
+    errors = np.sqrt(variances)
+    t = estimates / np.where(errors > 0, errors, np.nan)
+    margins = problem.confidence.t_critical(df) * errors
+    of_slopes = problem.model.slope_columns(names, intercept, estimates[fitted.intercepts :])
+    blank = [np.nan] * fitted.intercepts
+    table = pd.DataFrame(
+        {
+            "estimate": estimates,
+            "std_error": errors,
+            "t": t,
+            "p": t_p_value(t, df),
+            "ci_low": estimates - margins,
+            "ci_high": estimates + margins,
+            **{name: np.append(blank, values) for name, values in of_slopes.items()},
+        },
+        index=[INTERCEPT] * intercept + [problem.columns[column] for column in columns],
+    )
+    if problem.source is None:
+        table = table.iloc[1:]
+    return Fit(table=table, problem=problem, terms=names, intercept=intercept)

@@ -1,0 +1,101 @@
+"""Beal's study on the user's own predictors: how often each method finds a planted model."""
+
+import numpy as np
+import pandas as pd
+
+from regreport.errors import UndefinedError
+from regreport.progress import parallel_map
+from regreport.result import copied, result
+from regreport.spec import Method
+from regreport.stats.analyses.limits import asked_count, comparable_spaces, require_affordable
+from regreport.stats.analyses.selection import choose_all
+from regreport.stats.problem import Problem, ProblemResult, remembered
+
+RELIABLE = 2 / 3
+"""A method is reliable if it finds at least this share of the planted models exactly."""
+MOST_PLANTED = 1000
+FEWEST_PLANTED = 100
+# Roughly in processor cycles.
+USUAL_WORK = 2e9
+MOST_WORK = 7e10
+CHUNK_WORK = 1.5e8
+USUAL_SEARCH_WORK = 5e6
+
+
+@result
+class Recovery(ProblemResult):
+    """A row per method.
+
+    `found` is the share of the planted models that it finds exactly; `false_inclusions` and
+    `omissions` are mean numbers of terms per model. A pooled intercept counts as a term.
+    """
+
+    planted: int
+    planted_terms: pd.Series = copied()
+    """For each term, the share of the planted models that have it."""
+    proven: bool
+    """False if some searches were cut short: a criterion then took the best model found."""
+
+    @property
+    def best(self) -> Method:
+        """The method that finds the most; of equals, the one with the fewest wrong terms."""
+        table = self.table
+        return table.index[np.lexsort((table.false_inclusions + table.omissions, -table.found))[0]]
+
+    @property
+    def level_with_best(self) -> list[Method]:
+        """The other methods within two standard errors of the best, in order of success."""
+        found = self.table["found"].sort_values(ascending=False, kind="stable")
+        margin = 2 * (found.max() * (1 - found.max()) / self.planted) ** 0.5
+        return [m for m in found.index[found >= found.max() - margin] if m != self.best]
+
+    @property
+    def reliable(self) -> bool:
+        """Whether the best method finds at least two planted models in three."""
+        return bool(self.table.found.max() >= RELIABLE)
+
+
+@remembered
+def recovery(problem: Problem) -> Recovery:
+    spec, spaces = problem.spec, len(comparable_spaces(problem))
+    if problem.forced.all():
+        raise UndefinedError("Every term is forced, so there is nothing to select.")
+    cost = _cost(problem, spaces)
+    usual = np.clip(USUAL_WORK / cost // 50 * 50, FEWEST_PLANTED, MOST_PLANTED)
+    count = asked_count(problem) or int(usual)
+    require_affordable(problem, cost * count, MOST_WORK)
+
+    plant, step = problem.model.planter(count), int(np.clip(CHUNK_WORK / cost, 1, 250))
+    pooled = spaces > 1  # the intercept then counts as the first term
+
+    def attempt(start: int) -> tuple[np.ndarray, np.ndarray, bool]:
+        true, order, planted = plant(start, start + step)
+        chosen, intercepts, proven = choose_all(planted, spec.alpha_enter, spec.alpha_stay)
+        if pooled:
+            chosen = np.dstack([intercepts, chosen])
+        return true[:, order.argsort()], chosen[..., order.argsort()], proven
+
+    attempts = parallel_map("Planting models", attempt, range(0, count, step))
+    planted, picked, proven = zip(*attempts, strict=True)
+    true, chosen = np.concatenate(planted), np.concatenate(picked, axis=1)
+    columns = {
+        "found": (chosen == true).all(axis=2).mean(axis=1),
+        "false_inclusions": (chosen & ~true).sum(axis=2).mean(axis=1),
+        "omissions": (~chosen & true).sum(axis=2).mean(axis=1),
+    }
+    shares = true.mean(axis=0)[int(pooled) :]
+    return Recovery(
+        table=pd.DataFrame(columns, pd.Index(problem.methods, name="method")),
+        problem=problem,
+        planted=count,
+        planted_terms=pd.Series(shares, pd.Index(problem.names, name="term"), name="planted"),
+        proven=all(proven),
+    )
+
+
+def _cost(problem: Problem, spaces: int) -> float:
+    """Of one planted model: the heuristics' steps, and a search of each space."""
+    terms, size = int((~problem.forced).sum()), len(problem.columns) + 1
+    steps = 1.5 * terms * size * (40 * size + problem.widths @ problem.widths / 2)
+    search = min(600 * 1.3 ** min(terms, 100), USUAL_SEARCH_WORK) + 20 * size**3
+    return float(steps + spaces * search)

@@ -1,0 +1,116 @@
+"""Passes over the rows, for residuals, design-based errors and resampling."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Floats, Ints
+from regreport.data.design import Design
+from regreport.data.terms import Rows
+from regreport.stats.inference.sampling import SamplingDesign
+
+Outcome = TypeVar("Outcome")
+
+SAMPLE_ROWS = 50_000
+SAMPLE_CLUSTERS = 500
+
+
+@dataclass(frozen=True)
+class Imputations:
+    """All the rows, and several draws for the cells that are missing."""
+
+    rows: Rows
+    cells: tuple[Ints, Ints]
+    draws: Floats
+
+    def completed(self, imputation: int) -> Rows:
+        values = self.rows.values.copy()
+        values[self.cells] = self.draws[imputation]
+        return replace(self.rows, values=values)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows in memory: all of them, or a seeded sample of a large data set.
+
+    Frequency weights have become repeated rows. Clusters are numbered from 0.
+    """
+
+    values: tuple[Floats, ...]
+    """(columns + 1, rows) for each imputation."""
+    weights: Floats | None
+    clusters: Ints | None
+    fraction: float
+    """The share of the independent units, clusters or else cases, that is here."""
+    complete: bool
+
+    @property
+    def size(self) -> int:
+        return self.values[0].shape[1]
+
+
+@dataclass(frozen=True)
+class RowSource:
+    design: Design
+    kept: Ints
+    """The design's columns that are analysed, the response last."""
+    frequencies: bool
+    imputations: Imputations | None = None
+
+    def map(
+        self, label: str, work: Callable[[Rows], Outcome], imputation: int = 0
+    ) -> Iterator[Outcome]:
+        """Yield `work` of each block. It must pickle, as it may run on a cluster."""
+        if self.imputations is None:
+            return self.design.map(label, partial(_on_kept, self.kept, work))
+        return iter([_on_kept(self.kept, work, self.imputations.completed(imputation))])
+
+    def sample(self, sampling: SamplingDesign, seed: int) -> Sample:
+        """At most about `SAMPLE_ROWS` rows, in whole clusters unless those are few and large."""
+        row_share = min(1.0, SAMPLE_ROWS / sampling.cases)
+        cluster_share = 1.0
+        if sampling.clusters is not None:
+            cluster_share = min(1.0, max(row_share, SAMPLE_CLUSTERS / sampling.clusters))
+        thin = partial(_thinned, row_share / cluster_share, cluster_share, self.frequencies, seed)
+        imputations = range(sampling.imputations)
+        drawn = [Rows.joined(list(self.map("Sampling rows", thin, each))) for each in imputations]
+        clusters = drawn[0].clusters
+        return Sample(
+            values=tuple(rows.values for rows in drawn),
+            weights=drawn[0].weights,
+            clusters=None if clusters is None else pd.factorize(clusters)[0],
+            fraction=row_share if clusters is None else cluster_share,
+            complete=row_share == 1,
+        )
+
+
+def _on_kept(kept: Ints, work: Callable[[Rows], Outcome], rows: Rows) -> Outcome:
+    if len(kept) < len(rows.values):
+        rows = replace(rows, values=rows.values[kept])
+    return work(rows)
+
+
+def _thinned(
+    row_share: float, cluster_share: float, frequencies: bool, seed: int, rows: Rows
+) -> Rows:
+    """A random share of the clusters, and then of their rows."""
+    copies = np.ones(len(rows.index), np.int64)
+    if frequencies and rows.weights is not None:
+        copies, rows = rows.weights.astype(np.int64), replace(rows, weights=None)
+    if cluster_share < 1 and rows.clusters is not None:
+        copies *= pd.util.hash_array(rows.clusters ^ seed) / 2.0**64 < cluster_share
+    if row_share < 1:
+        # Seeded by the block's responses, which every imputation shares.
+        generator = np.random.default_rng([seed, zlib.crc32(rows.values[-1].tobytes())])
+        copies = generator.binomial(copies, row_share)
+    return repeat(rows, copies)
+
+
+def repeat(rows: Rows, copies: Ints) -> Rows:
+    """Each row that many times."""
+    return rows.take(np.repeat(np.arange(len(copies)), copies))

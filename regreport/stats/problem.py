@@ -1,0 +1,197 @@
+"""What every statistic starts from: the terms, the sampling design and the model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import wraps
+from itertools import chain, compress
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Bools, Floats, Ints
+from regreport.data.names import match_names
+from regreport.data.terms import Term, Variable
+from regreport.errors import SpecError, UndefinedError
+from regreport.kernels.blas import one_blas_thread
+from regreport.result import Result, copied, result
+from regreport.spec import HEURISTICS, Method, Spec
+from regreport.stats.inference.distributions import Confidence
+from regreport.stats.inference.estimation import Estimate
+from regreport.stats.inference.row_source import RowSource, Sample
+from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.model import Model, TermNames
+
+
+class _HasMemory(Protocol):
+    @property
+    def memory(self) -> dict[Any, Any]: ...
+
+
+Owner = TypeVar("Owner", bound=_HasMemory)
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+
+def remembered(
+    compute: Callable[Concatenate[Owner, Arguments], Outcome],
+) -> Callable[Concatenate[Owner, Arguments], Outcome]:
+    """Compute once for each problem or model. Two threads may both do so, with equal results."""
+
+    @wraps(compute)
+    def recall(owner: Owner, /, *args: Arguments.args, **options: Arguments.kwargs) -> Outcome:
+        key = (compute.__module__, compute.__name__, args, frozenset(options.items()))
+        if key not in owner.memory:
+            with one_blas_thread:
+                owner.memory[key] = compute(owner, *args, **options)
+        return owner.memory[key]
+
+    return recall
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Problem:
+    """Arrays of values hold `columns`, term by term, and then the response."""
+
+    spec: Spec
+    """With the data's own names and no wildcards. Of `report` it has only the colours and font."""
+    response: Variable
+    terms: tuple[Term, ...]
+    """Without what is set aside, and without levels that no row has."""
+    set_aside: Mapping[str, str]
+    """For each predictor that could not be analysed, a sentence that says why."""
+    sampling: SamplingDesign
+    source: RowSource | None
+    """None for a correlation matrix, which has neither rows nor means."""
+    make_model: Callable[["Problem"], Model]
+    confidence: Confidence = field(default_factory=Confidence)
+
+    model: Model = field(init=False)
+    names: tuple[str, ...] = field(init=False)
+    columns: tuple[str, ...] = field(init=False)
+    widths: Ints = field(init=False)
+    memory: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        own = [term.columns for term in self.terms]
+        object.__setattr__(self, "names", tuple(term.name for term in self.terms))
+        object.__setattr__(self, "columns", tuple(chain.from_iterable(own)))
+        object.__setattr__(self, "widths", np.array([len(columns) for columns in own]))
+        object.__setattr__(self, "model", self.make_model(self))
+
+    @property
+    @remembered
+    def n(self) -> float:
+        """The effective n: the cases, less what weights, clusters and imputation cost."""
+        sampling = self.sampling
+        return sampling.kish / _design_effect(self) if sampling.has_effective_n else sampling.cases
+
+    @property
+    def methods(self) -> tuple[Method, ...]:
+        """The selection methods that exist for the model."""
+        return (*self.model.criteria, *HEURISTICS)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return tuple(variable for term in self.terms for variable in term.variables)
+
+    @property
+    def column_labels(self) -> tuple[str, ...]:
+        return tuple(label for variable in self.variables for label in variable.column_labels)
+
+    @property
+    def forced(self) -> Bools:
+        return self.members(self.spec.include)
+
+    @property
+    def intercept(self) -> bool:
+        """Whether fits and the heuristics have one."""
+        return self.spec.intercept is not False
+
+    def members(self, names: Sequence[str]) -> Bools:
+        wanted = set(names)
+        return np.array([name in wanted for name in self.names])
+
+    def named(self, members: Bools) -> tuple[str, ...]:
+        return tuple(compress(self.names, members.tolist()))
+
+    def columns_of(self, names: Sequence[str]) -> Ints:
+        """The positions of these terms' columns."""
+        return np.flatnonzero(np.repeat(self.members(names), self.widths))
+
+    def terms_matching(self, typed: Sequence[str], option: str) -> tuple[str, ...]:
+        """The terms that a user's names or wildcards stand for, and the forced ones, in order."""
+        return self.named(self.members(self._matched(typed, option)) | self.forced)
+
+    def ordering(self, typed: Sequence[str]) -> tuple[str, ...]:
+        """A user's order of entry, without the forced terms, which always come first."""
+        order = [name for name in self._matched(typed, "order") if name not in self.spec.include]
+        if absent := self.named(~self.members(order) & ~self.forced):
+            raise SpecError(f"order must list every term. Add {', '.join(map(repr, absent))}.")
+        return tuple(order)
+
+    def _matched(self, typed: Sequence[str], option: str) -> list[str]:
+        patterns = [typed] if isinstance(typed, str) else map(str, typed)
+        matched = match_names(patterns, [*self.names, *self.set_aside], option)
+        return [name for name in matched if name in self.names]
+
+    def require_rows(self, purpose: str) -> RowSource:
+        if self.source is None:
+            raise UndefinedError(f"A correlation matrix has no rows, so it gives no {purpose}.")
+        return self.source
+
+    def check_intercept(self, names: TermNames, intercept: bool) -> None:
+        """Refuse a model without an intercept where it would mean nothing."""
+        if intercept:
+            return
+        self.require_rows("model without an intercept")
+        for term in self.terms:
+            if term.name in names and any(variable.levels for variable in term.variables):
+                raise SpecError(
+                    f"{term.name!r} is categorical, and without an intercept the results would "
+                    "depend on its reference level. Keep the intercept, or leave it out of the "
+                    "predictors."
+                )
+
+    def check_estimable(self, names: TermNames, intercept: bool) -> None:
+        """The same, and refuse a model that has too few cases."""
+        self.check_intercept(names, intercept)
+        parameters = len(self.columns_of(names)) + intercept
+        if self.sampling.cases <= parameters:
+            raise UndefinedError(
+                f"A model with {parameters} parameters needs at least {parameters + 1} rows, and "
+                f"there are {self.sampling.cases:,}.",
+                "Use fewer predictors or more rows; forward and stepwise selection still work.",
+            )
+
+    @remembered
+    def sample(self) -> Sample:
+        """The one sample of rows that plots, resampling and design-based steps share."""
+        return self.require_rows("residuals or resamples").sample(self.sampling, self.spec.seed)
+
+    @remembered
+    def estimate(self, names: TermNames, intercept: bool) -> Estimate:
+        return Estimate(self.model.solve(names, intercept), self.sampling, self.source)
+
+    @remembered
+    def term_tests(self, names: TermNames, intercept: bool) -> tuple[Floats, Floats]:
+        return self.estimate(names, intercept).term_tests(self.widths[self.members(names)])
+
+
+@result
+class ProblemResult(Result):
+    """A table that was computed from a problem."""
+
+    table: pd.DataFrame = copied()
+    problem: Problem
+
+
+def _design_effect(problem: Problem) -> float:
+    """Of clustering and imputation on the full model, or 1 if it has no standard errors."""
+    if problem.sampling.clusters is not None or problem.sampling.imputed:
+        with suppress(UndefinedError):
+            if not problem.model.fits_exactly(problem.names, problem.intercept):
+                full = problem.estimate(problem.names, problem.intercept)
+                return full.design_effect(problem.widths)
+    return 1.0
