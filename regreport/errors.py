@@ -14,7 +14,7 @@ class RegreportError(Exception):
 
     @property
     def reason(self) -> str:
-        return self.args[0] if len(self.args) > 1 else str(self)
+        return self.args[0] if self.args and isinstance(self.args[0], str) else str(self)
 
     def __str__(self) -> str:
         return " ".join(map(str, self.args))

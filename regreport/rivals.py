@@ -32,7 +32,7 @@ _PLACES = (
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     """What a client would be told under one reading."""
 
     cases: int
@@ -47,7 +47,7 @@ class Outcome:
     def leader(self) -> str | None:
         return max(self.clear & self.shares.keys(), key=self.shares.__getitem__, default=None)
 
-    def differs_from(self, other: "Outcome") -> bool:
+    def differs_from(self, other: "Trial") -> bool:
         clear = self.clear | other.clear
         moves = [abs(self.shares.get(name, 0) - other.shares.get(name, 0)) for name in clear]
         return (
@@ -57,7 +57,7 @@ class Outcome:
             or self._slopes_differ(other)
         )
 
-    def _slopes_differ(self, other: "Outcome") -> bool:
+    def _slopes_differ(self, other: "Trial") -> bool:
         """By more than two standard errors and a quarter of their size, as a change of sign is."""
         ours, theirs = self.coefficients.align(other.coefficients, join="inner", axis=0)
         change = (ours["estimate"] - theirs["estimate"]).abs()
@@ -112,7 +112,7 @@ def _open_questions(codebook: Codebook, unweighted: bool) -> Iterator[Question]:
                 break
 
 
-def _with_outcomes(text: str, outcomes: Mapping[int, Outcome | None], sampled: bool) -> str:
+def _with_outcomes(text: str, outcomes: Mapping[int, Trial | None], sampled: bool) -> str:
     """`outcomes` are by the place of their choice. Each names the term whose share moves most."""
     first, second = outcomes.values()
     if first is None or second is None:
@@ -145,7 +145,7 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
     return spec.replace(**options, predictors=predictors, weights=weights, intercept=True)
 
 
-def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Outcome | None:
+def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Trial | None:
     """None if the analysis cannot be run in this way on the sample."""
     try:
         spec = fold(_chosen, choices, spec)
@@ -161,7 +161,7 @@ def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Outcome 
         return None
     clear = frozenset(tests.index[tests["p_holm"] < _CLEAR_P])
     slopes = fitted.table.iloc[1:]
-    return Outcome(problem.sampling.cases, fitted.criteria["adj_r2"], shares, clear, slopes)
+    return Trial(problem.sampling.cases, fitted.criteria["adj_r2"], shares, clear, slopes)
 
 
 def _chosen(spec: Spec, choice: Choice) -> Spec:

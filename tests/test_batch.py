@@ -17,7 +17,7 @@ import regreport as rr
 from regreport import batch
 from regreport.batch import workers
 from regreport.batch.filenames import output_paths, safe_name
-from regreport.data.sources.formats import delimited
+from regreport.data.sources import delimited
 
 QUICK = {"resamples": 0, "report": {"sections": "findings", "date": "2024-03-09"}}
 SIZES = {"North": 80, "../South": 90, "CON": 100, "Tiny": 2}

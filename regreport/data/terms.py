@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Floats, Ints
+from regreport.data.phrases import Mention, Several
 from regreport.spec import End, Spec
 
 Kind = Literal["number", "rating", "binary", "categorical"]
@@ -53,6 +54,10 @@ class Variable:
     """Set for ratings and for 0/1 variables."""
 
     @property
+    def mention(self) -> Mention:
+        return Mention(self.name, f"“{self.label}”")
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """The names of its columns in the model."""
         if not self.levels:
@@ -66,9 +71,13 @@ class Variable:
         return tuple(f"{self.label}: {level} vs {self.levels[0]}" for level in self.levels[1:])
 
 
+def mentions(variables: Iterable[Variable], most: int = 5) -> Several:
+    return Several([variable.mention for variable in variables], most)
+
+
 @dataclass(frozen=True)
 class Term:
-    """What enters, leaves and is credited as one: a variable, or a group of them."""
+    """A variable, or a group of them, whose columns are selected together and get one share."""
 
     name: str
     label: str
@@ -132,6 +141,7 @@ class Finding:
     severity: Literal["note", "warning", "serious"]
     """A note stays in the audit; a warning is on the first page; serious also fails --strict."""
     text: str
+    """A `Sentence`, if it mentions a variable."""
     columns: tuple[str, ...] = ()
     advice: str = ""
     """What the analyst can do about it. A report, which is for their client, leaves this out."""

@@ -13,7 +13,7 @@ from regreport.document.language.wording import (
     percent,
     sentences,
 )
-from regreport.document.parts import Column, key_figure, line, notice, point, table, text
+from regreport.document.parts import TableColumn, key_figure, line, notice, point, table, text
 from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import METHODS, ReportSpec
@@ -81,13 +81,13 @@ def _findings(runs: Sequence[BealResult]) -> Section:
 
 def _comparison(runs: Sequence[BealResult]) -> Table:
     order = _ranked(runs[0]).index
-    columns, gaps = [Column("Method", [METHOD_NAMES[method] for method in order])], []
+    columns, gaps = [TableColumn("Method", [METHOD_NAMES[method] for method in order])], []
     for run in runs:
         shares, size = run.table.loc[order] / 100, f"n = {run.settings.n:,}"
         best = [int(shares.percent_correct.argmax())]
-        columns.append(Column(f"This run, {size}", shares.percent_correct, "percent1", best))
+        columns.append(TableColumn(f"This run, {size}", shares.percent_correct, "percent1", best))
         if shares.paper.notna().all():
-            columns.append(Column(f"Paper, {size}", shares.paper, "percent"))
+            columns.append(TableColumn(f"Paper, {size}", shares.paper, "percent"))
             gaps.append(100 * (shares.percent_correct - shares.paper).abs().max())
     finding = f"The largest gap to the paper is {max(gaps):.1f} points" if gaps else None
     note = None

@@ -123,7 +123,7 @@ def _drafts(problem: Problem, options: ReportSpec) -> dict[SectionName, Draft]:
         try:
             drafts[name] = write(problem, options)
         except UndefinedError as error:
-            reason = names_of(problem).reworded(error)
+            reason = names_of(problem).said(error)
             absent = isinstance(error, NotApplicable) and not options.commentary.get(name)
             draft = Draft(None, [notice("Not available for these data", reason)])
             (omitted if absent else drafts)[name] = draft

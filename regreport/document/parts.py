@@ -32,7 +32,7 @@ MOST_CHARTED = 15
 SHARE_AXIS = Axis(format="percent1", covers=(0,))
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     heading: str
     values: Iterable[Any]
     format: Format = "text"
@@ -51,7 +51,7 @@ def numbers(values: Any) -> Numbers:
 
 def table(
     title: str,
-    columns: Sequence[Column],
+    columns: Sequence[TableColumn],
     *,
     finding: str | None = None,
     note: str | None = None,
@@ -87,10 +87,10 @@ def figure(
     return Figure(finding=finding, title=title, alt=alt, chart=chart, base=base(problem), note=note)
 
 
-def columns_of(frame: pd.DataFrame, headings: Headings) -> list[Column]:
+def columns_of(frame: pd.DataFrame, headings: Headings) -> list[TableColumn]:
     """Those of the headings that the frame has, in the headings' order."""
     return [
-        Column(heading, frame[name], aligned(frame[name]) if format == "number" else format)
+        TableColumn(heading, frame[name], aligned(frame[name]) if format == "number" else format)
         for name, (heading, format) in headings.items()
         if name in frame
     ]
@@ -105,7 +105,7 @@ def aligned(values: pd.Series) -> Format:
     return "decimal4" if typical >= 0.01 and sizes.min() >= 0.0005 and largest < 1e5 else "number"
 
 
-def statistics(frame: pd.DataFrame, *names: str) -> list[Column]:
+def statistics(frame: pd.DataFrame, *names: str) -> list[TableColumn]:
     return columns_of(frame, {name: STATISTIC_COLUMNS[name] for name in names or STATISTIC_COLUMNS})
 
 

@@ -8,7 +8,7 @@ from regreport.document.blocks import Block, Document, Figure, Section, Table
 from regreport.document.charts import Axis, Guide, Lines
 from regreport.document.formats import show
 from regreport.document.language.wording import p_value, percent
-from regreport.document.parts import Column, Headings, columns_of, line, point, table, text
+from regreport.document.parts import Headings, TableColumn, columns_of, line, point, table, text
 from regreport.document.study_report import assemble, methods_section
 from regreport.document.views import blocks_of
 from regreport.spec import ReportSpec
@@ -133,9 +133,9 @@ def _swept(
     )
 
 
-def _beside_paper(stub: str, frame: pd.DataFrame, headings: Headings) -> list[Column]:
+def _beside_paper(stub: str, frame: pd.DataFrame, headings: Headings) -> list[TableColumn]:
     """The paper's columns are left out where it has no figures."""
-    return [Column(stub, frame.index), *columns_of(frame.dropna(axis=1, how="all"), headings)]
+    return [TableColumn(stub, frame.index), *columns_of(frame.dropna(axis=1, how="all"), headings)]
 
 
 def _information(study: RetzerResult) -> Table:

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 from regreport.document.blocks import Block, Callout, Heading, paragraph
 from regreport.document.language.claims import claims_of
 from regreport.document.language.naming import names_of
-from regreport.document.parts import Column, table, with_note, without_finding
+from regreport.document.parts import TableColumn, table, with_note, without_finding
 from regreport.document.sections import (
     Draft,
     collinearity_section,
@@ -35,9 +35,9 @@ def blocks_of(result: Result) -> tuple[Block, ...]:
     frame = result.table
     head = frame.head(MOST_ROWS).reset_index()
     columns = [
-        Column(str(name), own, "number")
+        TableColumn(str(name), own, "number")
         if own.dtype.kind in "biuf"
-        else Column(str(name), map(str, own))
+        else TableColumn(str(name), map(str, own))
         for name, own in head.items()
     ]
     note = f"The first {len(head)} of {len(frame):,} rows." if len(head) < len(frame) else None

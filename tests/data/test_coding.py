@@ -6,10 +6,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from regreport.data.coding.codebook import read_codebook
-from regreport.data.coding.vocabulary import known_scale, phrase
 from regreport.data.dataset import Column
 from regreport.data.sources import open_dataset
 from regreport.data.terms import Scale
+from regreport.data.vocabulary import known_scale, phrase
 from regreport.errors import DataError, SpecError
 from regreport.spec import Spec
 from tests.data.coding_helpers import (

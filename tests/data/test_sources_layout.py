@@ -8,9 +8,7 @@ import pytest
 import xlsxwriter
 from pandas.testing import assert_frame_equal
 
-from regreport.data.sources import open_dataset, streams
-from regreport.data.sources.formats import records
-from regreport.data.sources.layout import grids
+from regreport.data.sources import grids, open_dataset, records, streams
 
 
 def whole(dataset):

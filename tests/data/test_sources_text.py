@@ -9,8 +9,7 @@ import pytest
 from numpy import nan
 from pandas.testing import assert_frame_equal
 
-from regreport.data.sources import open_dataset, streams, tables
-from regreport.data.sources.formats import records
+from regreport.data.sources import open_dataset, records, streams, tables
 from regreport.errors import AmbiguousDataError, DataError
 from regreport.spec import Spec
 

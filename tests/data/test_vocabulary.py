@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from regreport.data.coding import vocabulary
-from regreport.data.coding.vocabulary import (
+from regreport.data import vocabulary
+from regreport.data.vocabulary import (
     good_end,
     known_scale,
     name_kind,
@@ -13,8 +13,8 @@ from regreport.data.coding.vocabulary import (
     split_number,
     tool_columns,
 )
-from regreport.data.coding.vocabulary.lexicon import MIDDLE, languages, listed
-from regreport.data.coding.vocabulary.spelling import plain
+from regreport.data.vocabulary.folding import plain
+from regreport.data.vocabulary.lexicon import MIDDLE, languages, listed
 
 
 def rows(text):

@@ -151,7 +151,7 @@ def test_an_error_is_quoted_by_its_cause_alone():
     names = names_of(edge("exact fit").correlations().problem)
     error = UndefinedError("'y' is made of 'x1' and 'x2'.", "Leave one out.")
     assert str(error) == "'y' is made of 'x1' and 'x2'. Leave one out."
-    assert names.reworded(error) == "“y” is made of “x1” and “x2”."
+    assert names.said(error) == "“y” is made of “x1” and “x2”."
     assert "leave them out" not in words(*document("exact fit").sections)
 
 

@@ -7,12 +7,12 @@ word, and which evenly spaced scoring fits those positions best.
 import re
 from collections.abc import Mapping, Sequence
 
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer
 from regreport.data.coding.entry import Doubt, Entry, Reading, Scoring, labelled_scale
 from regreport.data.coding.gaps import inner_codes
-from regreport.data.coding.nonanswers import may_be_categories
+from regreport.data.coding.non_answers import may_be_categories
 from regreport.data.coding.positions import Positions, estimate_positions, goes_with
 from regreport.data.coding.ratings import could_be_rating
 from regreport.data.coding.scales import MOST_POINTS, carried_numbers
@@ -104,7 +104,7 @@ def _read_battery(battery: Sequence[Entry], witnesses: Witnesses, spec: Spec) ->
         return False
     declared = first.profile.ordered or first.column.measure == "ordinal"
     if len(points) >= 3 and (positions.order == "clear" or declared):
-        # A non-answer at the end of the codes is for `nonanswers` to find, so it does not count.
+        # A non-answer at the end of the codes is for `non_answers` to find, so it does not count.
         shorter = {word: code for word, code in points.items() if code != max(points.values())}
         agreement = max(each.agreement(own) for each in estimates for own in (points, shorter))
         if agreement > 0.95 or (not lone and _bears_out(positions, points, shorter)):

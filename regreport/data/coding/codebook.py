@@ -7,7 +7,7 @@ from regreport.data.coding.answers import refuse_extremes
 from regreport.data.coding.batteries import find_batteries
 from regreport.data.coding.categories import doubt_numbers, read_named_categories
 from regreport.data.coding.entry import Doubt, Entry, Reading, is_survey, labelled_scale
-from regreport.data.coding.nonanswers import find_non_answers, is_count
+from regreport.data.coding.non_answers import find_non_answers, is_count
 from regreport.data.coding.questions import Guess, guesses_about
 from regreport.data.coding.ratings import find_ratings
 from regreport.data.coding.roles import IDENTIFIER, is_serial_number

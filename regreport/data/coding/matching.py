@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.answers import value_labels
 from regreport.data.coding.cells import Answer, parse_range, plain, to_answer
 from regreport.data.coding.profile import Profile

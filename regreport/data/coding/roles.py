@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.profile import FEW_NUMBERS
 from regreport.data.names import name_words

@@ -50,7 +50,7 @@ class Draw:
         return Draw(self.frame.iloc[rows], self.lots[rows])
 
 
-class Sample(Dataset):
+class RowSample(Dataset):
     """The sampled rows as data of their own. Of a small table they are all the rows."""
 
     name = "a sample of the data"

@@ -1,14 +1,14 @@
 """What a column's own labels and spellings say: numbers, a scale, or categories.
 
 This is the one place where labels are read for their meaning. What they leave open is settled
-from the other columns, in `batteries` and `nonanswers`.
+from the other columns, in `batteries` and `non_answers`.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer, parse, plain, to_answer
 from regreport.data.coding.entry import Doubt, Entry, Reading, Scoring, labelled_scale, scored

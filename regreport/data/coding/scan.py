@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.answers import (
     Answers,
     named_answers,
@@ -20,7 +20,7 @@ from regreport.data.coding.cells import AnswerSet, Cells, read_block, to_answer
 from regreport.data.coding.matching import Known, refusal, refuse_unmatched, unmatched
 from regreport.data.coding.profile import MAX_LEVELS, Profile, Request, profile_cells
 from regreport.data.coding.roles import reason_to_leave_out
-from regreport.data.coding.sample import Draw, Sample
+from regreport.data.coding.sample import Draw, RowSample
 from regreport.data.coding.weights import is_named_as_weights
 from regreport.data.dataset import Dataset
 from regreport.data.names import ROLES, match_names, named_predictors
@@ -41,7 +41,7 @@ class Scan:
     left_out: Mapping[str, str]
     """The other candidates, and why."""
     filters: Mapping[str, AnswerSet]
-    sample: Sample
+    sample: RowSample
     """Of the rows that pass the filters."""
 
 
@@ -94,7 +94,7 @@ def _filters(dataset: Dataset, spec: Spec) -> dict[str, AnswerSet]:
 
 def _profiles(
     dataset: Dataset, names: Sequence[str], filters: Mapping[str, AnswerSet], spec: Spec
-) -> tuple[dict[str, Profile], Sample]:
+) -> tuple[dict[str, Profile], RowSample]:
     requests = {name: request_for(dataset.columns[name], spec) for name in names}
     columns = list(dict.fromkeys([*requests, *filters, *filter(None, [spec.cluster])]))
     profiles: dict[str, Profile] = {}
@@ -117,7 +117,7 @@ def _profiles(
         asked = " and ".join(f"{name!r} in {list(kept)!r}" for name, kept in spec.where.items())
         held = (f"{n!r} holds {Known([(dataset.columns[n], p)])}." for n, p in unfiltered.items())
         raise DataError(f"No rows are left: none has {asked}. {' '.join(held)} Change where.")
-    return profiles, Sample(sample.frame, dataset.columns)
+    return profiles, RowSample(sample.frame, dataset.columns)
 
 
 def _absorb(profiles: dict[str, Profile], of_block: Mapping[str, Profile]) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from regreport.arrays import Floats
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.cells import Answer, AnswerSet, Cells, Factored, Range
 from regreport.data.terms import Variable
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import permutations
 
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.cells import Answer, plain
 from regreport.data.coding.entry import Doubt, Entry, Reading
 from regreport.data.coding.gaps import inner_codes
-from regreport.data.coding.nonanswers import USUAL_SCALES, may_be_categories
+from regreport.data.coding.non_answers import USUAL_SCALES, may_be_categories
 from regreport.data.coding.positions import estimate_positions
 from regreport.data.coding.trends import Witnesses
 from regreport.data.phrases import listed

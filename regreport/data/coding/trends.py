@@ -15,7 +15,7 @@ from regreport.arrays import Floats, Ints
 from regreport.data.coding.cells import Cells, read_block
 from regreport.data.coding.entry import Entry
 from regreport.data.coding.ratings import could_be_rating
-from regreport.data.coding.sample import Sample
+from regreport.data.coding.sample import RowSample
 from regreport.data.coding.scoring import plain_scheme
 
 MOST_WITNESSES = 40
@@ -68,7 +68,7 @@ def filled(columns: Iterable[Floats], rows: int) -> Floats:
 class Witnesses:
     """The sampled rows, under the entries as they stand. Nothing is computed until it is needed."""
 
-    def __init__(self, sample: Sample, entries: Mapping[str, Entry], response: str) -> None:
+    def __init__(self, sample: RowSample, entries: Mapping[str, Entry], response: str) -> None:
         self.sample, self.entries, self.response = sample, entries, response
         self.rows = len(sample.frame)
         self._levels: dict[str, tuple[object, object, Levels]] = {}

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from regreport.arrays import Floats
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.entry import Entry, is_survey
 from regreport.data.coding.questions import Guess
 from regreport.data.coding.trends import Witnesses, standardised

@@ -10,18 +10,14 @@ from regreport.data.coding.codebook import Codebook
 from regreport.data.coding.entry import Entry
 from regreport.data.coding.roles import EMPTY, HARDLY_ANSWERED
 from regreport.data.design.attrition import MISSING_PREDICTOR, Attrition
-from regreport.data.phrases import counted, listed
-from regreport.data.terms import Finding, Variable
+from regreport.data.phrases import Sentence, Several, counted, listed
+from regreport.data.terms import Finding, Variable, mentions
 
 _HEAVY_LOSS = 0.2
 _TINY_CASES, _TINY_SHARE = 10, 0.05
 _SMALLEST_JUDGED_SEGMENT = 20
 _BROKEN, _SOUND = 0.85, 0.5
 """A segment looks broken with this share of blanks, if another has less than that."""
-
-
-def _quoted(variables: Sequence[Variable]) -> list[str]:
-    return [f"“{variable.label}”" for variable in variables]
 
 
 def find(
@@ -44,8 +40,13 @@ def find(
         yield Finding(
             "binary_response",
             "warning",
-            f"“{y.label}” has two values, so the model is linear in the probability of {outcome}. "
-            "A coefficient is a change in that probability, and a prediction can be out of range.",
+            Sentence(
+                "{y} has two values, so the model is linear in the probability of {outcome}. A "
+                "coefficient is a change in that probability, and a prediction can be out of "
+                "range.",
+                y=y.mention,
+                outcome=outcome,
+            ),
             (y.name,),
         )
     yield from _inferred_codes(codebook, modelled)
@@ -87,9 +88,13 @@ def _broken_response(
         yield Finding(
             "broken_segment",
             "serious",
-            f"“{y.label}” is {'0 or ' if zero else ''}missing in nearly every row of "
-            f"{listed(broken, 12)}, unlike elsewhere. The data there look broken, as when columns "
-            "are swapped or a question was not asked.",
+            Sentence(
+                "{y} is {blank} in nearly every row of {where}, unlike elsewhere. The data there "
+                "look broken, as when columns are swapped or a question was not asked.",
+                y=y.mention,
+                blank="0 or missing" if zero else "missing",
+                where=Several(broken, 12),
+            ),
             (y.name, by),
             "Check those rows, or leave them out with the option where.",
             tuple(broken),
@@ -109,8 +114,12 @@ def _unasked_predictors(
         yield Finding(
             "segment_gaps",
             "warning",
-            f"{listed(_quoted(unasked))} {'is' if len(unasked) == 1 else 'are'} missing in nearly "
-            f"every row of {listed(where, 12)}, unlike elsewhere.",
+            Sentence(
+                "{names} {are} missing in nearly every row of {where}, unlike elsewhere.",
+                names=mentions(unasked),
+                are="is" if len(unasked) == 1 else "are",
+                where=Several(where, 12),
+            ),
             (*(variable.name for variable in unasked), by),
         )
 
@@ -123,8 +132,13 @@ def _lost_rows(
         yield Finding(
             "missing_response",
             "warning",
-            f"“{y.label}” is missing in {unanswered:,} of {usable + unanswered:,} rows. The "
-            "results describe only those who answered it.",
+            Sentence(
+                "{y} is missing in {unanswered:,} of {rows:,} rows. The results describe only "
+                "those who answered it.",
+                y=y.mention,
+                unanswered=unanswered,
+                rows=usable + unanswered,
+            ),
             (y.name,),
         )
     lost = int(np.sum(attrition.dropped.get(MISSING_PREDICTOR, 0)))
@@ -132,13 +146,22 @@ def _lost_rows(
         costs = attrition.costliest
         most = max(costs.values())
         costly = [name for name, rows in costs.items() if 4 * rows >= most][:3]
-        gaps = [f"“{variables[name].label}” (missing in {costs[name]:,})" for name in costly]
+        gaps = [
+            Sentence("{x} (missing in {rows:,})", x=variables[name].mention, rows=costs[name])
+            for name in costly
+        ]
         rows = "otherwise usable rows" if usable < attrition.rows.sum() else "rows"
         yield Finding(
             "listwise_loss",
             "warning",
-            f"Only {usable - lost:,} of {usable:,} {rows} have an answer for every "
-            f"predictor, and the results rest on those. {listed(gaps)} cost the most rows.",
+            Sentence(
+                "Only {kept:,} of {usable:,} {rows} have an answer for every predictor, and the "
+                "results rest on those. {gaps} cost the most rows.",
+                kept=usable - lost,
+                usable=usable,
+                rows=rows,
+                gaps=Several(gaps),
+            ),
             tuple(costly),
             'To keep more rows, leave out the costliest predictors or set missing="impute".',
         )
@@ -154,9 +177,11 @@ def _mostly_imputed(variables: Mapping[str, Variable], attrition: Attrition) -> 
         yield Finding(
             "mostly_imputed",
             "warning",
-            f"More than half of the answers to {listed(_quoted([variables[n] for n in names]), 3)} "
-            "are imputed. Their results assume that those who did not answer would have answered "
-            "like similar respondents who did.",
+            Sentence(
+                "More than half of the answers to {names} are imputed. Their results assume that "
+                "those who did not answer would have answered like similar respondents who did.",
+                names=mentions([variables[name] for name in names], 3),
+            ),
             tuple(names),
         )
 
@@ -169,8 +194,12 @@ def _guesses(codebook: Codebook, variables: Mapping[str, Variable]) -> Iterator[
         yield Finding(
             "guess",
             "note",
-            f"{listed(_quoted(named), 3)} could be read in more than one way, with much the same "
-            f"results. The likeliest reading was taken: {taken.label}.",
+            Sentence(
+                "{names} could be read in more than one way, with much the same results. The "
+                "likeliest reading was taken: {reading}.",
+                names=mentions(named, 3),
+                reading=taken.label,
+            ),
             guess.columns,
             " ".join(f"{rival.label}: {rival.keywords}." for rival in rivals),
         )
@@ -189,8 +218,12 @@ def _inferred_codes(codebook: Codebook, variables: Mapping[str, Variable]) -> It
         yield Finding(
             "missing_code",
             "note",
-            f"{shown} was read as missing in {listed(_quoted(own), 3)} "
-            f"({counted(sum(rows for _, rows in places), 'answer')}).",
+            Sentence(
+                "{code} was read as missing in {names} ({answers}).",
+                code=shown,
+                names=mentions(own, 3),
+                answers=counted(sum(rows for _, rows in places), "answer"),
+            ),
             tuple(variable.name for variable in own),
         )
 
@@ -210,8 +243,12 @@ def _tiny_categories(variable: Variable, cases: Floats) -> Iterator[Finding]:
         yield Finding(
             "tiny_category",
             "note",
-            f"“{variable.label}” has very few cases in {listed(tiny)}, so estimates for "
-            f"{'that category' if len(tiny) == 1 else 'those categories'} are unreliable.",
+            Sentence(
+                "{x} has very few cases in {levels}, so estimates for {those} are unreliable.",
+                x=variable.mention,
+                levels=Several(tiny),
+                those="that category" if len(tiny) == 1 else "those categories",
+            ),
             (variable.name,),
             "Categories can be merged with the option recode.",
         )

@@ -12,12 +12,13 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from regreport.arrays import Floats, Ints
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.entry import Entry, is_survey
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset
 from regreport.data.design.coder import Coder, Eligibility
+from regreport.data.phrases import Sentence
 from regreport.data.terms import Finding, Rows, Variable
 from regreport.errors import AmbiguousDataError
 from regreport.spec import Spec
@@ -69,8 +70,13 @@ def misplaced_row_numbers(
             yield Finding(
                 "row_numbers",
                 "serious",
-                f"“{column.name}” runs from {profile.low:.0f} to {profile.high:.0f}, one number "
-                "for each row, like an identifier. Two columns may have changed places.",
+                Sentence(
+                    "{x} runs from {low:.0f} to {high:.0f}, one number for each row, like an "
+                    "identifier. Two columns may have changed places.",
+                    x=Variable(column.name, column.name).mention,
+                    low=profile.low,
+                    high=profile.high,
+                ),
                 (column.name,),
                 "If it is meant, name it in the option numeric.",
             )

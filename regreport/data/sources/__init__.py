@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from regreport.data.dataset import Dataset
-from regreport.data.sources.formats import delimited, workbooks
+from regreport.data.sources import delimited, workbooks
 from regreport.data.sources.streams import File, Options, reading_as
 from regreport.data.sources.tables import KeptTable, describe
 from regreport.errors import DataError
@@ -107,9 +107,9 @@ def _open_file(typed: str, options: Options) -> Dataset:
             return workbooks.read(file, options)
         # The libraries behind the other readers are slow to import.
         if form == "parquet":
-            from regreport.data.sources.formats import parquet
+            from regreport.data.sources import parquet
 
             return parquet.read(file, options)
-        from regreport.data.sources.formats import labelled
+        from regreport.data.sources import labelled
 
         return labelled.read(form, file, options)

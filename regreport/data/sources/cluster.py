@@ -9,13 +9,13 @@ from dask.base import compute
 from dask.delayed import delayed
 
 from regreport.data.dataset import Outcome
-from regreport.data.sources.tables import Table, describe, is_typed, no_rows, slices
+from regreport.data.sources.tables import CleanedTable, describe, is_typed, no_rows, slices
 from regreport.progress import track
 
 PARTITIONS_AT_ONCE = 128  # bounds the results held here, and lets Cancel be heard
 
 
-class ClusterTable(Table):
+class ClusterTable(CleanedTable):
     remote = True
 
     def __init__(self, frame: Any, decimal: str | None) -> None:

@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 
 from regreport.data.dataset import Outcome
-from regreport.data.sources.cells.spelling import name_of
+from regreport.data.sources.spelling import name_of
 from regreport.data.sources.tables import (
+    CleanedTable,
     Description,
-    Table,
     block_rows,
     frame_of,
     from_arrow,
@@ -127,7 +127,7 @@ def choose_table(names: Sequence[str], file: str, asked: str | None, noun: str) 
     return names[0]
 
 
-class StreamedTable(Table):
+class StreamedTable(CleanedTable):
     """A file that is read again for every pass, in the blocks that it would have in memory."""
 
     def __init__(

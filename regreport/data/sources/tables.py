@@ -13,8 +13,8 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 
 from regreport.data.dataset import Column, Dataset, Outcome
-from regreport.data.sources.cells.durations import are_durations
-from regreport.data.sources.cells.parsing import (
+from regreport.data.sources.durations import are_durations
+from regreport.data.sources.parsing import (
     Census,
     Convention,
     Parser,
@@ -22,7 +22,7 @@ from regreport.data.sources.cells.parsing import (
     choose_parsers,
     convert,
 )
-from regreport.data.sources.cells.spelling import name_of, spell
+from regreport.data.sources.spelling import name_of, spell
 from regreport.errors import DataError, suggestion
 from regreport.progress import parallel_map
 
@@ -171,7 +171,7 @@ def _digest(block: pd.DataFrame) -> bytes:
     return digest.digest()
 
 
-class Table(Dataset):
+class CleanedTable(Dataset):
     """A dataset that chooses each column's parser when the column is first asked for."""
 
     def __init__(self, description: Description, texts: Iterable[str]) -> None:
@@ -248,7 +248,7 @@ def arrow_texts(names: Iterable[str], schema: pa.Schema) -> list[str]:
     return [name for name, kind in kinds if not any(test(kind) for test in typed)]
 
 
-class KeptTable(Table):
+class KeptTable(CleanedTable):
     """A table in memory. Each column is cleaned once, and typed columns are never copied."""
 
     def __init__(self, description: Description, table: pd.DataFrame | pa.Table) -> None:

@@ -91,7 +91,7 @@ def why_no_intervals(problem: Problem) -> str:
     try:
         intervals(problem, None, None)
     except UndefinedError as error:
-        return names_of(problem).reworded(error)
+        return names_of(problem).said(error)
     return ""
 
 

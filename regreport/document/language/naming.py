@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from regreport.data.phrases import worded
 from regreport.data.terms import Finding
 from regreport.document.language.wording import quoted, series
 from regreport.errors import RegreportError
@@ -18,7 +19,6 @@ QUESTION_WORDS = 5
 LONGEST_NAME = 64
 _SEPARATOR = re.compile(r"[:?…]\s+|\.{3}\s*|\s+[-–—|]\s+")
 _CUTS = ((True, _SEPARATOR, SHORTEST_STEM), (False, re.compile(" "), SHORTEST_UNMARKED_STEM))
-_MENTION = re.compile(r"“[^“”]*”|(?<!\w)'[^']*'")
 _LOOSE = " :-–—|,;…"
 
 
@@ -36,14 +36,14 @@ class Names:
     """In quotation marks."""
     stems: str
     """Sentences that give the wording which was taken off the labels; often empty."""
-    mentions: Mapping[str, str]
-    """How errors and the audit's findings quote each variable, and how the report does."""
 
-    def reworded(self, message: Finding | RegreportError | str) -> str:
+    def said(self, message: Finding | RegreportError | str) -> str:
         """An audit's finding or an error as a report says it: by the labels, with no advice."""
         if not isinstance(message, str):
             message = message.text if isinstance(message, Finding) else message.reason
-        return _MENTION.sub(lambda found: self.mentions.get(found[0], found[0]), message)
+        return worded(
+            message, {n: quoted(label) for n, label in {**self.short, **self.columns}.items()}
+        )
 
     def quote(self, name: str) -> str:
         return quoted(self.short[name])
@@ -71,11 +71,7 @@ def names_of(problem: Problem) -> Names:
     for variable in problem.variables:
         renamed = replace(variable, label=short[variable.name])
         columns |= zip(renamed.columns, renamed.column_labels, strict=True)
-    uses = Counter(given.values())
-    mentions = {repr(name): quoted(label) for name, label in (short | columns).items()} | {
-        f"“{label}”": quoted(short[name]) for name, label in given.items() if uses[label] == 1
-    }
-    return Names(_told_apart(whole), short, columns, quoted(short[response.name]), stems, mentions)
+    return Names(_told_apart(whole), short, columns, quoted(short[response.name]), stems)
 
 
 def clip(label: str, length: int = LONGEST_NAME) -> str:

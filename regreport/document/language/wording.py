@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import bidirectional
 
+from regreport.data.phrases import joined
 from regreport.document.formats import SMALLEST_P, Format, show
 from regreport.spec import Measure
 
@@ -86,7 +87,7 @@ def series(items: Iterable[str], most: int = 5, joiner: str = "and") -> str:
     listed = list(items)
     if len(listed) > most:
         listed[most - 1 :] = [f"{number(len(listed) - most + 1)} others"]
-    return f" {joiner} ".join(filter(None, (", ".join(listed[:-1]), *listed[-1:])))
+    return joined(listed, joiner)
 
 
 def quoted(label: str) -> str:

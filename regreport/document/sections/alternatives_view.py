@@ -5,8 +5,8 @@ from regreport.document.charts import Axis, Dots, Lines
 from regreport.document.language.naming import names_of
 from regreport.document.parts import (
     MOST_CHARTED,
-    Column,
     Headings,
+    TableColumn,
     columns_of,
     dots,
     figure,
@@ -44,7 +44,7 @@ def describe_alternatives(result: Alternatives) -> list[Block]:
         ),
         table(
             "Johnson’s, Pratt’s, first and last contributions",
-            [Column("Term", names.of(frame.index)), *columns_of(frame, COLUMNS)],
+            [TableColumn("Term", names.of(frame.index)), *columns_of(frame, COLUMNS)],
             note="Johnson’s and Pratt’s measures each add up to the R² that these terms add. "
             "Pratt’s can be negative.",
         ),
@@ -62,7 +62,7 @@ def describe_dominance(result: Dominance) -> list[Block]:
         finding = f"{names.quote(first)} adds more than any other term at every size of model"
     lines = tuple(line(names.short[name], own) for name, own in frame.head(MOST_LINES).iterrows())
     across = Axis(title="Other terms in the model", format="count")
-    sizes = [Column(f"With {size}", gains, "decimal4") for size, gains in frame.items()]
+    sizes = [TableColumn(f"With {size}", gains, "decimal4") for size, gains in frame.items()]
     return [
         figure(
             result.problem,
@@ -74,7 +74,7 @@ def describe_dominance(result: Dominance) -> list[Block]:
         ),
         table(
             "Mean gain in R², by the number of other terms in the model",
-            [Column("Term", names.of(frame.index)), *sizes],
+            [TableColumn("Term", names.of(frame.index)), *sizes],
             note="The mean of a row is the term’s LMG.",
         ),
     ]

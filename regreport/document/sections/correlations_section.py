@@ -7,7 +7,7 @@ from regreport.document.charts import Heatmap
 from regreport.document.formats import show
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import quoted
-from regreport.document.parts import Column, figure, numbers, table
+from regreport.document.parts import TableColumn, figure, numbers, table
 from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.correlations import Correlations, correlations
@@ -70,13 +70,13 @@ def describe(result: Correlations) -> Draft:
         )
     ]
     columns = [
-        Column("Predictor", [labels[column] for column in order]),
-        Column("With the response", matrix[last, order], "decimal4"),
-        Column("p", result.p_values.to_numpy()[last, order], "p"),
+        TableColumn("Predictor", [labels[column] for column in order]),
+        TableColumn("With the response", matrix[last, order], "decimal4"),
+        TableColumn("p", result.p_values.to_numpy()[last, order], "p"),
     ]
     if several:
         columns += [
-            Column("Closest predictor", [labels[column] for column in closest[order]]),
-            Column("With that predictor", matrix[order, closest[order]], "decimal4"),
+            TableColumn("Closest predictor", [labels[column] for column in closest[order]]),
+            TableColumn("With that predictor", matrix[order, closest[order]], "decimal4"),
         ]
     return Draft(headline, [*blocks, table("Each predictor’s correlations", columns)])

@@ -4,7 +4,15 @@ from regreport.document.blocks import Block, Heading, Table
 from regreport.document.language.bases import is_discounted, scope
 from regreport.document.language.naming import clip, column_label, names_of
 from regreport.document.language.wording import amount, capital, count, quoted, sentences, series
-from regreport.document.parts import Column, Headings, columns_of, remarks, table, text, warnings
+from regreport.document.parts import (
+    Headings,
+    TableColumn,
+    columns_of,
+    remarks,
+    table,
+    text,
+    warnings,
+)
 from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.audit import Audit, audit
@@ -31,18 +39,21 @@ def describe(result: Audit) -> Draft:
         headline = f"All {read:,} rows were used"
     else:
         headline = f"{used:,} of the {read:,} rows were used"
-    reworded = names_of(problem).reworded
-    grave = [reworded(finding) for finding in result.findings if finding.severity != "note"]
+    said = names_of(problem).said
+    grave = [said(finding) for finding in result.findings if finding.severity != "note"]
     blocks: list[Block] = [text(_design(result)), *warnings("Warnings", grave)]
     if result.dropped:
         steps = ["Read", *(f"Left out: {reason}" for reason in result.dropped), "Used"]
         counts = [read, *result.dropped.values(), used]
         last = {len(steps) - 1}
-        columns = [Column("Rows", steps, strong=last), Column("Number", counts, "count", last)]
+        columns = [
+            TableColumn("Rows", steps, strong=last),
+            TableColumn("Number", counts, "count", last),
+        ]
         blocks.append(table("From the rows read to the rows used", columns))
     if len((variables := _variables(result)).header) > 1 or problem.spec.groups:
         blocks.append(variables)
-    notes = [reworded(finding) for finding in result.findings if finding.severity == "note"]
+    notes = [said(finding) for finding in result.findings if finding.severity == "note"]
     if listed := remarks([*result.notes, *notes, *_left_out(result)]):
         blocks += [Heading(text="Notes on reading the data"), *listed]
     return Draft(headline, blocks)
@@ -82,15 +93,18 @@ def _variables(result: Audit) -> Table:
     listed = frame.index.tolist() or own
     given = frame["label"].to_dict() if len(frame) else {}
     labels = [whole.get(name) or clip(given[name]) for name in listed]
-    columns = [Column("Column", map(clip, listed))]
+    columns = [TableColumn("Column", map(clip, listed))]
     if labels != listed:
-        columns = [Column("Variable", labels), *(columns if max(map(len, listed)) <= 40 else [])]
+        columns = [
+            TableColumn("Variable", labels),
+            *(columns if max(map(len, listed)) <= 40 else []),
+        ]
     if len(frame):
-        columns.append(Column("Read as", [capital(coding) for coding in frame["coding"]]))
+        columns.append(TableColumn("Read as", [capital(coding) for coding in frame["coding"]]))
     if problem.source is not None:
         analysed = (*problem.columns, problem.response.name)
         means = dict(zip(analysed, problem.model.moments().means.tolist(), strict=True))
-        columns.append(Column("Mean", [means.get(name) for name in listed], "number"))
+        columns.append(TableColumn("Mean", [means.get(name) for name in listed], "number"))
     gaps = frame.reindex(columns=list(GAP_COLUMNS))
     gaps = gaps.loc[:, gaps.any()]
     columns += columns_of(gaps, GAP_COLUMNS)

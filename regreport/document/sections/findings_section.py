@@ -75,7 +75,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 def _unranked(problem: Problem, reason: str) -> Draft:
     predictors = key_figure("Predictors", len(problem.terms), "count")
     blocks = [
-        text(names_of(problem).reworded(reason), role="lead"),
+        text(names_of(problem).said(reason), role="lead"),
         KeyFigures(items=(predictors, _base_figure(problem))),
         *_warnings(problem, said=reason),
         small("The appendix has the results that do exist.", base(problem)),
@@ -186,7 +186,7 @@ def _base_figure(problem: Problem) -> KeyFigure:
 def _warnings(problem: Problem, said: str = "") -> list[Block]:
     grave = [f for f in audit(problem).findings if f.severity != "note" and f.text != said]
     shown = max(MOST_WARNINGS, sum(finding.severity == "serious" for finding in grave))
-    texts = [names_of(problem).reworded(finding) for finding in grave]
+    texts = [names_of(problem).said(finding) for finding in grave]
     if len(texts) > shown + 1:
         texts[shown:] = [f"The audit of the data has {number(len(texts) - shown)} more warnings."]
     return warnings("Before you rely on this", texts)

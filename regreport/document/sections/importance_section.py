@@ -19,8 +19,8 @@ from regreport.document.language.wording import (
 from regreport.document.parts import (
     MOST_CHARTED,
     SHARE_AXIS,
-    Column,
     Headings,
+    TableColumn,
     columns_of,
     dots,
     figure,
@@ -147,8 +147,8 @@ def _comparison(claims: Claims, frame: pd.DataFrame) -> Figure:
 
 
 def _tables(claims: Claims, frame: pd.DataFrame) -> list[Table]:
-    terms = Column("Term", names_of(claims.problem).of(frame.index))
-    signs = Column("Direction", frame["direction"].str.capitalize())
+    terms = TableColumn("Term", names_of(claims.problem).of(frame.index))
+    signs = TableColumn("Direction", frame["direction"].str.capitalize())
     note = sentences(
         "Direction is that of the codes, and unclear for categories or where the correlation and "
         "the coefficient disagree.",
@@ -161,7 +161,7 @@ def _tables(claims: Claims, frame: pd.DataFrame) -> list[Table]:
     return tables
 
 
-def _ranks(claims: Claims, frame: pd.DataFrame, terms: Column) -> Table:
+def _ranks(claims: Claims, frame: pd.DataFrame, terms: TableColumn) -> Table:
     result, share = claims.result, f"{claims.measure}_share"
     frame = frame.assign(rank=range(1, len(frame) + 1), p_rank=ranks(frame["p_rank"].to_numpy()))
     resamples = ""

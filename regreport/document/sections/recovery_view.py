@@ -11,7 +11,7 @@ from regreport.document.language.wording import (
     percent,
     series,
 )
-from regreport.document.parts import Column, Headings, columns_of, table, text
+from regreport.document.parts import Headings, TableColumn, columns_of, table, text
 from regreport.stats.analyses.recovery import RELIABLE, Recovery
 
 COLUMNS: Headings = {
@@ -53,7 +53,7 @@ def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
         not result.reliable
         and "Read any chosen model as one of several that fit about equally well.",
     )
-    columns = [Column("Method", labels), *columns_of(frame, COLUMNS)]
+    columns = [TableColumn("Method", labels), *columns_of(frame, COLUMNS)]
     verdict = _verdict(result) + ("" if result.proven else " (not proven)")
     title = "How often each method finds a planted model"
     note = f"A method is called reliable if it finds at least {RELIABLE:.0%}."

@@ -22,8 +22,8 @@ from regreport.document.language.wording import (
 )
 from regreport.document.parts import (
     MOST_CHARTED,
-    Column,
     Headings,
+    TableColumn,
     columns_of,
     dots,
     figure,
@@ -68,7 +68,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         headline = _headline(full, "The full model")
         blocks = describe(full, charted=len(problem.columns) > 1)
     except UndefinedError as error:
-        blocks = [notice("Undefined", names.reworded(error))]
+        blocks = [notice("Undefined", names.said(error))]
     try:
         model, how, proven = _chosen_model(problem, options)
         unproven, kept = (
@@ -81,7 +81,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
             return Draft(headline, blocks)
         chosen = _chosen(model, opening, f"the chosen model{unproven}", options, full)
     except UndefinedError as error:
-        chosen = [notice("No model can be chosen", names.reworded(error))]
+        chosen = [notice("No model can be chosen", names.said(error))]
     first, second = Heading(text="The full model"), Heading(text="The chosen model")
     return Draft(headline, [first, *blocks, second, *chosen])
 
@@ -198,14 +198,14 @@ def _tables(model: Fit, called: str) -> list[Block]:
     if (tests := model.term_tests)["df"].max() > 1:
         if not _is_full(model):
             del tests["p_holm"]
-        terms = Column("Term", names_of(problem).of(tests.index))
+        terms = TableColumn("Term", names_of(problem).of(tests.index))
         title = f"Tests of whole terms in {called}"
         blocks.append(table(title, [terms, *columns_of(tests, ANOVA_COLUMNS)]))
     return [
         *blocks,
         table(
             f"Analysis of variance of {called}",
-            [Column("Source", anova.index), *columns_of(anova, ANOVA_COLUMNS)],
+            [TableColumn("Source", anova.index), *columns_of(anova, ANOVA_COLUMNS)],
             note="Sums of squares are scaled to the effective n. F allows for the design and any "
             "imputation, so it is not the ratio of the mean squares."
             if adjusted
@@ -230,9 +230,11 @@ def _coefficients(model: Fit, called: str) -> Table:
     errors = frame["std_error"]
     fixed = errors.min() >= 0.002 and frame["estimate"].abs().max() + errors.max() < 1e4
     units: Format = "decimal4" if fixed else "number"
-    columns = [Column("Term", labels)]
+    columns = [TableColumn("Term", labels)]
     for name, (heading, format) in COEFFICIENT_COLUMNS.items():
         if name in frame:
             heading = heading.format(confidence=problem.confidence)
-            columns.append(Column(heading, frame[name], units if format == "number" else format))
+            columns.append(
+                TableColumn(heading, frame[name], units if format == "number" else format)
+            )
     return table(f"Coefficients of {called}", columns, note=note)

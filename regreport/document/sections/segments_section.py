@@ -20,8 +20,8 @@ from regreport.document.language.wording import (
 )
 from regreport.document.parts import (
     SHARE_AXIS,
-    Column,
     Headings,
+    TableColumn,
     columns_of,
     dots,
     numbers,
@@ -112,8 +112,8 @@ def _reading(differing: int, terms: int, tested: bool) -> str:
 
 
 def _warnings(result: Segments, compared: list[str]) -> list[Block]:
-    reworded = names_of(result.problem).reworded
-    texts = [reworded(found) for found in result.findings if found.severity != "note"]
+    said = names_of(result.problem).said
+    texts = [said(found) for found in result.findings if found.severity != "note"]
     p = result.bases["p"].drop(compared)
     for left, why in (
         (p.index[p.notna()], "the drivers explain no more than chance could"),
@@ -130,10 +130,10 @@ def _warnings(result: Segments, compared: list[str]) -> list[Block]:
 
 
 def _reasons(result: Segments) -> list[str]:
-    reworded = names_of(result.problem).reworded
+    said = names_of(result.problem).said
     alike: dict[str, list[str]] = {}
     for name, why in result.skipped.items():
-        alike.setdefault(reworded(why), []).append(quoted(name))
+        alike.setdefault(said(why), []).append(quoted(name))
     return [
         f"{names[0]} is left out. {why}"
         if len(names) == 1
@@ -189,20 +189,20 @@ def _shares(result: Segments, shares: pd.DataFrame) -> Table:
     notes = {found.columns: found for found in result.findings if found.severity == "note"}
     differing = {row for row, differs in enumerate(tests["differs"]) if differs}
     columns = [
-        Column("Driver", names.of(shares.index), strong=differing),
+        TableColumn("Driver", names.of(shares.index), strong=differing),
         *(
-            Column(segment, own, "percent1", shades=numbers(0.7 * own / largest))
+            TableColumn(segment, own, "percent1", shades=numbers(0.7 * own / largest))
             for segment, own in shares.items()
         ),
     ]
     if tested := tests["p_holm"].notna().any():
-        columns.append(Column("Holm p", tests["p_holm"], "p", strong=differing))
+        columns.append(TableColumn("Holm p", tests["p_holm"], "p", strong=differing))
     note = sentences(
         bool(tested)
         and f"A Holm p below {alpha:g} shows that the driver’s share differs by segment.",
         _sampling(result),
         bool(shares.isna().any(axis=None)) and "A dash marks a driver left out of a segment.",
-        *map(names.reworded, list(notes.values())[:MOST_NOTES]),
+        *map(names.said, list(notes.values())[:MOST_NOTES]),
     )
     return table(f"{MEASURE_NAMES[result.measure]} in each segment", columns, note=note)
 
@@ -211,6 +211,6 @@ def _bases(result: Segments) -> Table:
     bases = result.bases
     if (bases["effective_n"].round() == bases["rows"]).all():
         del bases["effective_n"]
-    columns = [Column(clip(result.by_label), bases.index), *columns_of(bases, BASE_COLUMNS)]
+    columns = [TableColumn(clip(result.by_label), bases.index), *columns_of(bases, BASE_COLUMNS)]
     reasons = _reasons(result)[:MOST_NOTES] if len(result.skipped) > MOST_REASONS else []
     return table("Bases of the segments", columns, note=sentences(*reasons))

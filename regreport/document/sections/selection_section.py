@@ -22,7 +22,7 @@ from regreport.document.language.wording import (
     unless_proven,
 )
 from regreport.document.parts import (
-    Column,
+    TableColumn,
     figure,
     line,
     notice,
@@ -72,7 +72,7 @@ def _trust(problem: Problem) -> list[Block]:
     try:
         return [heading, *describe_recovery(recovery(problem), charted=False)]
     except UndefinedError as error:
-        reason = names_of(problem).reworded(error)
+        reason = names_of(problem).said(error)
         return [small("The methods were not tested on planted models.", reason)]
 
 
@@ -107,7 +107,7 @@ def describe_comparison(result: Comparison) -> Draft:
     for method, reason in result.undefined.items():
         reasons.setdefault(reason, []).append(method_name(method))
     blocks += [
-        notice(f"Undefined: {series(own, 9)}", names.reworded(why)) for why, own in reasons.items()
+        notice(f"Undefined: {series(own, 9)}", names.said(why)) for why, own in reasons.items()
     ]
 
     shown = kept.loc[kept.sum(axis=1).sort_values(ascending=False, kind="stable").index]
@@ -130,7 +130,7 @@ def describe_comparison(result: Comparison) -> Draft:
             bool(unproven) and CUT_SHORT,
         )
     )
-    columns = [Column("Method", methods), *_model_columns(problem, frame)]
+    columns = [TableColumn("Method", methods), *_model_columns(problem, frame)]
     blocks.append(table("The model that each method chooses", columns, note=unproven and CUT_SHORT))
     return Draft(headline, blocks)
 
@@ -166,11 +166,11 @@ def _agreement(result: Comparison, unproven: str) -> str:
     )
 
 
-def _model_columns(problem: Problem, frame: pd.DataFrame) -> list[Column]:
+def _model_columns(problem: Problem, frame: pd.DataFrame) -> list[TableColumn]:
     pooled = problem.spec.intercept == "both"
     return [
-        Column("Terms", frame["size"].astype(int), "count"),
-        *([Column("Intercept", frame["intercept"].astype(bool))] if pooled else []),
+        TableColumn("Terms", frame["size"].astype(int), "count"),
+        *([TableColumn("Intercept", frame["intercept"].astype(bool))] if pooled else []),
         *statistics(frame),
     ]
 
@@ -272,7 +272,7 @@ def _models(problem: Problem, frame: pd.DataFrame, title: str, proven: bool) -> 
     listed = [", ".join(names.of(terms)) or "(no terms)" for terms in head["terms"]]
     return table(
         title + unless_proven(proven),
-        [Column("Model", listed), *_model_columns(problem, head)],
+        [TableColumn("Model", listed), *_model_columns(problem, head)],
         note=_head_note(len(head), len(frame), "models"),
     )
 
@@ -311,11 +311,11 @@ def _step_log(result: Selection) -> Table:
     head = steps.head(MOST_STEPS)
     labels = names_of(result.problem).of(head["term"])
     columns = [
-        Column("Step", head.index, "count"),
-        Column("Term", labels),
-        Column("Action", head["action"].str.capitalize()),
-        Column("F", head["f"], "decimal2"),
-        Column("p", head["p"], "p"),
+        TableColumn("Step", head.index, "count"),
+        TableColumn("Term", labels),
+        TableColumn("Action", head["action"].str.capitalize()),
+        TableColumn("F", head["f"], "decimal2"),
+        TableColumn("p", head["p"], "p"),
         *statistics(head, "r2", "cp", "aic", "sbc"),
     ]
     note = _head_note(len(head), len(steps), "steps")

@@ -14,7 +14,7 @@ from regreport.document.language.wording import (
     portion,
     series,
 )
-from regreport.document.parts import Column, Headings, columns_of, figure, numbers, table, text
+from regreport.document.parts import Headings, TableColumn, columns_of, figure, numbers, table, text
 from regreport.document.sections import Draft, NotApplicable
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.stability import Stability, stability
@@ -94,7 +94,7 @@ def _errors(result: Stability, unproven: str) -> Table:
     columns = columns_of(errors, ERROR_COLUMNS)
     return table(
         f"Error in predicting cases that were held out{unproven}",
-        [Column("Method", [METHOD_NAMES[method] for method in errors.index]), *columns],
+        [TableColumn("Method", [METHOD_NAMES[method] for method in errors.index]), *columns],
         finding=finding + unproven,
         note=f"{result.folds}-fold cross-validation, with the selection redone inside every fold.",
     )

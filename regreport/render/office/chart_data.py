@@ -5,7 +5,7 @@ from typing import assert_never
 
 from regreport.document.blocks import Figure, Table
 from regreport.document.charts import Bars, Chart, Dots, Heatmap, Lines, Panels, Picture, Scatter
-from regreport.document.parts import Column, table
+from regreport.document.parts import TableColumn, table
 
 
 def figure_table(figure: Figure) -> Table | None:
@@ -14,54 +14,58 @@ def figure_table(figure: Figure) -> Table | None:
     return table(figure.title, columns, finding=figure.finding, note=note) if columns else None
 
 
-def _filled(*columns: Column) -> list[Column]:
+def _filled(*columns: TableColumn) -> list[TableColumn]:
     """Those of these optional columns that hold anything."""
     return [column for column in columns if any(value is not None for value in column.values)]
 
 
-def _columns(chart: Chart) -> list[Column]:
+def _columns(chart: Chart) -> list[TableColumn]:
     match chart:
         case Bars(bars=bars, axis=axis):
             return [
-                Column("Item", [bar.label for bar in bars]),
-                Column(axis.title or "Value", [bar.value for bar in bars], axis.format),
+                TableColumn("Item", [bar.label for bar in bars]),
+                TableColumn(axis.title or "Value", [bar.value for bar in bars], axis.format),
                 *_filled(
-                    Column("Low", [bar.low for bar in bars], axis.format),
-                    Column("High", [bar.high for bar in bars], axis.format),
-                    Column("Group", [bar.group for bar in bars]),
-                    Column("Shown as", [chart.legend.get(bar.tone) for bar in bars]),
+                    TableColumn("Low", [bar.low for bar in bars], axis.format),
+                    TableColumn("High", [bar.high for bar in bars], axis.format),
+                    TableColumn("Group", [bar.group for bar in bars]),
+                    TableColumn("Shown as", [chart.legend.get(bar.tone) for bar in bars]),
                 ),
             ]
         case Dots(axis=axis):
-            columns = [Column("Item", chart.labels)]
+            columns = [TableColumn("Item", chart.labels)]
             for series in chart.series:
-                columns.append(Column(series.name, series.values, axis.format))
+                columns.append(TableColumn(series.name, series.values, axis.format))
                 columns += _filled(
-                    Column(f"{series.name}: low", series.low or (), axis.format),
-                    Column(f"{series.name}: high", series.high or (), axis.format),
+                    TableColumn(f"{series.name}: low", series.low or (), axis.format),
+                    TableColumn(f"{series.name}: high", series.high or (), axis.format),
                 )
             return columns
         case Heatmap():
-            columns = [Column("", chart.rows)]
+            columns = [TableColumn("", chart.rows)]
             for index, heading in enumerate(chart.columns):
                 values = [row[index] for row in chart.values]
                 if chart.scale == "marks":
-                    columns.append(Column(heading, [v if v is None else bool(v) for v in values]))
+                    columns.append(
+                        TableColumn(heading, [v if v is None else bool(v) for v in values])
+                    )
                 else:
-                    columns.append(Column(heading, values, chart.format, shades=values))
+                    columns.append(TableColumn(heading, values, chart.format, shades=values))
             return columns
         case Lines(lines=lines, x_axis=across, y_axis=up):
             return [
-                Column("Series", [line.name for line in lines for _ in line.x]),
-                Column(across.title or "x", [x for line in lines for x in line.x], across.format),
-                Column(up.title or "Value", [y for line in lines for y in line.y], up.format),
+                TableColumn("Series", [line.name for line in lines for _ in line.x]),
+                TableColumn(
+                    across.title or "x", [x for line in lines for x in line.x], across.format
+                ),
+                TableColumn(up.title or "Value", [y for line in lines for y in line.y], up.format),
             ]
         case Scatter():
             return [
-                *_filled(Column("Item", chart.labels or ())),
-                Column(chart.x_axis.title or "x", chart.x, chart.x_axis.format),
-                Column(chart.y_axis.title or "y", chart.y, chart.y_axis.format),
-                *_filled(Column("Rows", chart.counts or (), "count")),
+                *_filled(TableColumn("Item", chart.labels or ())),
+                TableColumn(chart.x_axis.title or "x", chart.x, chart.x_axis.format),
+                TableColumn(chart.y_axis.title or "y", chart.y, chart.y_axis.format),
+                *_filled(TableColumn("Rows", chart.counts or (), "count")),
             ]
         case Panels():
             return _side_by_side(chart.titles, [_columns(panel) for panel in chart.panels])
@@ -71,11 +75,11 @@ def _columns(chart: Chart) -> list[Column]:
             assert_never(chart)
 
 
-def _side_by_side(titles: Sequence[str], panels: Sequence[list[Column]]) -> list[Column]:
+def _side_by_side(titles: Sequence[str], panels: Sequence[list[TableColumn]]) -> list[TableColumn]:
     """Panels may differ in their axes and their lengths, so each keeps its own columns."""
     longest = max((len(list(column.values)) for own in panels for column in own), default=0)
     return [
-        Column(f"{title}: {heading}", [*values, *[None] * longest][:longest], format)
+        TableColumn(f"{title}: {heading}", [*values, *[None] * longest][:longest], format)
         for title, columns in zip(titles, panels, strict=True)
         for heading, values, format, *_ in columns
     ]

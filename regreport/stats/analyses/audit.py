@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from regreport.data.phrases import Mention, Sentence
 from regreport.data.terms import Finding, Ledger
 from regreport.errors import UndefinedError
 from regreport.result import copied, result
@@ -69,9 +70,12 @@ def _model_findings(problem: Problem) -> Iterator[Finding]:
         yield Finding(
             "near_copy",
             "warning",
-            f"“{problem.column_labels[column]}” is almost a copy of the response (correlation "
-            f"{with_response[column]:.3f}). If it asks the same thing in other words, it hides the "
-            "real drivers and should be left out.",
+            Sentence(
+                "{x} is almost a copy of the response (correlation {r:.3f}). If it asks the same "
+                "thing in other words, it hides the real drivers and should be left out.",
+                x=Mention(problem.columns[column], f"“{problem.column_labels[column]}”"),
+                r=with_response[column],
+            ),
             (problem.columns[column],),
         )
 

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from regreport.arrays import Floats
+from regreport.data.phrases import Sentence
 from regreport.data.terms import Finding
 from regreport.errors import DataError, SpecError, UndefinedError
 from regreport.progress import track
@@ -69,7 +70,12 @@ def segments(problem: Problem, measure: Measure) -> Segments:
         overall = overall_test(part)
         bases[segment] = (part.sampling.rows, part.n, overall.r2, overall.p)
         findings += [
-            Finding("set_aside_in_segment", "note", f"In {segment}: {reason}", (name,))
+            Finding(
+                "set_aside_in_segment",
+                "note",
+                Sentence("In {segment}: {reason}", segment=segment, reason=reason),
+                (name,),
+            )
             for name, reason in part.set_aside.items()
             if name not in problem.set_aside
         ]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from regreport.arrays import Floats, Ints
-from regreport.data.phrases import listed
+from regreport.data.phrases import Mention, Sentence, Several
 from regreport.errors import UndefinedError
 from regreport.kernels.factor import Factor
 from regreport.spec import CRITERIA
@@ -65,11 +65,12 @@ class LinearModel(Model):
         factor = self._pooled.take(np.append(columns, -1))
         dependent = dependent_columns(factor, intercept=intercept)
         if len(dependent) and dependent[0] < len(columns):
-            raise UndefinedError(
-                f"{problem.columns[columns[dependent[0]]]!r} is an exact function of the other "
-                f"predictors{' and the intercept' * intercept} in this model.",
-                "Leave one of them out.",
+            reason = Sentence(
+                "{x} is an exact function of the other predictors{intercept} in this model.",
+                x=_named(problem.columns[columns[dependent[0]]]),
+                intercept=" and the intercept" * intercept,
             )
+            raise UndefinedError(reason, "Leave one of them out.")
         return len(dependent) > 0
 
     def require_error(self, intercept: bool) -> None:
@@ -77,12 +78,13 @@ class LinearModel(Model):
         if self.fits_exactly(problem.names, intercept):
             count = len(problem.columns)
             sources = sources_of(self._pooled, range(count), count, intercept=intercept)
-            raise UndefinedError(
-                f"{problem.response.name!r} is an exact function of "
-                f"{listed([repr(problem.columns[source]) for source in sources], 12)}, so there is "
-                "no error to share out or to select on.",
-                "If it was computed from them, leave them out.",
+            reason = Sentence(
+                "{y} is an exact function of {x}, so there is no error to share out or to select "
+                "on.",
+                y=_named(problem.response.name),
+                x=Several([_named(problem.columns[source]) for source in sources], 12),
             )
+            raise UndefinedError(reason, "If it was computed from them, leave them out.")
 
     def solve(self, names: TermNames, intercept: bool) -> list[Solution]:
         problem, exact = self._problem, self.fits_exactly(names, intercept)
@@ -152,3 +154,7 @@ class LinearModel(Model):
 
     def planter(self, count: int) -> Callable[[int, int], Planted]:
         return Planter(self._problem, self._factor(), count)
+
+
+def _named(column: str) -> Mention:
+    return Mention(column, repr(column))

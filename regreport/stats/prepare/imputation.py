@@ -12,11 +12,13 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools, Floats
+from regreport.data.phrases import Sentence
 from regreport.data.terms import Rows, Variable
 from regreport.kernels.gibbs import redraw
 from regreport.progress import checkpoint, parallel_map, quietly, track
 from regreport.stats.inference.row_source import Imputations
 from regreport.stats.inference.variance import unit_totals
+from regreport.stats.prepare.redundancy import REDUNDANT
 
 IMPUTATIONS = 20
 CHAINS = 2
@@ -32,9 +34,12 @@ def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
     values = rows.values[:-1]
     answers = np.isfinite(values).sum(axis=1)
     needed = min(values.shape[1], max(FEWEST_ANSWERS, len(owners) + 2))
-    reasons = {
-        owner.name: f"“{owner.label}” was answered in only {given:,} of {values.shape[1]:,} rows, "
-        "too few to impute from, so it is left out."
+    few = (
+        "{x} was answered in only {given:,} of {rows:,} rows, too few to impute from, so it is "
+        "left out."
+    )
+    reasons: dict[str, str] = {
+        owner.name: Sentence(few, x=owner.mention, given=given, rows=values.shape[1])
         for owner, given in zip(owners, answers, strict=True)
         if given < needed and given < 0.8 * values.shape[1]
     }
@@ -42,7 +47,7 @@ def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
     for later, earlier in np.argwhere(np.tril(np.abs(matrix), -1) > 1 - 1e-12):
         copy, original = owners[later], owners[earlier]
         if not copy.levels and original.name not in reasons:
-            why = f"“{copy.label}” is an exact function of “{original.label}”, so it is left out."
+            why = Sentence(REDUNDANT, x=copy.mention, others=original.mention)
             reasons.setdefault(copy.name, why)
     return reasons
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.arrays import Ints
-from regreport.data.phrases import listed
-from regreport.data.terms import Term, Variable
+from regreport.data.phrases import Sentence, listed
+from regreport.data.terms import Term, Variable, mentions
 from regreport.errors import DataError
 from regreport.kernels.factor import Factor
 from regreport.stats.linear.aliasing import (
@@ -17,6 +17,10 @@ from regreport.stats.linear.aliasing import (
     sources_of,
 )
 from regreport.stats.model import INTERCEPT
+
+_CONSTANT = "{x} does not vary in the rows used, so it is left out."
+REDUNDANT = "{x} is an exact function of {others}, so it is left out."
+_OVERLAPS = "{x} overlaps in part with {others}, so there is no separate estimate for {lost}."
 
 
 @dataclass(frozen=True)
@@ -54,15 +58,16 @@ def screen(
     # Finer categoricals go first, so that a coarser one, or a number that they fix, is what goes.
     kept.sort(key=lambda c: (owners[c][0].name not in forced, -len(owners[c][1].columns)))
 
-    overlaps: dict[str, dict[str, None]] = {}
+    overlaps: dict[str, dict[Variable, None]] = {}
     while found := _first_dependent(factor, kept, cases, intercept):
         column, sources = found
         term, variable = owners[column]
         kept.remove(column)
         if not (variable.levels and all(owners[source][0] is term for source in sources)):
-            others = (owners[source][1] for source in sorted(sources))
-            labels = (f"“{other.label}”" for other in others if other is not variable)
-            overlaps.setdefault(variable.name, {}).update(dict.fromkeys(labels))
+            makers = (owners[source][1] for source in sorted(sources))
+            overlaps.setdefault(variable.name, {}).update(
+                {o: None for o in makers if o != variable}
+            )
 
     kept.sort()
     screened, start, is_kept = [], 0, set(kept)
@@ -70,22 +75,19 @@ def screen(
         variables = []
         for variable in term.variables:
             own = list(range(start, start := start + len(variable.columns)))
-            label, shared = f"“{variable.label}”", listed(list(overlaps.get(variable.name, ())), 12)
-            if is_kept.intersection(own):
+            others = list(overlaps.get(variable.name, ()))
+            lost, why = [], REDUNDANT if others else _CONSTANT
+            if stays := is_kept.intersection(own):
                 variables.append(_with_levels_present(variable, own, is_kept, factor))
                 lost = [f"“{name}”" for name in variable.levels if name not in variables[-1].levels]
-                if shared:
-                    reasons[variable.name] = (
-                        f"{label} overlaps in part with {shared}, so there is no separate "
-                        f"estimate for {listed(lost)}."
-                    )
-            elif shared:
-                reasons[variable.name] = (
-                    f"{label} is an exact function of {shared}, so it is left out."
-                )
-            else:
-                why = f"{label} does not vary in the rows used, so it is left out."
-                reasons.setdefault(variable.name, why)
+                why = _OVERLAPS
+            if others or not stays:
+                facts = {
+                    "x": variable.mention,
+                    "others": mentions(others, 12),
+                    "lost": listed(lost),
+                }
+                reasons.setdefault(variable.name, Sentence(why, **facts))
         if variables:
             screened.append(Term(term.name, term.label, tuple(variables)))
     if not screened:

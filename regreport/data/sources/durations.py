@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from regreport.data.sources.cells.spelling import GAPS, NEVER_ANSWERS, spell
+from regreport.data.sources.spelling import GAPS, NEVER_ANSWERS, spell
 
 DURATION = r"^(?:(-?\d{1,6}) days?,? )?([-+]?)(\d{1,7}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,9}))?$"
 """All three parts are needed, because 4:31 may be hours and minutes, or minutes and seconds."""

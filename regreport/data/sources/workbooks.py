@@ -15,12 +15,12 @@ from python_calamine import (
 )
 
 from regreport.data.dataset import Dataset
-from regreport.data.sources.cells.parsing import Convention
-from regreport.data.sources.cells.spelling import spell
-from regreport.data.sources.formats.merges import Merge, fill_merged, open_document_merges
-from regreport.data.sources.layout.excerpt import EXCERPT_ROWS, TextRows
-from regreport.data.sources.layout.grids import Grid
-from regreport.data.sources.layout.headers import find_header, holds_table
+from regreport.data.sources.excerpt import EXCERPT_ROWS, TextRows
+from regreport.data.sources.grids import Grid
+from regreport.data.sources.headers import find_header, holds_table
+from regreport.data.sources.merges import Merge, fill_merged, open_document_merges
+from regreport.data.sources.parsing import Convention
+from regreport.data.sources.spelling import spell
 from regreport.data.sources.streams import File, Options, choose_table, reading_as
 from regreport.data.sources.tables import KeptTable, no_rows
 from regreport.errors import DataError

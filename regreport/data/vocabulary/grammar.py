@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
-from regreport.data.coding.vocabulary.lexicon import MIDDLE, Language, Pair, Strength
+from regreport.data.vocabulary.lexicon import MIDDLE, Language, Pair, Strength
 
 NO_STEM = Pair("", "")
 """The pair of a bare modifier, such as "Not at all"."""
@@ -14,7 +14,7 @@ _PLAIN = 6
 _LONGEST_POINT = 9
 
 
-class Reading(NamedTuple):
+class Parsed(NamedTuple):
     modifier: str
     stem: str
     strength: Strength
@@ -30,13 +30,13 @@ class Reading(NamedTuple):
         return self.strength.high < 0
 
 
-def readings(words: str, language: Language, any_stem: bool = False) -> dict[Pair, Reading]:
+def readings(words: str, language: Language, any_stem: bool = False) -> dict[Pair, Parsed]:
     """The ways to read a phrase as a point of a scale. With `any_stem`, any one word is a stem."""
-    found: dict[Pair, Reading] = {}
+    found: dict[Pair, Parsed] = {}
     for modifier, stem in _splits(words.split()):
         if strength := language.modifiers.get(modifier):
             for pair, sign in _pairs(stem, language, any_stem):
-                found.setdefault(pair, Reading(modifier, stem, strength, sign))
+                found.setdefault(pair, Parsed(modifier, stem, strength, sign))
     return found
 
 
@@ -82,7 +82,7 @@ def graded(
 
 
 def _scale(
-    points: Mapping[str, Reading], pair: Pair, has_middle: bool, language: Language
+    points: Mapping[str, Parsed], pair: Pair, has_middle: bool, language: Language
 ) -> list[str] | None:
     ranges = sorted(point.favour for point in points.values())
     if any(lower.high >= upper.low for lower, upper in pairwise(ranges)):
@@ -108,7 +108,7 @@ def _scale(
     return [places[favour] for favour in sorted(places)]
 
 
-def _mirrored(points: Mapping[str, Reading], pair: Pair, has_middle: bool) -> dict[Strength, str]:
+def _mirrored(points: Mapping[str, Parsed], pair: Pair, has_middle: bool) -> dict[Strength, str]:
     """The points that one side lacks, where the other side has all of its points and more."""
     sides = {
         sign: {point.strength: words for words, point in points.items() if point.sign == sign}
@@ -130,14 +130,14 @@ def _mirrored(points: Mapping[str, Reading], pair: Pair, has_middle: bool) -> di
     return {}
 
 
-def _opposite(words: str, point: Reading, stem: str) -> str:
+def _opposite(words: str, point: Parsed, stem: str) -> str:
     if stem and point.stem in words:
         return words.replace(point.stem, stem)
     return f"{point.modifier} {stem}".strip() if stem else f"opposite of {words}"
 
 
 def _usual_degrees(
-    points: Mapping[str, Reading], has_middle: bool, language: Language
+    points: Mapping[str, Parsed], has_middle: bool, language: Language
 ) -> dict[Strength, str]:
     """A customary run of modifiers that has these points: one with no others, or else the first."""
     _, stem, _, sign = next(iter(points.values()))

@@ -4,8 +4,7 @@ The words are data: a file for each language in `languages/`, and `tools.toml`. 
 a whole set of labels or a whole name is recognised, never one word in it.
 """
 
-from regreport.data.coding.vocabulary.headings import name_kind, tool_columns
-from regreport.data.coding.vocabulary.non_answers import (
+from regreport.data.vocabulary.gap_words import (
     is_hesitant,
     is_neutral,
     is_no_answer,
@@ -13,8 +12,9 @@ from regreport.data.coding.vocabulary.non_answers import (
     is_refusal,
     is_unsure,
 )
-from regreport.data.coding.vocabulary.numbering import phrase, split_number
-from regreport.data.coding.vocabulary.scales import good_end, known_scale
+from regreport.data.vocabulary.headings import name_kind, tool_columns
+from regreport.data.vocabulary.known_scales import good_end, known_scale
+from regreport.data.vocabulary.numbering import phrase, split_number
 
 __all__ = [
     "good_end",

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from regreport.data.sources.cells.calendar import DATE
-from regreport.data.sources.cells.numerals import Numerals
-from regreport.data.sources.cells.spelling import is_gap, matches, name_of, tidy
+from regreport.data.sources.calendar import DATE
+from regreport.data.sources.numerals import Numerals
+from regreport.data.sources.spelling import is_gap, matches, name_of, tidy
 
 EXCERPT_ROWS = 200
 TextRows = Sequence[Sequence[str | None]]

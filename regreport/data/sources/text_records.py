@@ -13,7 +13,7 @@ from typing import Any, TextIO
 import pyarrow as pa
 import pyarrow.csv
 
-from regreport.data.sources.layout.excerpt import quoted
+from regreport.data.sources.excerpt import quoted
 from regreport.data.sources.streams import File, reading_as
 from regreport.errors import DataError
 

@@ -15,9 +15,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regreport.data.sources.cells.calendar import DATE, IMPOSSIBLE, date_formats, to_dates
-from regreport.data.sources.cells.numerals import Numerals, plain_numbers
-from regreport.data.sources.cells.spelling import STORED_NUMBER, among, is_gap, matches, tidy
+from regreport.data.sources.calendar import DATE, IMPOSSIBLE, date_formats, to_dates
+from regreport.data.sources.numerals import Numerals, plain_numbers
+from regreport.data.sources.spelling import STORED_NUMBER, among, is_gap, matches, tidy
 from regreport.errors import AmbiguousDataError, Choice, Question
 
 _DATE_NAME = re.compile(

@@ -9,7 +9,7 @@ from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
 
-from regreport.data.coding.vocabulary.spelling import unaccented
+from regreport.data.vocabulary.folding import unaccented
 
 MIDDLE = "~"
 """In a ladder, the place of any midpoint."""

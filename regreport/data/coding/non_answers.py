@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regreport.data.coding import vocabulary
+from regreport.data import vocabulary
 from regreport.data.coding.cells import plain
 from regreport.data.coding.entry import Doubt, Entry, Reading, Scoring
 from regreport.data.coding.gaps import IN_DOUBT, amounts_apart, codes_apart, is_customary_code

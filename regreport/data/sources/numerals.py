@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regreport.data.sources.cells.durations import DURATION, in_seconds
-from regreport.data.sources.cells.spelling import change_non_ascii, matches
+from regreport.data.sources.durations import DURATION, in_seconds
+from regreport.data.sources.spelling import change_non_ascii, matches
 
 _TO_ASCII = str.maketrans(
     "０１２３４５６７８９．，％＋－−–‒\xa0\u2009\u202f’", "0123456789.,%+----   '"

@@ -14,9 +14,9 @@ import pandas as pd
 import pyreadstat
 
 from regreport.data.dataset import Column, Dataset
-from regreport.data.sources.cells.parsing import Parser
-from regreport.data.sources.cells.spelling import name_of
-from regreport.data.sources.formats.dates import format_name, with_dates
+from regreport.data.sources.dates import format_name, with_dates
+from regreport.data.sources.parsing import Parser
+from regreport.data.sources.spelling import name_of
 from regreport.data.sources.streams import File, Options, choose_table, reading_as
 from regreport.data.sources.tables import KeptTable, describe
 from regreport.errors import DataError

@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from regreport.data.coding.vocabulary.grammar import readings
-from regreport.data.coding.vocabulary.lexicon import languages, listed
-from regreport.data.coding.vocabulary.numbering import phrase, split_number, unexplained
-from regreport.data.coding.vocabulary.spelling import plain, without_second_ending
+from regreport.data.vocabulary.folding import plain, without_second_ending
+from regreport.data.vocabulary.grammar import readings
+from regreport.data.vocabulary.lexicon import languages, listed
+from regreport.data.vocabulary.numbering import phrase, split_number, unexplained
 
 _UNSURE = ("hesitant", "unsure")
 _NO_ANSWER = (*_UNSURE, "no_answer")

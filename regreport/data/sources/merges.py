@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from regreport.data.sources.layout.excerpt import quoted
-from regreport.data.sources.layout.headers import Header
+from regreport.data.sources.excerpt import quoted
+from regreport.data.sources.headers import Header
 
 Merge = tuple[tuple[int, int], tuple[int, int]]
 """The first and the last cell, each as a row and a column counted from 0."""

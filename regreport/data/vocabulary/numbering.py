@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from regreport.data.coding.vocabulary.lexicon import listed
-from regreport.data.coding.vocabulary.spelling import plain, without_second_ending
+from regreport.data.vocabulary.folding import plain, without_second_ending
+from regreport.data.vocabulary.lexicon import listed
 
 _NUMBER = r"(?P<number>[-+]?[0-9]{1,6})"
 _WORDS = r"(?P<words>[¿¡\"'“(\[]?[^\W\d].*?)"

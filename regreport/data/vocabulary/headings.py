@@ -7,9 +7,9 @@ from importlib.resources import files
 from itertools import dropwhile
 from typing import Literal, NamedTuple
 
-from regreport.data.coding.vocabulary.lexicon import entries, listed
-from regreport.data.coding.vocabulary.spelling import unaccented
 from regreport.data.names import name_words
+from regreport.data.vocabulary.folding import unaccented
+from regreport.data.vocabulary.lexicon import entries, listed
 
 NameKind = Literal["identifier", "person", "weight", "contact", "postcode", "category", "count"]
 

@@ -6,11 +6,11 @@ from itertools import product, takewhile
 from types import MappingProxyType
 from typing import Literal
 
-from regreport.data.coding.vocabulary.grammar import NO_STEM, graded, readings
-from regreport.data.coding.vocabulary.lexicon import MIDDLE, Ladder, Language, languages, listed
-from regreport.data.coding.vocabulary.non_answers import is_neutral, is_unsure
-from regreport.data.coding.vocabulary.numbering import phrase, split_number, unexplained
-from regreport.data.coding.vocabulary.spelling import plain
+from regreport.data.vocabulary.folding import plain
+from regreport.data.vocabulary.gap_words import is_neutral, is_unsure
+from regreport.data.vocabulary.grammar import NO_STEM, graded, readings
+from regreport.data.vocabulary.lexicon import MIDDLE, Ladder, Language, languages, listed
+from regreport.data.vocabulary.numbering import phrase, split_number, unexplained
 
 _MOST_POINTS = 11
 _FEWEST_WITH_UNKNOWN_WORDS = 3

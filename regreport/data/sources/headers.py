@@ -8,10 +8,10 @@ from itertools import pairwise, takewhile, zip_longest
 
 import numpy as np
 
-from regreport.data.coding.vocabulary import is_no_answer, is_off_scale
-from regreport.data.sources.cells.spelling import name_of
-from regreport.data.sources.layout.excerpt import Excerpt, TextRows, quoted
+from regreport.data.sources.excerpt import Excerpt, TextRows, quoted
+from regreport.data.sources.spelling import name_of
 from regreport.data.sources.tables import no_rows
+from regreport.data.vocabulary import is_no_answer, is_off_scale
 from regreport.errors import AmbiguousDataError, Choice, DataError, Question
 
 _MOST_TITLE_ROWS = 60

@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from regreport.data.dataset import Dataset
 from regreport.data.sources import streams
-from regreport.data.sources.cells.parsing import Convention
-from regreport.data.sources.formats.records import Body, open_text, split
-from regreport.data.sources.layout.excerpt import EXCERPT_ROWS, Excerpt
-from regreport.data.sources.layout.grids import Grid
-from regreport.data.sources.layout.headers import find_header
+from regreport.data.sources.excerpt import EXCERPT_ROWS, Excerpt
+from regreport.data.sources.grids import Grid
+from regreport.data.sources.headers import find_header
+from regreport.data.sources.parsing import Convention
 from regreport.data.sources.streams import File, Options, StreamedTable
 from regreport.data.sources.tables import KeptTable
+from regreport.data.sources.text_records import Body, open_text, split
 from regreport.errors import DataError
 
 _SEPARATORS = "\t;,| "  # on a tie the first wins: a comma may be a decimal mark
