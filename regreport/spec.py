@@ -60,6 +60,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Codes = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(_listed)]
 File = Annotated[Path, AfterValidator(_usable_path)]
 Box = Literal["top1", "top2", "top3", "bottom1", "bottom2", "bottom3"]
+Transform = Literal["quadratic", "spline", "log"]
 End = Literal["low", "high"]
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 
@@ -102,6 +103,7 @@ class ReportSpec(_Options):
         "content",
         "The share that ranks the drivers. auto is Theil's, adjusted where terms differ in width.",
     )
+    min_base: int = _option(5, "content", "Nothing that rests on fewer cases is shown.", ge=1)
     logo: File | None = _option(None, "look", "A PNG, JPEG or SVG file for the cover.")
     colors: Annotated[tuple[Color, ...], BeforeValidator(_listed)] = _option(
         (), "look", "Brand colours such as #14365c: the main one, an accent, then any others."
@@ -149,6 +151,16 @@ class Spec(_Options):
     include: Names = _option((), "model", "Terms that are in every model.")
     groups: dict[str, Names] = _option(
         {}, "model", "Columns that enter, leave and are credited as one term, by the term's name."
+    )
+    transform: dict[str, Transform] = _option(
+        {},
+        "model",
+        "A curve for a predictor, by column: quadratic, spline or log. The response takes log.",
+    )
+    errors: Literal["classical", "robust", "newey_west"] = _option(
+        "classical",
+        "model",
+        "Standard errors: robust allows for uneven spread, newey_west for time order too.",
     )
     alpha_enter: float = _option(
         0.15, "model", "The p-value that a term needs to enter (SLENTRY).", gt=0, le=1
