@@ -147,6 +147,8 @@ class Finding:
     """What the analyst can do about it. A report, which is for their client, leaves this out."""
     segments: tuple[str, ...] = ()
     """Those that it is about. Their own rows cannot show it, so their analyses inherit it."""
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Those that deal with it, for `Spec.merged`. The app offers them as a button."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.advice}".rstrip()
