@@ -222,6 +222,7 @@ def test_an_option_that_names_no_value_is_refused(options, words):
     [
         {"missing_codes": {"cost": [99, "Don't know"]}},
         {"recode": {"cost": {5: 4, 6: 4}}},
+        {"recode": {"y": {0: 1}}},
         {"recode": {"plan": {"Basic": 0, "Premium": 1, "Gold": 2}}},
         {
             "missing_codes": {"plan": ["Premium"]},

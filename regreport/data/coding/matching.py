@@ -42,6 +42,15 @@ class Known:
         numbers = [(n, n) for n in (*self.held, *self.labels) if isinstance(n, float)]
         return any(low <= band[1] and band[0] <= high for low, high in numbers + self.spans)
 
+    def is_point(self, answer: Answer) -> bool:
+        """Whether the numbers are a rating's, and this is one of its points."""
+        top = max(
+            (number for number in self.held if isinstance(number, float) and number <= 10),
+            default=0,
+        )
+        points = range(11) if top >= 8 else range(1, int(top))
+        return not self.spans and answer in points
+
     def near(self, answer: Answer, named: Collection[Answer]) -> str | None:
         """A text in the data that was probably meant, and that the option does not name too."""
         texts = [text for text in self.spelling if isinstance(text, str) and text not in named]
@@ -67,11 +76,11 @@ def unmatched(option: str, typed: Collection[object], known: Known) -> object | 
     """A value of the option that must be a mistake.
 
     A spec outlives its data, so a number, a "Don't know" or a point of a scale that nobody chose
-    this time is no mistake, unless `recode` would then do nothing at all.
+    this time is no mistake, unless `recode` names nothing that the column could hold.
     """
     answers = {to_answer(value): value for value in typed}
     absent = [answer for answer in answers if not known.has(answer)]
-    if option == "recode" and len(absent) == len(answers):
+    if option == "recode" and len(absent) == len(answers) and not any(map(known.is_point, absent)):
         return next(iter(typed), None)
     covers_all = option == "recode" and all(
         answer in answers or vocabulary.is_no_answer(answer)
