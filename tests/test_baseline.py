@@ -183,3 +183,52 @@ def test_a_scale_that_shrinks_is_named(monthly):
     Path("january.csv").write_bytes(BAD_MONTHS["0 to 10"][0])
     code, message = monthly(csv(month(4)))
     assert code == 4 and "'staff' holds 1 to 5" in message
+
+
+def outline_with(seed, rows=200, **columns):
+    data = month(seed, rows).assign(**columns)
+    return Outline.of(rr.Analysis(data, "overall", [*RATINGS, *columns]))
+
+
+@pytest.mark.parametrize(
+    ("name", "then", "now"),
+    [
+        ("month", [1], [2]),
+        ("Monat", [1, 2, 3], [4, 5, 6]),
+        ("month", [11, 12], [12, 1]),
+        ("fielded", [2023, 2024], [2025, 2026]),
+        ("fielded", ["Jan 2025", "Feb 2025"], ["Mar 2025", "Apr 2025"]),
+        ("batch", [202501], [202502]),
+        ("batch", ["A"], ["B"]),
+    ],
+)
+def test_a_period_may_move_on(name, then, now):
+    first, second = (outline_with(s, **{name: np.resize(v, 200)}) for s, v in ((1, then), (2, now)))
+    assert compare(first, second, strict=True) == ()
+
+
+@pytest.mark.parametrize("answers", [(0, 1), ("No", "Yes"), ("none", "made")])
+def test_a_rare_answer_may_be_absent_but_a_common_one_may_not(answers):
+    def flagged(seed, share):
+        yes = np.random.default_rng(seed).random(200) < share
+        return outline_with(seed, complaint=np.where(yes, *answers[::-1]))
+
+    outlines = [flagged(seed, 0.008) for seed in range(12)]
+    assert 0 < sum(bool(each.columns["complaint"].variety) for each in outlines) < 12
+    for pair in permutations(outlines, 2):
+        compare(*pair, strict=True)
+    with pytest.raises(batch.StrictError, match="'complaint' holds"):
+        compare(flagged(1, 0.3), flagged(2, 0), strict=False)
+
+
+@pytest.mark.parametrize("stray", [999, 640, -999])
+def test_a_wide_rating_may_not_jump_its_range(stray):
+    def slider(seed, first):
+        return outline_with(
+            seed, warmth=[first, *np.random.default_rng(seed).integers(0, 101, 199)]
+        )
+
+    assert compare(slider(1, 50), slider(2, 100), strict=True) == ()
+    assert compare(slider(1, stray), slider(2, stray), strict=True) == ()
+    with pytest.raises(batch.StrictError, match=f"'warmth' holds.*{stray}"):
+        compare(slider(1, 50), slider(2, stray), strict=False)

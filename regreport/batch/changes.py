@@ -11,7 +11,9 @@ import numpy as np
 
 from regreport.arrays import Floats
 from regreport.batch.outline import Categories, Number, Outline
+from regreport.data.ordering import are_periods
 from regreport.data.phrases import listed
+from regreport.data.vocabulary import name_kind
 from regreport.errors import StrictError
 
 FEWEST_ROWS, MOST_ROWS = 2 / 3, 3
@@ -24,6 +26,8 @@ MOST_ANSWERS_COUNTED = 400
 """Caps the sample size in tests, so that a large file's small, real change is no fault."""
 CRITICAL_CHI2 = 30
 """A squared z score above this is taken to be beyond chance."""
+SURELY_SEEN = 12
+"""An answer that is expected in so many rows is not absent by chance."""
 STALE_DAYS = 7
 MOST_LISTED = 12
 
@@ -56,10 +60,12 @@ def _faults(then: Outline, now: Outline) -> Iterator[str]:
     unchanged = []
     for name, old in then.columns.items():
         new = now.columns.get(name)
-        if new is None or _has_changed(old, new):
+        if _is_period(name, old):
+            continue
+        if new is None or _has_changed(old, new, min(then.rows, now.rows)):
             yield f"{name!r} holds {new or 'nothing usable'}, and it held {old}."
-        elif name in before and min(before[name].answers, after[name].answers) >= FEWEST_ANSWERS:
-            unchanged.append(name)
+        elif isinstance(old, Number) and isinstance(new, Number) and old.variety * new.variety:
+            unchanged += [name] * (min(old.answers, new.answers) >= FEWEST_ANSWERS)
     if unchanged:
         yield from _swaps_and_reversals(unchanged, before, after, now.response)
 
@@ -79,6 +85,8 @@ def _ordinary_changes(then: Outline, now: Outline) -> Iterator[str]:
     """The differences that an ordinary month may bring."""
     for name, new in now.columns.items():
         old = then.columns.get(name)
+        if _is_period(name, new):
+            continue
         if old is None:
             yield f"{name!r} is new to the model since {then.file}."
         elif isinstance(old, Categories) and isinstance(new, Categories):
@@ -104,31 +112,52 @@ def _variance(old: Number, new: Number) -> float:
     return sum(1 / min(each.answers, MOST_ANSWERS_COUNTED) for each in (old, new))
 
 
-def _has_changed(old: Number | Categories, new: Number | Categories) -> bool:
-    """Whether a column's kind, scale or distribution has changed too much to be a new month."""
+def _is_period(name: str, column: Number | Categories) -> bool:
+    """A month, a year or a wave moves on with each file."""
+    if isinstance(column, Categories):
+        dated = are_periods(column.levels)
+    else:
+        dated = column.low.is_integer() and 1990 <= column.low <= column.high <= 2100
+    return dated or name_kind(name) == "period"
+
+
+def _has_changed(old: Number | Categories, new: Number | Categories, rows: int) -> bool:
+    """Whether a column's kind, range or distribution has changed too much to be a new month."""
+    if not (old.variety and new.variety):
+        # A rare answer may be absent by chance, and a constant says nothing of the next file.
+        return old.variety * min(rows, MOST_ANSWERS_COUNTED) > SURELY_SEEN
     if isinstance(old, Categories) and isinstance(new, Categories):
         return set(old.levels).isdisjoint(new.levels)
     if isinstance(old, Categories) or isinstance(new, Categories):
         return True
-    if scale := old.scale:
-        low, high = scale.low, scale.high
-        if high == 10 or old.answers < ANSWERS_TO_SPAN_SCALE:  # few choose the 0 of 0 to 10
-            low, high = min(low, 0), max(high, 10)
-        if new.low < low or new.high > high:
-            return True
+    low, high = _bounds(old)
+    if min([new.low, *new.codes]) < low or max([new.high, *new.codes]) > high:
+        return True
     if min(old.answers, new.answers) < FEWEST_ANSWERS:
         return False
-    if new.low == new.high:
-        return old.sd > 0
-    if scale:
-        has_lost_top = new.high < old.high and old.share_at_top / _variance(old, new) > 10
+    if old.scale:
+        has_lost_top = new.high < old.high and old.share_at_top / _variance(old, new) > SURELY_SEEN
         has_shrunk = new.high <= min(old.high - 2, old.mean + old.sd / 2)
-        shift = abs(new.mean - old.mean) / (old.sd or math.inf)
+        shift = abs(new.mean - old.mean) / old.sd
         has_moved = shift > 1 and shift**2 / _variance(old, new) > CRITICAL_CHI2
         return has_lost_top or has_shrunk or has_moved
     # By quantiles, as an amount may have a long tail, or be 0 for nearly everyone.
     narrow, wide = sorted((old.middle_half, new.middle_half))
     return not old.usual[0] <= new.median <= old.usual[1] or wide > SPREAD_RATIO * narrow > 0
+
+
+def _bounds(old: Number) -> tuple[float, float]:
+    """What a new month cannot pass: a scale's ends, or a good way beyond a short tail."""
+    if old.scale:
+        low, high = old.scale.low, old.scale.high
+        if high == 10 or old.answers < ANSWERS_TO_SPAN_SCALE:  # few choose the 0 of 0 to 10
+            low, high = min(low, 0), max(high, 10)
+    else:
+        is_short = old.answers >= FEWEST_ANSWERS and old.high - old.median <= 2.5 * old.middle_half
+        is_short &= old.median - old.low <= 4 * old.middle_half
+        reach = 3 * (old.high - old.low) if is_short else math.inf
+        low, high = old.low - reach, old.high + reach
+    return min([low, *old.codes]), max([high, *old.codes])
 
 
 def _swaps_and_reversals(

@@ -43,13 +43,25 @@ class Number(BaseModel):
     """The ends of the middle 95%."""
     correlations: dict[str, float]
     """Of ranks, with the response and the first few other numbers."""
+    codes: tuple[float, ...] = ()
+    """The numbers that were only guessed to be no answers."""
+
+    @property
+    def variety(self) -> float:
+        """At least this share of the answers differ from the rest."""
+        if not self.sd:
+            return 0.0
+        return 0.5 if self.middle_half else self.sd**2 / (self.high - self.low) ** 2
 
     def __str__(self) -> str:
-        return f"{self.low:g} to {self.high:g} (mean {self.mean:.3g})"
+        codes = "".join(f", {code:g}" for code in self.codes)
+        return f"{self.low:g} to {self.high:g} (mean {self.mean:.3g}){codes}"
 
 
 class Categories(BaseModel):
     levels: tuple[str, ...]
+    variety: float = 1.0
+    """The share of the answers that are not the commonest."""
 
     def __str__(self) -> str:
         return f"the categories {listed(self.levels)}"
@@ -135,6 +147,8 @@ def _columns(design: Design) -> dict[str, Number | Categories]:
         if not len(values):
             values = np.array([low[place], high[place]])
         least, lower, median, upper, most = np.quantile(values, [0.025, 0.25, 0.5, 0.75, 0.975])
+        entry = design.codebook.entries.get(name)
+        guessed = entry.answers.guessed if entry else {}
         columns[name] = Number(
             scale=variable.scale,
             answers=len(values),
@@ -147,8 +161,14 @@ def _columns(design: Design) -> dict[str, Number | Categories]:
             middle_half=upper - lower,
             usual=(least, most),
             correlations=correlations.loc[name].to_dict(),
+            codes=tuple(code for code in guessed if isinstance(code, float)),
         )
-    return columns | {v.name: Categories(levels=v.levels) for v in variables if v.levels}
+    for variable in filter(lambda variable: variable.levels, variables):
+        rows = design.codebook.entries[variable.name].answers.counts.values()
+        columns[variable.name] = Categories(
+            levels=variable.levels, variety=1 - max(rows) / sum(rows)
+        )
+    return columns
 
 
 def _thinned(places: list[int], step: int, rows: Rows) -> tuple[Floats, Floats, Floats]:

@@ -1,7 +1,7 @@
 """The order in which people expect waves and other labels."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -44,6 +44,11 @@ def natural_order(labels: Mapping[Key, str]) -> list[Key]:
         if len(times) == len(labels):
             return sorted(times, key=lambda key: (times[key], folded[key]))
     return sorted(folded, key=lambda key: (_natural(folded[key]), folded[key]))
+
+
+def are_periods(labels: Collection[str]) -> bool:
+    """Whether all are periods of one form, such as "Q1 2025" or "March"."""
+    return any(all(_time(form, label.casefold()) for label in labels) for form in _FORMATS)
 
 
 def _time(pattern: re.Pattern[str], text: str) -> tuple[int, int, int] | None:

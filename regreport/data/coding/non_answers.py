@@ -84,7 +84,9 @@ def _is_in_unknown_words(entry: Entry, scale: Scale) -> bool:
 def is_count(entry: Entry) -> bool:
     column = entry.answers.column
     names = filter(None, (column.name, column.label))
-    return column.duration or "count" in map(vocabulary.name_kind, names)
+    return column.duration or any(
+        vocabulary.name_kind(name) in ("count", "period") for name in names
+    )
 
 
 def _core(entry: Entry, suspects: Sequence[_Suspect]) -> Points:

@@ -47,7 +47,7 @@ class Design:
     _coder: Coder
     _attrition: Attrition
     _segment_values: Mapping[int, Sequence[int | float | str]]
-    _codebook: Codebook
+    codebook: Codebook
     _held: tuple[Rows, ...] | None = None
 
     def map(self, label: str, work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
@@ -111,7 +111,7 @@ class Design:
 
     def parent_of(self, label: str) -> Parent:
         findings = [finding for finding in self.ledger.findings if label in finding.segments]
-        return Parent(self._codebook, findings)
+        return Parent(self.codebook, findings)
 
     def segment_filter(self, label: str) -> dict[str, Sequence[int | float | str]]:
         """The option `where` that keeps one segment's rows."""

@@ -11,7 +11,9 @@ from regreport.data.names import name_words
 from regreport.data.vocabulary.folding import unaccented
 from regreport.data.vocabulary.lexicon import entries, listed
 
-NameKind = Literal["identifier", "person", "weight", "contact", "postcode", "category", "count"]
+NameKind = Literal[
+    "identifier", "person", "weight", "contact", "postcode", "category", "count", "period"
+]
 
 _KINDS: tuple[NameKind, ...] = (
     "person",
@@ -21,6 +23,7 @@ _KINDS: tuple[NameKind, ...] = (
     "weight",
     "category",
     "count",
+    "period",
 )
 _BRACKETS = str.maketrans("", "", "()")
 
