@@ -81,7 +81,7 @@ def settled_design(dataset: Dataset, spec: Spec, parent: Parent | None = None) -
     codebook = read_codebook(dataset, spec, parent.codebook if parent else None)
     if questions := list(_open_questions(codebook, spec.weights is False)):
         raise AmbiguousDataError(questions)
-    return build_design(codebook, parent.findings if parent else ())
+    return build_design(codebook, parent)
 
 
 def _open_questions(codebook: Codebook, unweighted: bool) -> Iterator[Question]:
@@ -133,12 +133,14 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
     """The sample holds only the rows that pass the filter, and only the columns in use."""
     spec, known = codebook.spec, codebook.scan.sample.columns
     options: dict[str, object] = {"where": {}, "by": None, "missing": "listwise", "labels": {}}
-    for option in ("missing_codes", "recode", "good_end"):
+    for option in ("missing_codes", "recode", "good_end", "transform"):
         options[option] = {
             name: own for name, own in getattr(spec, option).items() if name in known
         }
     for option in ("categorical", "numeric", "reverse"):
         options[option] = [name for name in getattr(spec, option) if name in known]
+    if spec.errors == "newey_west":  # the sample has neither the dates nor neighbouring rows
+        options["errors"] = "robust"
     # Naming the predictors keeps out what the whole data showed to be unusable.
     predictors = [name for name in codebook.entries if name != spec.response]
     weights = spec.weights or (False if unweighted else None)

@@ -154,6 +154,12 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
         if both := [name for name in names if name in categorical]:
             raise SpecError(f"{both[0]!r} is in both 'categorical' and {option!r}. Choose one.")
 
+    transform = _by_name(spec.transform, known, "transform", role_of)
+    if transform.get(roles["response"], "log") != "log":
+        raise SpecError(
+            f"{roles['response']!r} is the response, and the only transform of a response is 'log'."
+        )
+
     return spec.model_copy(
         update={
             "weights": None,
@@ -167,6 +173,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
             "missing_codes": _by_name(spec.missing_codes, known, "missing_codes", helpers),
             "recode": _by_name(spec.recode, known, "recode", helpers),
             "good_end": _by_name(spec.good_end, known, "good_end", helpers),
+            "transform": transform,
             "labels": _by_name(spec.labels, terms, "labels"),
             "where": {_one(name, known, "where"): kept for name, kept in spec.where.items()},
         }

@@ -9,6 +9,7 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.data.phrases import Mention, Several
+from regreport.data.transforms import Basis
 from regreport.spec import End, Spec
 
 Kind = Literal["number", "rating", "binary", "categorical"]
@@ -52,6 +53,21 @@ class Variable:
     """A categorical's levels, the reference first. Empty for a number."""
     scale: Scale | None = None
     """Set for ratings and for 0/1 variables."""
+    basis: Basis | None = None
+    """Set by the option `transform`."""
+
+    @property
+    def logged(self) -> bool:
+        return self.basis is not None and self.basis.kind == "log"
+
+    @property
+    def curved(self) -> bool:
+        """Whether it is a quadratic or a spline, which no one slope or sign describes."""
+        return self.basis is not None and not self.logged
+
+    def in_own_units(self, values: Floats) -> Floats:
+        """From the values of its first column."""
+        return np.exp(values) if self.logged else values
 
     @property
     def mention(self) -> Mention:
@@ -60,12 +76,16 @@ class Variable:
     @property
     def columns(self) -> tuple[str, ...]:
         """The names of its columns in the model."""
+        if self.basis and self.curved:
+            return tuple(f"{self.name}[{part}]" for part in self.basis.parts)
         if not self.levels:
             return (self.name,)
         return tuple(f"{self.name}[{level}]" for level in self.levels[1:])
 
     @property
     def column_labels(self) -> tuple[str, ...]:
+        if self.basis:
+            return tuple(f"{self.label} ({part})" for part in self.basis.parts or ["log"])
         if not self.levels:
             return (self.label,)
         return tuple(f"{self.label}: {level} vs {self.levels[0]}" for level in self.levels[1:])

@@ -69,6 +69,9 @@ class Line(Plain):
     y: Numbers
     marked: int | None = None
     """The position of a point to single out, such as the minimum."""
+    low: Numbers | None = None
+    high: Numbers | None = None
+    """With an interval it is a fitted curve: it has a band around it, and no markers."""
 
 
 class Lines(Plain):

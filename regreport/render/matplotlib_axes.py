@@ -191,6 +191,9 @@ class _AxesPainter:
                     style |= {"linestyle": "--" if mark.dashed else "-"}
                     style |= {"color": self.colors[mark.color], "lw": mark.width * POINTS_PER_PIXEL}
                     ax.plot(*_coordinates(mark.points), **style)
+                case plots.Ribbon():
+                    color = self.colors[mark.color]
+                    ax.fill(*_coordinates(mark.outline), color=color, alpha=mark.opacity, lw=0)
                 case plots.Points():
                     ax.plot(*_coordinates(mark.points), **self.marker(*mark.marker))
                 case plots.Annotation():

@@ -122,6 +122,10 @@ def _marks(plot: Plot, pen: _Pen) -> Iterator[str]:
                 yield pen.stroke(path, mark.color, mark.width, dashes)
                 if mark.marker:
                     yield from _markers(mark.marker, [at for run in runs for at in run], pen)
+            case plots.Ribbon():
+                fill = f'fill="currentColor" fill-opacity="{mark.opacity:g}"'
+                path = _path([*map(plot.pixel, mark.outline)])
+                yield f'<path d="{path}z" {pen.paint(mark.color)} {fill}/>'
             case plots.Points():
                 yield from _markers(mark.marker, [*map(plot.pixel, mark.points)], pen)
             case plots.Annotation():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from itertools import chain, compress
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
@@ -20,7 +20,7 @@ from regreport.spec import HEURISTICS, Method, Spec
 from regreport.stats.inference.distributions import Confidence
 from regreport.stats.inference.estimation import Estimate
 from regreport.stats.inference.row_source import RowSource, Sample
-from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.inference.sampling import Errors, SamplingDesign
 from regreport.stats.model import Model, TermNames
 
 
@@ -164,6 +164,12 @@ class Problem:
                 f"there are {self.sampling.cases:,}.",
                 "Use fewer predictors or more rows; forward and stepwise selection still work.",
             )
+
+    @remembered
+    def with_errors(self, errors: Errors) -> "Problem":
+        """The same rows and terms, as if the option `errors` had this value."""
+        spec = self.spec.model_copy(update={"errors": errors})
+        return replace(self, spec=spec, sampling=replace(self.sampling, requested=errors))
 
     @remembered
     def sample(self) -> Sample:

@@ -100,7 +100,7 @@ class Scheme:
     def write(self, scores: Floats, out: Floats) -> None:
         """Fill the variable's model columns, which are the rows of `out`."""
         if not self.variable.levels:
-            out[0] = scores
+            out[:] = self.variable.basis.columns(scores) if self.variable.basis else scores
             return
         out[:] = scores == np.arange(1, len(out) + 1)[:, None]
         out[:, np.isnan(scores)] = math.nan

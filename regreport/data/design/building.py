@@ -16,13 +16,14 @@ from regreport.data.coding.scoring import category_scheme, category_values, sche
 from regreport.data.dataset import Dataset
 from regreport.data.design import findings, integrity
 from regreport.data.design.attrition import Attrition, count_attrition
-from regreport.data.design.coded import Design
+from regreport.data.design.coded import Design, Parent
 from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.design.records import record
+from regreport.data.design.transforming import with_transforms
 from regreport.data.names import named_predictors
 from regreport.data.ordering import natural_order
 from regreport.data.phrases import listed
-from regreport.data.terms import Finding, Term, Variable, terms_of
+from regreport.data.terms import Term, Variable, terms_of
 from regreport.errors import DataError
 from regreport.spec import Spec
 
@@ -30,8 +31,8 @@ WEIGHT_SIZES = (1e-30, 1e30)
 MOST_FREQUENCY = 1e9
 
 
-def build_design(codebook: Codebook, inherited: Sequence[Finding] = ()) -> Design:
-    """Settle the rows and the terms. This takes a pass over the data only if a row is dropped."""
+def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
+    """Settle the rows and the terms. Only dropped rows and transforms take a pass over the data."""
     dataset, spec, entries = codebook.dataset, codebook.spec, codebook.entries
     answers, left_out = codebook.scan.answers, dict(codebook.left_out)
     schemes = {
@@ -77,7 +78,7 @@ def build_design(codebook: Codebook, inherited: Sequence[Finding] = ()) -> Desig
         left_out=left_out,
         notes=tuple(dataset.notes),
         findings=(
-            *inherited,
+            *(parent.findings if parent else ()),
             *integrity.repeated_rows(dataset, list(answers.values()), spec),
             *integrity.misplaced_row_numbers([entries[name] for name in variables], weights, spec),
             *integrity.stacked_respondents(dataset, eligibility, entries, attrition.usable),
@@ -95,9 +96,10 @@ def build_design(codebook: Codebook, inherited: Sequence[Finding] = ()) -> Desig
     values = (
         _values_by_level(answers[spec.by], eligibility.by) if eligibility.by and spec.by else {}
     )
-    return Design(
+    design = Design(
         dataset, spec, response.variable, terms, segments, facts, coder, attrition, values, codebook
     )
+    return with_transforms(design, spec.transform, parent.bases if parent else None)
 
 
 def _label(dataset: Dataset, name: str, spec: Spec) -> str:

@@ -18,6 +18,7 @@ from regreport.data.design.coder import Coder, model_columns
 from regreport.data.names import exact_name
 from regreport.data.phrases import listed
 from regreport.data.terms import Finding, Ledger, Rows, Term, Variable
+from regreport.data.transforms import Basis
 from regreport.errors import DataError, SpecError, suggestion
 from regreport.progress import parallel_map
 from regreport.spec import Spec
@@ -31,6 +32,7 @@ class Parent:
 
     codebook: Codebook
     findings: Sequence[Finding]
+    bases: Mapping[str, Basis]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,18 @@ class Design:
     _segment_values: Mapping[int, Sequence[int | float | str]]
     codebook: Codebook
     _held: tuple[Rows, ...] | None = None
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """In the order of their columns in `Rows`: the predictors, and then the response."""
+        return (*(variable for term in self.terms for variable in term.variables), self.response)
+
+    def column(self, name: str) -> pd.Series:
+        """Any column of the data as it was read, in the rows used."""
+        coder = self._coder
+        columns = list(dict.fromkeys([*coder.columns, name]))
+        blocks = self.dataset.map(f"Reading {name}", columns, partial(coder.cells_used, name))
+        return pd.concat(blocks, ignore_index=True)
 
     def map(self, label: str, work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
         """Yield `work(rows)` for each block that has usable rows, in order."""
@@ -111,7 +125,8 @@ class Design:
 
     def parent_of(self, label: str) -> Parent:
         findings = [finding for finding in self.ledger.findings if label in finding.segments]
-        return Parent(self.codebook, findings)
+        bases = {own.name: own.basis for own in self.variables if own.basis}
+        return Parent(self.codebook, findings, bases)
 
     def segment_filter(self, label: str) -> dict[str, Sequence[int | float | str]]:
         """The option `where` that keeps one segment's rows."""
@@ -139,5 +154,10 @@ def _encode_block(schemes: Mapping[str, Scheme], block: pd.DataFrame) -> tuple[F
             raise DataError(
                 f"{name!r} in the new data holds {plain(value)!r}, but the model knows {known}. "
                 "Correct the value, or empty its cell."
+            )
+        if scheme.variable.logged and (scores[name] <= 0).any():
+            raise DataError(
+                f"{name!r} in the new data holds {np.nanmin(scores[name]):g}, but the model takes "
+                "its log, which needs a positive number. Correct the value, or empty its cell."
             )
     return model_columns(list(schemes.values()), iter(scores.values()), len(block)), block.index

@@ -91,17 +91,7 @@ class Coder:
             else None
         )
 
-        faults = [rows for _, rows in eligibility.faults(cells)] if self.drops_rows else []
-        faults += [
-            np.isnan(score)
-            for scheme, score in zip(schemes, scores, strict=True)
-            if scheme.variable.name in self.required
-        ]
-        if segments is not None and self.segment is not None:
-            faults.append(segments != self.segment)
-        kept = np.flatnonzero(~np.logical_or.reduce(faults)) if faults else None
-
-        outcomes = []
+        kept, outcomes = self._kept(cells, scores, segments), []
         step = max(MOST_CELLS // sum(scheme.width for scheme in schemes), 1)
         for start in range(0, len(block) if kept is None else len(kept), step):
             rows = slice(start, start + step) if kept is None else kept[start : start + step]
@@ -115,6 +105,27 @@ class Coder:
             )
             outcomes.append(work(part))
         return outcomes
+
+    def cells_used(self, name: str, block: pd.DataFrame) -> pd.Series:
+        """One of the block's columns, in the rows that `run` codes."""
+        cells = read_block(block[self.columns])
+        scores = [scheme.score_in(cells) for scheme in self.predictors]
+        kept = self._kept(cells, scores, self.eligibility.segments(cells))
+        return block[name] if kept is None else block[name].iloc[kept]
+
+    def _kept(
+        self, cells: Mapping[str, Cells], scores: Sequence[Floats], segments: Ints | None
+    ) -> Ints | None:
+        """The positions of the rows used, or None for all. `scores` start with the predictors'."""
+        faults = [rows for _, rows in self.eligibility.faults(cells)] if self.drops_rows else []
+        faults += [
+            np.isnan(score)
+            for scheme, score in zip(self.predictors, scores, strict=False)
+            if scheme.variable.name in self.required
+        ]
+        if segments is not None and self.segment is not None:
+            faults.append(segments != self.segment)
+        return np.flatnonzero(~np.logical_or.reduce(faults)) if faults else None
 
 
 def model_columns(schemes: Sequence[Scheme], scores: Iterator[Floats], rows: int) -> Floats:

@@ -42,7 +42,7 @@ class Names:
         if not isinstance(message, str):
             message = message.text if isinstance(message, Finding) else message.reason
         return worded(
-            message, {n: quoted(label) for n, label in {**self.short, **self.columns}.items()}
+            message, {n: quoted(label) for n, label in {**self.columns, **self.short}.items()}
         )
 
     def quote(self, name: str) -> str:
@@ -67,8 +67,8 @@ def names_of(problem: Problem) -> Names:
         bare, stems = _without_stems(labels)
     whole = labels | bare
     short = _told_apart({name: clip(label) for name, label in whole.items()})
-    columns = {INTERCEPT: INTERCEPT, response.name: short[response.name]}
-    for variable in problem.variables:
+    columns = {INTERCEPT: INTERCEPT}
+    for variable in (response, *problem.variables):
         renamed = replace(variable, label=short[variable.name])
         columns |= zip(renamed.columns, renamed.column_labels, strict=True)
     return Names(_told_apart(whole), short, columns, quoted(short[response.name]), stems)

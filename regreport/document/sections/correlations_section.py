@@ -1,5 +1,7 @@
 """The correlation matrix."""
 
+from itertools import zip_longest
+
 import numpy as np
 
 from regreport.document.blocks import Block
@@ -27,9 +29,9 @@ def describe(result: Correlations) -> Draft:
     problem, names = result.problem, names_of(result.problem)
     # A category's correlation contrasts it with all other cases, so its label has no "vs".
     labels = [
-        f"{names.short[variable.name]}: {level}" if variable.levels else names.short[variable.name]
+        f"{names.short[variable.name]}: {level}" if variable.levels else names.columns[column]
         for variable in (*problem.variables, problem.response)
-        for level in variable.levels[1:] or [""]
+        for column, level in zip_longest(variable.columns, variable.levels[1:])
     ]
     owners = np.array([variable.name for variable in problem.variables for _ in variable.columns])
     several = len(problem.variables) > 1

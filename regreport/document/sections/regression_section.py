@@ -33,6 +33,7 @@ from regreport.document.parts import (
     text,
 )
 from regreport.document.sections import Draft
+from regreport.document.sections.effect_plots import effect_figures
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.fit import Fit, fit
@@ -155,7 +156,8 @@ def describe(model: Fit, *, charted: bool = True) -> list[Block]:
         and "A correlation matrix has no means or units, so there is no intercept to show and "
         "the estimates are standardised.",
     )
-    return [summary, *([_figure(model, called)] if charted else []), *_tables(model, called)]
+    figures = [*effect_figures(model), *([_figure(model, called)] if charted else [])]
+    return [summary, *figures, *_tables(model, called)]
 
 
 def _is_full(model: Fit) -> bool:

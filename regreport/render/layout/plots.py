@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, assert_never
 
 import numpy as np
 
-from regreport.document.charts import Lines, Panel, Scatter
+from regreport.document.charts import Line, Lines, Panel, Scatter
 from regreport.render.layout.axis_scales import AxisScale, fit_scale, is_finite
 from regreport.render.layout.fonts import FontFace
 from regreport.render.layout.palette import (
@@ -56,6 +56,20 @@ class Curve(NamedTuple):
         return [list(filter(None, run)) for defined, run in groupby(self.points, bool) if defined]
 
 
+class Ribbon(NamedTuple):
+    """A pale band between two edges. An Office chart, which cannot fill it, draws the edges."""
+
+    name: str
+    low: Sequence[Point]
+    high: Sequence[Point]
+    color: str
+    opacity: float = 0.18
+
+    @property
+    def outline(self) -> list[Point]:
+        return [*self.low, *reversed(self.high)]
+
+
 class Points(NamedTuple):
     name: str
     points: Sequence[Point]
@@ -75,7 +89,7 @@ class Annotation(NamedTuple):
     bold: bool = False
 
 
-PlotMark = Curve | Points | Annotation
+PlotMark = Curve | Ribbon | Points | Annotation
 
 
 @dataclass(frozen=True)
@@ -127,6 +141,8 @@ def scale_of(chart: Panel, name: Literal["x", "y"], length: float, snap: bool = 
     """The scale of one axis. Labelled points get wider margins, to make room for their labels."""
     sources = chart.lines if isinstance(chart, Lines) else (chart,)
     values = [value for source in sources for value in getattr(source, name)]
+    if isinstance(chart, Lines) and name == "y":
+        values += [end for line in chart.lines for end in (*(line.low or ()), *(line.high or ()))]
     values += [guide.at for guide in chart.guides if guide.axis == name]
     labelled = isinstance(chart, Scatter) and bool(chart.labels or chart.corners)
     axis, margin = chart.x_axis if name == "x" else chart.y_axis, 0.14 if labelled else 0.06
@@ -169,6 +185,9 @@ def _add_lines(plot: Plot, chart: Lines) -> None:
     for index, line in enumerate(chart.lines):
         shape, color = series_style(index)
         points = [finite_point(x, y) for x, y in zip(line.x, line.y, strict=True)]
+        if line.low is not None:
+            plot.marks += [*_ribbon(line, color), Curve(line.name, points, color, 2.2)]
+            continue
         shown = list(filter(None, points))
         every = math.ceil(len(shown) / (plot.width / 18)) or 1
         marker = Marker(shape, color, 3.2 if several else 2.3)
@@ -182,6 +201,14 @@ def _add_lines(plot: Plot, chart: Lines) -> None:
         if line.marked is not None and (marked := points[line.marked]):
             ring, dot = Marker("ring", color, 7.5), Marker("circle", TONES["accent"], 4.5)
             plot.marks.append(Points(f"{line.name}: marked", [marked], ring if several else dot))
+
+
+def _ribbon(line: Line, color: str) -> list[Ribbon]:
+    """Empty if the interval is nowhere defined."""
+    low, high = (
+        list(filter(None, map(finite_point, line.x, edge or ()))) for edge in (line.low, line.high)
+    )
+    return [Ribbon(line.name, low, high, color)] if low and high else []
 
 
 def _add_scatter(plot: Plot, chart: Scatter, medium: Medium) -> None:

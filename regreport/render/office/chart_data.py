@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from regreport.document.blocks import Figure, Table
-from regreport.document.charts import Bars, Chart, Dots, Heatmap, Lines, Panels, Picture, Scatter
+from regreport.document.charts import (
+    Bars,
+    Chart,
+    Dots,
+    Heatmap,
+    Line,
+    Lines,
+    Panels,
+    Picture,
+    Scatter,
+)
 from regreport.document.parts import TableColumn, table
 
 
@@ -59,6 +69,10 @@ def _columns(chart: Chart) -> list[TableColumn]:
                     across.title or "x", [x for line in lines for x in line.x], across.format
                 ),
                 TableColumn(up.title or "Value", [y for line in lines for y in line.y], up.format),
+                *_filled(
+                    TableColumn("Low", _along(lines, "low"), up.format),
+                    TableColumn("High", _along(lines, "high"), up.format),
+                ),
             ]
         case Scatter():
             return [
@@ -73,6 +87,11 @@ def _columns(chart: Chart) -> list[TableColumn]:
             return []
         case _:
             assert_never(chart)
+
+
+def _along(lines: Sequence[Line], edge: str) -> list[float | None]:
+    """One edge of each line's interval in turn."""
+    return [end for line in lines for end in getattr(line, edge) or [None] * len(line.x)]
 
 
 def _side_by_side(titles: Sequence[str], panels: Sequence[list[TableColumn]]) -> list[TableColumn]:

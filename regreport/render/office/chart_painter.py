@@ -17,6 +17,7 @@ from regreport.render.layout.plots import (
     Medium,
     Point,
     Points,
+    Ribbon,
     finite_point,
     lay_out_plot,
     legend_of,
@@ -66,6 +67,10 @@ class ChartPainter:
                     series = chart.add_points((plot.x.title, mark.name), mark.points)
                     series.stroke = LineStyle(mark.color, mark.width, mark.dashed)
                     series.marker = mark.marker
+                case Ribbon():
+                    for side, edge in (("low", mark.low), ("high", mark.high)):
+                        series = chart.add_points((plot.x.title, f"{mark.name}: {side}"), edge)
+                        series.stroke = LineStyle(mark.color, 1, dashed=True)
                 case Points():
                     if mark.labels:
                         chart.add_column("", mark.labels)

@@ -146,11 +146,11 @@ def _sampling_errors(space: ModelSpace, gains: Gains, errors: Gains) -> dict[str
 
 
 def _directions(problem: Problem) -> np.ndarray:
-    """A sign where each column's correlation and coefficient agree. Categories have no order."""
+    """A sign where each column's correlation and coefficient agree; never for levels or curves."""
     full, starts = problem.estimate(problem.names, True), problem.widths.cumsum() - problem.widths
     correlations = problem.model.moments().correlations[-1, :-1]
     votes = np.sign(correlations) + np.sign(full.coefficients[full.intercepts :])
-    ordered = [not any(variable.levels for variable in term.variables) for term in problem.terms]
+    ordered = [not any(v.levels or v.curved for v in term.variables) for term in problem.terms]
     agreement = np.add.reduceat(votes, starts) / (2 * problem.widths) * ordered
     return np.where(agreement == 1, "positive", np.where(agreement == -1, "negative", "unclear"))
 

@@ -20,6 +20,7 @@ class Estimate:
         first, count, size = fits[0], len(fits), len(fits[0].effects)
         self.solution, self.intercepts = first, size - len(first.columns)
         self._complete_df, self._imputations = sampling.units - size, count
+        self._wald = sampling.errors in ("robust", "newey_west")
         # The covariance if no value were missing, and the same if the rows were not clustered.
         self._within, self._unclustered = np.zeros((2, size, size))
         effects = np.empty((count, size))
@@ -45,16 +46,21 @@ class Estimate:
     def test(self, span: Floats) -> tuple[float, float, float]:
         """F and its degrees of freedom, that the effects are nil along these orthonormal rows.
 
-        With model-based errors it is the ordinary F test. Otherwise it is Rao and Scott's, which
-        equals Wald's for one column and, unlike Wald's, keeps its level for many.
+        With model-based errors it is the ordinary F test, and with robust or Newey-West errors
+        Wald's. Under a design it is Rao and Scott's, which equals Wald's for one column and,
+        unlike Wald's, keeps its level for many.
         """
         within, between = span @ self._within @ span.T, span @ self._between @ span.T
         total = within + between
-        variance = np.trace(total)
+        variance, effects = np.trace(total), span @ self.effects
+        error_df = float(self._df(np.trace(within), np.trace(between)))
+        if self._wald and variance > 0:
+            wald = effects @ np.linalg.pinv(total, hermitian=True) @ effects
+            return float(wald / len(span)), len(span), error_df
         with np.errstate(all="ignore"):
-            f = np.sum((span @ self.effects) ** 2) / np.where(variance > 0, variance, np.nan)
+            f = np.sum(effects**2) / np.where(variance > 0, variance, np.nan)
             df = variance**2 / np.sum(total**2)
-        return float(f), float(df), float(self._df(np.trace(within), np.trace(between)))
+        return float(f), float(df), error_df
 
     def term_tests(self, widths: Ints) -> tuple[Floats, Floats]:
         """F, and the log of its p-value, for dropping each term from the model."""

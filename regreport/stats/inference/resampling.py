@@ -25,7 +25,9 @@ class Resampler:
 
     def __init__(self, sample: Sample, seed: int) -> None:
         self._sample, self._seed = sample, seed
-        self.units = sample.size if sample.clusters is None else sample.clusters.max() + 1
+        runs = np.arange(sample.size) // sample.run_length
+        self._unit_of = runs if sample.run_length > 1 else sample.clusters
+        self.units = sample.size if self._unit_of is None else self._unit_of.max() + 1
 
     def batches(self, count: int) -> list[Batch]:
         """Batches that each take a fraction of a second, and at least one for each imputation."""
@@ -60,4 +62,4 @@ class Resampler:
         return np.random.default_rng([self._seed, purpose, batch.number])
 
     def _by_row(self, counts: np.ndarray) -> np.ndarray:
-        return counts if self._sample.clusters is None else counts[:, self._sample.clusters]
+        return counts if self._unit_of is None else counts[:, self._unit_of]

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.data.design import Design
+from regreport.data.design.time_order import TimeOrder, time_order
 from regreport.data.terms import Rows
 from regreport.stats.inference.sampling import SamplingDesign
 
@@ -18,6 +19,7 @@ Outcome = TypeVar("Outcome")
 
 SAMPLE_ROWS = 50_000
 SAMPLE_CLUSTERS = 500
+SAMPLE_STRETCHES = 50
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Sample:
     fraction: float
     """The share of the independent units, clusters or else cases, that is here."""
     complete: bool
+    run_length: int = 1
+    """Under Newey-West errors the rows are in time order, and are resampled in runs this long."""
 
     @property
     def size(self) -> int:
@@ -70,9 +74,23 @@ class RowSource:
             return self.design.map(label, partial(_on_kept, self.kept, work))
         return iter([_on_kept(self.kept, work, self.imputations.completed(imputation))])
 
+    @cached_property
+    def time_order(self) -> TimeOrder:
+        return time_order(self.design)
+
+    def in_time_order(
+        self, label: str, work: Callable[[Rows], Floats], imputation: int = 0
+    ) -> Iterator[Floats]:
+        """`map`, for work that gives (anything, rows). Rows out of order are sorted in memory."""
+        positions = self.time_order.positions
+        blocks = self.map(label, work, imputation)
+        return blocks if positions is None else iter([np.hstack(list(blocks))[:, positions]])
+
     def sample(self, sampling: SamplingDesign, seed: int) -> Sample:
         """At most about `SAMPLE_ROWS` rows, in whole clusters unless those are few and large."""
         row_share = min(1.0, SAMPLE_ROWS / sampling.cases)
+        if sampling.errors == "newey_west":
+            return self._series(sampling, row_share)
         cluster_share = 1.0
         if sampling.clusters is not None:
             cluster_share = min(1.0, max(row_share, SAMPLE_CLUSTERS / sampling.clusters))
@@ -87,6 +105,22 @@ class RowSource:
             fraction=row_share if clusters is None else cluster_share,
             complete=row_share == 1,
         )
+
+    def _series(self, sampling: SamplingDesign, share: float) -> Sample:
+        """In time order. Of a long series it takes evenly spaced stretches, to keep neighbours."""
+        positions, cases = self.time_order.positions, sampling.cases
+        times = np.arange(cases) if positions is None else positions.argsort()
+        period = cases / SAMPLE_STRETCHES
+        taken = times % period < share * period
+        drawn = []
+        for imputation in range(sampling.imputations):
+            blocks, start = [], 0
+            for rows in self.map("Sampling rows", replace, imputation):
+                own = taken[start : (start := start + len(rows.index))]
+                blocks.append(rows.take(np.flatnonzero(own)))
+            drawn.append(Rows.joined(blocks).take(times[taken].argsort()))
+        values = tuple(rows.values for rows in drawn)
+        return Sample(values, drawn[0].weights, None, taken.mean(), share == 1, sampling.lags + 1)
 
 
 def _on_kept(kept: Ints, work: Callable[[Rows], Outcome], rows: Rows) -> Outcome:

@@ -1,7 +1,10 @@
 """The sampling design: how the rows were weighted and clustered, and what follows from that."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
+
+Errors = Literal["classical", "robust", "newey_west"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class SamplingDesign:
     """Relative to the mean weight."""
     clusters: int | None = None
     imputations: int = 1
+    requested: Errors = "classical"
+    """The option `errors`."""
 
     @property
     def units(self) -> int:
@@ -35,9 +40,16 @@ class SamplingDesign:
         return self.weight_kind == "sampling" or self.clusters is not None
 
     @property
-    def errors(self) -> Literal["model", "design"]:
+    def errors(self) -> Literal["model", "design", "robust", "newey_west"]:
         """Where standard errors and tests come from. `variance` has a rule for each."""
-        return "design" if self.is_complex else "model"
+        if self.is_complex:
+            return "design"
+        return "model" if self.requested == "classical" else self.requested
+
+    @property
+    def lags(self) -> int:
+        """How many rows apart Newey-West errors may be correlated, by their rule of 1994."""
+        return math.floor(4 * (self.cases / 100) ** (2 / 9))
 
     @property
     def has_effective_n(self) -> bool:

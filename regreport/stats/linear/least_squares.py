@@ -143,8 +143,8 @@ class LinearModel(Model):
 
     def stepper(self, intercept: bool) -> Stepper:
         sampling, space = self._problem.sampling, self.space(intercept)
-        # Imputations have no single set of residuals, so they use F tests on the effective n.
-        if sampling.errors == "model" or sampling.imputed:
+        # The effective n allows for both the design and imputation, so F tests on it serve.
+        if sampling.errors == "model" or (sampling.imputed and sampling.is_complex):
             return space.stepper()
         return WaldStepper(space, self._problem)
 

@@ -1,10 +1,10 @@
-"""Design-based (Wald) tests for the steps of forward, backward and stepwise selection."""
+"""Wald tests, design-based or robust, for the steps of forward, backward and stepwise selection."""
 
 import numpy as np
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.kernels.factor import triangulate
-from regreport.stats.inference.variance import term_precisions
+from regreport.stats.inference.variance import FULL_LEVERAGE, term_precisions, window_totals
 from regreport.stats.linear.space import FStepper, LinearSpace
 from regreport.stats.problem import Problem
 
@@ -24,17 +24,22 @@ class WaldStepper(FStepper):
         if problem.intercept:
             values = values - np.average(values, axis=1, weights=weights, keepdims=True)
         self.values = values * np.sqrt(weights)
+        self._constant_leverage = problem.intercept * weights / weights.sum()
         self.root = triangulate(self.values.T)
         self.problem, self.sample = problem, sample
         self.owners = np.repeat(np.arange(len(problem.terms)), problem.widths)
 
     def tests(self, members: Bools, data_sets: Ints) -> tuple[Floats, Floats]:
         f, df = super().tests(members, data_sets)
-        space, units = self._space, self.problem.sampling.units
+        space, sampling = self._space, self.problem.sampling
+        if sampling.errors == "design":
+            scale, error_df = 1 - 1 / sampling.units, df + sampling.units - space.n
+        else:  # under imputation the effective n allows for the missing information
+            scale, error_df = space.n / sampling.cases, df
         with np.errstate(all="ignore"):
             ratios = self._wald_over_partial_fit(space.with_forced(members[0]))[~space.forced]
             # F * width / df is the term's saving over the SSE that remains.
-            return f / df * ratios / self.sample.fraction * (1 - 1 / units), df + units - space.n
+            return f / df * ratios / self.sample.fraction * scale, error_df
 
     def _wald_over_partial_fit(self, in_model: Bools) -> Floats:
         """For each term, Wald's chi-square over (its saving in SSE / the remaining SSE)."""
@@ -59,6 +64,14 @@ class WaldStepper(FStepper):
         effects = directions @ self.values[-1]
         gained = directions * (effects * ~inside[:-1])[:, None]
         residuals = residual - np.add.reduceat(gained, starts)
+        sse, sampling = np.sum(residuals**2, axis=1), self.problem.sampling
+        if sampling.errors == "robust":
+            entering = np.add.reduceat(directions**2 * ~inside[:-1, None], starts)
+            leverage = self._constant_leverage + np.sum(basis**2, axis=0) + entering
+            parameters = len(basis) + self.problem.intercept + widths * ~in_model
+            typical = np.sqrt(sse / (self.sample.size - parameters))[:, None]
+            residuals = np.where(leverage > FULL_LEVERAGE, typical, residuals / (1 - leverage))
         scores = directions * residuals[self.owners]
-        precisions = term_precisions(scores, effects, starts, wide, self.sample.clusters)
-        return precisions * np.sum(residuals**2, axis=1)
+        if sampling.errors == "newey_west":
+            scores = window_totals(scores, sampling.lags)
+        return term_precisions(scores, effects, starts, wide, self.sample.clusters) * sse

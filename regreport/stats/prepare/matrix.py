@@ -30,6 +30,8 @@ NEED_ROWS = [
     "weights",
     "cluster",
     "missing",
+    "transform",
+    "errors",
 ]
 
 

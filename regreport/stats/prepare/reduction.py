@@ -8,7 +8,7 @@ import numpy as np
 from regreport.arrays import Ints
 from regreport.data.design import Design
 from regreport.data.terms import Rows
-from regreport.errors import DataError
+from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
 from regreport.spec import Spec
@@ -63,6 +63,7 @@ class _Summary:
             cases=cases,
             kish=float(total**2 / self.weight_squares) if kind == "sampling" else cases,
             weight_kind=kind,
+            requested=spec.errors,
             lightest=float(self.lightest * self.rows / total),
             heaviest=float(self.heaviest * self.rows / total),
             clusters=len(np.unique(np.concatenate(self.clusters))) if self.clusters else None,
@@ -118,6 +119,11 @@ def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
             f"Too few rows: a regression needs at least {FEWEST_ROWS}, and only {sampling.cases} "
             "can be used.",
             "Supply more rows, or choose columns with fewer gaps.",
+        )
+    if sampling.errors == "newey_west" and sampling.weight_kind == "frequency":
+        raise SpecError(
+            "Newey-West errors need one case in each row, in time order, and frequency weights "
+            "put several in a row. Use errors='robust', or weight_kind='precision' for averages."
         )
     if sampling.clusters == 1:
         raise DataError(

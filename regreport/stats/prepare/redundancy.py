@@ -43,7 +43,7 @@ def screen(
 ) -> Screened:
     """Of two predictors that say the same, a forced one stays, or else the finer or the earlier.
 
-    A categorical loses only the levels that the others determine.
+    A categorical loses only the levels that the others determine, and a curve only such columns.
     """
     owners = [(t, v) for t in terms for v in t.variables for _ in v.columns]
     reasons = dict(set_aside)
@@ -63,7 +63,8 @@ def screen(
         column, sources = found
         term, variable = owners[column]
         kept.remove(column)
-        if not (variable.levels and all(owners[source][0] is term for source in sources)):
+        wide = variable.levels or variable.curved
+        if not (wide and all(owners[source][0] is term for source in sources)):
             makers = (owners[source][1] for source in sorted(sources))
             overlaps.setdefault(variable.name, {}).update(
                 {o: None for o in makers if o != variable}
@@ -78,8 +79,9 @@ def screen(
             others = list(overlaps.get(variable.name, ()))
             lost, why = [], REDUNDANT if others else _CONSTANT
             if stays := is_kept.intersection(own):
-                variables.append(_with_levels_present(variable, own, is_kept, factor))
+                variables.append(_with_columns_kept(variable, own, is_kept, factor))
                 lost = [f"“{name}”" for name in variable.levels if name not in variables[-1].levels]
+                lost += ["part of its curve"] * variable.curved
                 why = _OVERLAPS
             if others or not stays:
                 facts = {
@@ -115,11 +117,14 @@ def _first_dependent(
     return (kept[copies[0, 0]], [kept[copies[0, 1]]]) if len(copies) else None
 
 
-def _with_levels_present(
+def _with_columns_kept(
     variable: Variable, own: list[int], kept: set[int], factor: Factor
 ) -> Variable:
     if kept.issuperset(own):
         return variable
+    if basis := variable.basis:
+        parts = tuple(part for c, part in zip(own, basis.parts, strict=True) if c in kept)
+        return replace(variable, basis=replace(basis, parts=parts))
     reference, levels = variable.levels[0], dict(zip(own, variable.levels[1:], strict=True))
     if factor.means[own].sum() > 1 - 1e-12:  # no row has the reference; a dropped level took over
         dropped = [column for column in own if column not in kept]

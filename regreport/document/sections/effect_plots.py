@@ -1,0 +1,109 @@
+"""Effect plots: the fitted response along a curved or logged predictor, in their own units."""
+
+from contextlib import suppress
+
+import pandas as pd
+
+from regreport.data.terms import Variable
+from regreport.document.blocks import Figure
+from regreport.document.charts import Axis, Line, Lines
+from regreport.document.formats import show
+from regreport.document.language.direction import is_binary
+from regreport.document.language.naming import names_of
+from regreport.document.parts import figure, numbers
+from regreport.errors import UndefinedError
+from regreport.stats.analyses.effects import effect_curve
+from regreport.stats.analyses.fit import Fit
+
+LEAST_TURN = 0.1
+"""The part of a curve's height by which it must come back to be said to turn."""
+SHAPES = {
+    (): "The fitted {y} shows no clear change with {x}",
+    (1,): "The fitted {y} rises with {x}",
+    (-1,): "The fitted {y} falls as {x} rises",
+    (-1, 1): "The fitted {y} is lowest where {x} is about {turn}, and higher on either side",
+    (1, -1): "The fitted {y} is highest where {x} is about {turn}, and lower on either side",
+}
+WAVY = "The fitted {y} rises and falls more than once along {x}"
+
+
+def effect_figures(model: Fit) -> list[Figure]:
+    """One for each of the model's transformed predictors that enough cases vary in."""
+    figures = []
+    for term in model.problem.terms:
+        for variable in term.variables if term.name in model.terms else ():
+            if variable.basis:
+                with suppress(UndefinedError):
+                    figures.append(effect_figure(model, variable))
+    return figures
+
+
+def effect_figure(model: Fit, variable: Variable) -> Figure:
+    """Of any numeric predictor in the model."""
+    problem, names = model.problem, names_of(model.problem)
+    curve = _curve(model, variable)
+    x, y = names.short[variable.name], names.short[problem.response.name]
+    line = Line(
+        name="Fitted",
+        x=tuple(curve.index.tolist()),
+        y=numbers(curve["predicted"]),
+        low=numbers(curve["low"]),
+        high=numbers(curve["high"]),
+    )
+    up = Axis(title=y, format="percent" if _is_chance(problem.response) else "number")
+    return figure(
+        problem,
+        f"Effect plot: {y} by {x}",
+        Lines(lines=(line,), x_axis=Axis(title=x), y_axis=up),
+        shape_of(model, variable),
+        "Line chart of the fitted response with its interval",
+        len(problem.variables) > 1 and "The other predictors are held at their averages.",
+        not model.exact and f"The {problem.confidence} interval lies around the line.",
+        problem.response.logged and "The response was logged, so the line is its geometric mean.",
+        "The most extreme values are left off.",
+    )
+
+
+def shape_of(model: Fit, variable: Variable) -> str:
+    """The fitted curve in a sentence, with no full stop."""
+    problem, names, curve = model.problem, names_of(model.problem), _curve(model, variable)
+    term = next(term.name for term in problem.terms if variable in term.variables)
+    chance = model.term_tests.at[term, "p"] >= problem.confidence.alpha
+    signs, turns = ((), []) if chance else _stretches(curve)
+    turn = show(turns[0]) if turns else ""
+    return SHAPES.get(signs, WAVY).format(y=names.response, x=names.quote(variable.name), turn=turn)
+
+
+def _curve(model: Fit, variable: Variable) -> pd.DataFrame:
+    least = model.problem.spec.report.min_base
+    return effect_curve(model.problem, model.terms, model.intercept, variable, least)
+
+
+def _is_chance(response: Variable) -> bool:
+    return is_binary(response) and response.scale is not None and response.scale.low == 0
+
+
+def _stretches(curve: pd.DataFrame) -> tuple[tuple[int, ...], list[float]]:
+    """Whether each stretch rises or falls, and the places where the curve turns.
+
+    A move counts if it is a fair part of the curve's height, and beyond the margins of its ends.
+    """
+    heights, margins = curve["predicted"], ((curve["high"] - curve["low"]) / 2).fillna(0)
+    least = LEAST_TURN * (heights.max() - heights.min())
+    signs: list[int] = []
+    turns = []
+    lowest = highest = heights.index[0]
+    for at, height in heights.items():
+        lowest = at if height < heights[lowest] else lowest
+        highest = at if height > heights[highest] else highest
+        for sign, start in ((1, lowest), (-1, highest)):
+            needed = max(least, margins[at], margins[start])
+            if signs[-1:] != [sign] and sign * (height - heights[start]) > needed:
+                signs.append(sign)
+                turns.append(start)
+                lowest = highest = at
+                break
+    # With no clear stretch, a straight or logged link still has the sign that its test confirms.
+    if not signs and (heights.is_monotonic_increasing or heights.is_monotonic_decreasing):
+        signs = [1 if heights.is_monotonic_increasing else -1]
+    return tuple(signs), turns[1:]
