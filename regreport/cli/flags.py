@@ -83,6 +83,7 @@ _TABLES = {
     "where": _CODES,
     "recode": _TableSyntax("COLUMN=BOX|OLD:NEW,OLD:NEW", _recoding),
     "good_end": _TableSyntax("COLUMN=low|high", str.strip),
+    "transform": _TableSyntax("COLUMN=quadratic|spline|log", str.strip),
     "commentary": _TableSyntax("SECTION=TEXT", str),
 }
 _TEXTS = _TableSyntax("COLUMN=TEXT", str)

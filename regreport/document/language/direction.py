@@ -7,6 +7,8 @@ from regreport.document.language.naming import Names, clip
 from regreport.document.language.wording import amount, quoted
 
 SMALL_SPREAD, LARGE_SPREAD = 0.4, 100
+LOG_STEP = 0.1
+"""The relative rise by which a logged predictor is described."""
 
 
 def leaning(scale: Scale | None) -> int:
@@ -43,6 +45,9 @@ def effect(
 ) -> str:
     """A coefficient as a clause: "each extra point on X goes with a rise of 0.4 in Y"."""
     name = names.quote(predictor.name)
+    if predictor.logged:
+        change = movement(response, slope * math.log1p(LOG_STEP), names)
+        return f"each rise of {LOG_STEP:.0%} in {name} goes with {change}"
     if is_binary(predictor):
         step = f"{_event(predictor)} on {name}"
     elif label := end_label(predictor):
@@ -58,7 +63,10 @@ def effect(
 
 
 def movement(response: Variable, change: float, names: Names) -> str:
-    """A change in the response's codes, in the words of its labels."""
+    """A change in the response's codes, in the words of its labels; or in its log, as a percent."""
+    if response.logged:
+        size = amount(100 * abs(math.expm1(change)))
+        return f"a {'rise' if change > 0 else 'fall'} of {size}% in {names.response}"
     side, size = (1 if change > 0 else -1) * leaning(response.scale), amount(abs(change))
     if is_binary(response):
         points = f"{amount(100 * abs(change))} percentage points"

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from regreport.document.blocks import Heading, Paragraph, Span, Text
 from regreport.document.language.claims import measure_of
-from regreport.document.language.wording import MEASURE_NAMES, unbroken
+from regreport.document.language.naming import column_label, names_of
+from regreport.document.language.wording import MEASURE_NAMES, number, quoted, series, unbroken
 from regreport.document.parts import point
 from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
@@ -43,9 +44,30 @@ FORMULAS = (
 )
 RUBIN = "Rubin, D. B. (1987). *Multiple Imputation for Nonresponse in Surveys*. Wiley."
 
+MACKINNON = (
+    "MacKinnon, J. G. and White, H. (1985). Some heteroskedasticity-consistent covariance matrix "
+    "estimators with improved finite sample properties. *Journal of Econometrics*, 29(3), 305–325."
+)
+NEWEY = (
+    "Newey, W. K. and West, K. D. (1987). A simple, positive semi-definite, heteroskedasticity "
+    "and autocorrelation consistent covariance matrix. *Econometrica*, 55(3), 703–708."
+)
+ERROR_SOURCES = {"robust": [MACKINNON], "newey_west": [NEWEY]}
+TRANSFORMS = {
+    "log": "{x} enters as its natural log.",
+    "quadratic": "{x} is a quadratic: the value, and its squared distance from {knots}.",
+    "spline": "{x} is a natural cubic spline with knots at {knots}.",
+}
+CLASSICAL_REST = (
+    "The criteria, the correlations’ tests and the steps in simulations stay classical."
+)
+
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
-    cited = sorted([*REFERENCES, RUBIN] if problem.sampling.imputed else REFERENCES)
+    sampling = problem.sampling
+    cited = sorted(
+        [*REFERENCES, *[RUBIN] * sampling.imputed, *ERROR_SOURCES.get(sampling.errors, [])]
+    )
     methods = Text(content=tuple(_methods(problem, options)))
     references = Text(content=tuple(map(_reference, cited)), role="small")
     headline = "Least squares, with the definitions of SAS PROC REG"
@@ -96,12 +118,18 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             "correction.",
             f"The seed is {spec.seed}.",
         )
+    yield from _transforms(problem)
+    yield from _errors(problem)
     if problem.sampling.is_complex:
         yield point(
             "Sample design.",
             "Standard errors, degrees of freedom and tests are design-based. The criteria use "
             "the effective n: Kish’s, divided by the design effect of any clustering.",
             spec.cluster is not None and "Resamples and folds take whole clusters.",
+            spec.errors == "robust" and "They are robust to uneven spread already.",
+            spec.errors == "newey_west"
+            and "They stand in place of the Newey-West errors that were asked for, and do not "
+            "allow for time order except within a cluster.",
         )
     if problem.sampling.imputed:
         yield point(
@@ -110,4 +138,48 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             "answers are missing at random given the others. Coefficients are pooled by "
             "Rubin’s rules. Selection and importance use the imputations’ mean cross-product, "
             "with n reduced for the missing information.",
+        )
+
+
+def _transforms(problem: Problem) -> Iterator[Paragraph]:
+    names = names_of(problem)
+    said = [
+        TRANSFORMS[own.basis.kind].format(
+            x=names.quote(own.name), knots=series(f"{knot:.12g}" for knot in own.basis.knots)
+        )
+        for own in problem.variables
+        if own.basis
+    ]
+    if any(variable.curved for variable in problem.variables):
+        said.append("A curve’s columns are tested, selected and credited as one term.")
+    if problem.response.logged:
+        said.append(
+            f"The response is the natural log of {names.response}, so R², the shares, the "
+            "coefficients and the errors are those of the log."
+        )
+    if said:
+        yield point("Transforms.", *said)
+
+
+def _errors(problem: Problem) -> Iterator[Paragraph]:
+    sampling = problem.sampling
+    if sampling.errors == "robust":
+        yield point(
+            "Standard errors.",
+            "They are robust (HC3), so they allow for uneven spread. Terms, the whole model and "
+            "each step of selection have Wald tests on them.",
+            CLASSICAL_REST,
+        )
+    elif sampling.errors == "newey_west":
+        dates = problem.require_rows("Newey-West errors").time_order.column
+        order = quoted(column_label(problem, dates)) if dates else "the file"
+        yield point(
+            "Standard errors.",
+            "They are Newey and West’s, so they allow for uneven spread and for correlation "
+            f"between rows up to {number(sampling.lags)} apart in the order of {order}. That lag "
+            f"is {unbroken('4(n/100)^(2/9),')} rounded down. Terms, the whole model and each step "
+            "of selection have Wald tests on them.",
+            problem.spec.resamples != 0
+            and f"Resamples and folds take runs of {number(sampling.lags + 1)} neighbouring rows.",
+            CLASSICAL_REST,
         )

@@ -1,27 +1,33 @@
 """Residual plots. Cases are counted in the cells of a grid, so none can be read off a point."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from regreport.arrays import Floats
-from regreport.document.blocks import Figure
+from regreport.document.blocks import Figure, Table
 from regreport.document.charts import Axis, Guide, Panels, Scatter
 from regreport.document.formats import show
 from regreport.document.language.bases import base, sample_note
 from regreport.document.language.direction import is_binary
+from regreport.document.language.naming import column_label, names_of
 from regreport.document.language.wording import (
     agree,
     capital,
     count,
     number,
     portion,
+    quoted,
     sentences,
     series,
 )
-from regreport.document.parts import text
+from regreport.document.parts import TableColumn, table, text
 from regreport.document.sections import Draft, NotApplicable
+from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
+from regreport.stats.analyses.fit import fit
 from regreport.stats.analyses.residual_checks import (
     FEWEST_TO_JUDGE,
     INFLUENTIAL,
@@ -37,6 +43,13 @@ PATTERNS = {
     "uneven_spread": "uneven spread",
     "skew": "skew",
     "heavy_tails": "heavy tails",
+}
+SPREAD = {
+    "model": "The p-values assume normal errors of even spread, so read those near {alpha:g} with "
+    "care.",
+    "design": "The standard errors are design-based, and do not assume an even spread.",
+    "robust": "The standard errors are robust, and do not assume an even spread.",
+    "newey_west": "The standard errors are Newey and West’s, and do not assume an even spread.",
 }
 
 
@@ -61,32 +74,48 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         distance = show(largest, "decimal3") if largest >= 0.001 else "under 0.001"
         finding = f"No single case dominates the fit: the largest Cook’s distance is {distance}"
     summary = text(_summary(problem, checks))
-    return Draft(headline, [summary, _figure(problem, rows, finding)])
+    return Draft(headline, [summary, _figure(problem, rows, finding), _statistics(problem)])
 
 
 def _summary(problem: Problem, checks: ResidualChecks) -> str:
-    rows, patterns, _, outlying, expected = checks
+    rows, patterns = checks.rows, checks.patterns
+    outlying, expected = checks.outlying, checks.expected_outlying
     normal = f"about {number(expected)}" if expected >= 1 else "fewer than one"
     scale, binary = problem.response.scale, is_binary(problem.response)
     return sentences(
         f"In the full model, {portion(outlying, len(rows), 'case')} "
         f"{'lie' if outlying > 1 else 'lies'} more than three standard deviations from the fit; "
         f"normal errors would give {normal}.",
-        "curve" in patterns
-        and not binary
-        and "A straight line misses part of the relationship, so the shares describe only its "
-        "linear part.",
+        "curve" in patterns and not binary and _curve_sentence(problem, checks),
         (binary or bool(set(patterns) - {"curve"}))
-        and (
-            "The standard errors are design-based, and do not assume an even spread."
-            if problem.sampling.errors == "design"
-            else "The p-values assume normal errors of even spread, so read those near "
-            f"{problem.confidence.alpha:g} with care."
-        ),
+        and SPREAD[problem.sampling.errors].format(alpha=problem.confidence.alpha),
         scale is not None
         and not binary
         and "Any diagonal bands come from the steps of the rating scale.",
     )
+
+
+def _curve_sentence(problem: Problem, checks: ResidualChecks) -> str:
+    if not checks.curved:
+        return "The model misses a curve, so the shares describe only the part that it fits."
+    along = names_of(problem).listed(checks.curved, 4)
+    return (
+        f"The model misses a curve in {along}, so the shares describe only the part that it fits."
+    )
+
+
+def _statistics(problem: Problem) -> Table:
+    full = fit(problem, problem.names, problem.intercept)
+    serial = full.durbin_watson(by_date=True)
+    order = quoted(column_label(problem, serial.dates)) if serial.dates else "the file"
+    columns = [
+        TableColumn("Durbin-Watson D", [serial.d], "decimal3"),
+        TableColumn("First-order autocorrelation", [serial.autocorrelation], "decimal3"),
+    ]
+    with suppress(UndefinedError):
+        columns.append(TableColumn("PRESS", [full.press], "number"))
+    note = f"Rows are in the order of {order}. D is near 2 if neighbouring rows are independent."
+    return table("Residual statistics of the full model", columns, note=note, stub=0)
 
 
 def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
@@ -110,6 +139,7 @@ def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
         y_axis=up,
         diagonal=True,
     )
+    fitted = "Fitted log" if problem.response.logged else "Fitted value"
     sampled = sample_note(problem, "Plots and counts")
     return Figure(
         finding=finding + (sampled and " (in a sample of the cases)"),
@@ -117,7 +147,7 @@ def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
         alt=f"Residuals against fitted values, normal quantiles and leverage. {finding}.",
         chart=Panels(
             titles=("Against the fit", "Against the normal", "Against leverage"),
-            panels=(against("fitted", "Fitted value"), normal, against("leverage", "Leverage")),
+            panels=(against("fitted", fitted), normal, against("leverage", "Leverage")),
         ),
         base=base(problem),
         note=sentences(

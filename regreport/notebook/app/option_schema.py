@@ -20,6 +20,7 @@ _TITLES = {
     "data": "Data file",
     "model": "Chosen model",
     "colors": "Colours",
+    "errors": "Standard errors",
 }
 _WORDS: Mapping[Any, str] = {
     **METHOD_NAMES,
@@ -30,6 +31,7 @@ _WORDS: Mapping[Any, str] = {
     ".": "Point",
     ",": "Comma",
     "auto": "Automatic",
+    "newey_west": "Newey-West",
     "listwise": "Drop the row",
 }
 

@@ -10,7 +10,9 @@ from regreport.arrays import Floats
 from regreport.data.dataset import Dataset
 from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.data.terms import Rows, Variable
+from regreport.errors import UndefinedError
 from regreport.result import result
+from regreport.stats.analyses.autocorrelation import DurbinWatson, durbin_watson
 from regreport.stats.analyses.collinearity import Collinearity, collinearity
 from regreport.stats.inference.distributions import f_log_p_value, holm, t_p_value
 from regreport.stats.inference.estimation import Estimate
@@ -60,21 +62,51 @@ class Fit(ProblemResult):
         return collinearity(self.problem, self.terms, self.intercept, centered)
 
     def diagnostics(self) -> pd.DataFrame:
-        """A row per row used: fitted, residual, studentized, rstudent, leverage and cooks_d.
+        """A row per row used, with its fit, residuals and influence.
 
-        They are of the first imputation, and under frequency weights of one of the row's cases.
+        The columns are fitted, residual, studentized, rstudent, leverage, cooks_d, dffits and
+        press. They are of the first imputation, under frequency weights of one of the row's
+        cases, and for a logged response on the log scale.
         """
         source = self.problem.require_rows("residuals")
         work = partial(_diagnostics, self._estimate.solution, source.frequencies)
         return pd.concat(source.map("Residuals", work))
 
+    def dfbetas(self) -> pd.DataFrame:
+        """A row per row used: how far each coefficient falls without it, in standard errors.
+
+        The errors are the classical ones of the fit without that row, as in SAS's INFLUENCE.
+        """
+        source = self.problem.require_rows("residuals")
+        work = partial(_dfbetas, self._estimate.solution, source.frequencies)
+        return pd.concat(source.map("Influence", work)).set_axis(self.table.index, axis=1)
+
+    @property
+    def press(self) -> float:
+        """The weighted sum of squares of each case's residual from the fit without it.
+
+        It is NaN if a case alone decides a coefficient.
+        """
+        source = self.problem.require_rows("residuals")
+        work = partial(_press, self._estimate.solution, source.frequencies)
+        return 0.0 if self.exact else sum(source.map("Residuals", work))
+
+    def durbin_watson(self, by_date: bool = False) -> DurbinWatson:
+        """Durbin and Watson's `d`, and the residuals' first-order `autocorrelation`.
+
+        Rows are in the order of the file, as in SAS, or if `by_date` of any column of dates.
+        """
+        return durbin_watson(self.problem, self.terms, self.intercept, by_date)
+
     def predict(self, data: Any) -> pd.Series:
         """A prediction for each row of `data`; NaN where a predictor is missing.
 
-        `data` is a path or a table, laid out and coded as the analysed data were.
+        `data` is a path or a table, laid out and coded as the analysed data were. A logged
+        response is predicted in its own units, as a geometric mean.
         """
         fitted, _, index = self._predicted(self._opened(data))
-        return pd.Series(fitted, index, name=self.problem.response.name)
+        response = self.problem.response
+        return pd.Series(response.in_own_units(fitted), index, name=response.name)
 
     def prediction_intervals(self, data: Any) -> pd.DataFrame:
         """For each row of `data`: predicted, mean_low, mean_high, case_low and case_high.
@@ -95,7 +127,7 @@ class Fit(ProblemResult):
             "case_low": fitted - case,
             "case_high": fitted + case,
         }
-        return pd.DataFrame(columns, index)
+        return pd.DataFrame(columns, index).apply(self.problem.response.in_own_units)
 
     @property
     def _estimate(self) -> Estimate:
@@ -131,6 +163,27 @@ class Fit(ProblemResult):
 def _diagnostics(solution: Solution, frequencies: bool, rows: Rows) -> pd.DataFrame:
     weights = None if frequencies else rows.weights
     return pd.DataFrame(solution.diagnostics(rows.values, weights), index=rows.index)
+
+
+def _deletion_diagnostics(solution: Solution, frequencies: bool, rows: Rows) -> pd.DataFrame:
+    table = _diagnostics(solution, frequencies, rows)
+    if "press" not in table:
+        raise UndefinedError("PRESS and DFBETAS exist only for a linear model.")
+    return table
+
+
+def _press(solution: Solution, frequencies: bool, rows: Rows) -> float:
+    squares = _deletion_diagnostics(solution, frequencies, rows)["press"].to_numpy() ** 2
+    return float(np.sum(squares if rows.weights is None else squares * rows.weights))
+
+
+def _dfbetas(solution: Solution, frequencies: bool, rows: Rows) -> pd.DataFrame:
+    """A row moves the effects along its own gradient, by a length that is its DFFITS."""
+    dffits = _deletion_diagnostics(solution, frequencies, rows)["dffits"].to_numpy()
+    gradients = solution.predict(rows.values[solution.columns], solution.effects)[1]
+    lengths = np.linalg.norm(gradients, axis=0)
+    axes = solution.inverse / np.linalg.norm(solution.inverse, axis=1, keepdims=True)
+    return pd.DataFrame((axes @ gradients * dffits / np.where(lengths, lengths, 1)).T, rows.index)
 
 
 @remembered

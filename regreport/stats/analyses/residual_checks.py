@@ -27,6 +27,8 @@ class ResidualChecks(NamedTuple):
     outlying: int
     expected_outlying: float
     """If the errors were normal."""
+    curved: list[str]
+    """The predictors along which the residuals bend, the most marked first."""
 
 
 @remembered
@@ -37,13 +39,43 @@ def residual_checks(problem: Problem) -> ResidualChecks:
     rows = rows[np.isfinite(rows["studentized"])]
     if len(rows) < 3:
         raise UndefinedError("Too few cases have a residual to plot.")
+    patterns = _patterns(rows["fitted"].to_numpy(), rows["studentized"].to_numpy())
+    curved = _curved(problem, rows) if len(rows) >= FEWEST_TO_JUDGE else []
     return ResidualChecks(
         rows=rows,
-        patterns=_patterns(rows["fitted"].to_numpy(), rows["studentized"].to_numpy()),
+        patterns=list(dict.fromkeys(["curve"] * bool(curved) + patterns)),
+        curved=curved,
         influential=int((rows["cooks_d"] > INFLUENTIAL).sum()),
         outlying=int((rows["studentized"].abs() > OUTLYING).sum()),
         expected_outlying=len(rows) * 2 * special.ndtr(-OUTLYING),
     )
+
+
+def _curved(problem: Problem, rows: pd.DataFrame) -> list[str]:
+    """Tries each numeric predictor's own square and cube, which a flat fitted line would hide."""
+    sample, residuals = problem.sample(), rows["studentized"].to_numpy()
+    values = sample.values[0][:-1, rows.index]
+    values = values - values.mean(axis=1, keepdims=True)
+    values /= np.abs(values).max(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+    numeric = [variable for variable in problem.variables if not variable.levels]
+    roots = np.ones(len(rows)) if sample.weights is None else np.sqrt(sample.weights[rows.index])
+    model = np.vstack([values * roots, roots])
+    inverse = np.linalg.pinv(model @ model.T, hermitian=True)
+    # The more predictors are tried, the further from none the largest is by chance.
+    sure, explained = SURE**2 + 2 * np.log(2 * len(problem.variables)), dict[str, float]()
+    for variable in numeric:
+        x = values[problem.columns.index(variable.columns[0])]
+        for power in (x * x * roots, x * x * x * roots):
+            bend = power - inverse @ (model @ power) @ model
+            if bend @ bend <= 1e-9 * (power @ power):  # the model has it already
+                continue
+            bend /= np.linalg.norm(bend)
+            effect = bend @ residuals
+            # HC3's variance, or uneven spread along a skewed predictor would pass for a curve.
+            deleted = (residuals - effect * bend) / np.maximum(1 - bend**2, 1e-10)
+            if effect**2 > max(CURVED * (residuals @ residuals), sure * bend**2 @ deleted**2):
+                explained.setdefault(variable.name, effect**2)
+    return sorted(explained, key=explained.__getitem__, reverse=True)
 
 
 def _patterns(fitted: Floats, residuals: Floats) -> list[str]:

@@ -72,11 +72,14 @@ class LinearSolution(Solution):
         room = np.where((leverage < 1 - 1e-10) & (self.dispersion > 0), 1 - leverage, np.nan)
         with np.errstate(all="ignore"):
             studentized = residual * np.sqrt(weight * df / (self._sse * room))
+            rstudent = studentized * np.sqrt((df - 1) / (df - studentized**2))
             return {
                 "fitted": fitted,
                 "residual": residual,
                 "studentized": studentized,
-                "rstudent": studentized * np.sqrt((df - 1) / (df - studentized**2)),
+                "rstudent": rstudent,
                 "leverage": leverage,
                 "cooks_d": studentized**2 * leverage / (room * len(self.effects)),
+                "dffits": rstudent * np.sqrt(leverage / room),
+                "press": residual / room,
             }

@@ -46,7 +46,7 @@ def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
     matrix = pd.DataFrame(values[:, :10_000].T).corr(min_periods=FEWEST_ANSWERS).to_numpy()
     for later, earlier in np.argwhere(np.tril(np.abs(matrix), -1) > 1 - 1e-12):
         copy, original = owners[later], owners[earlier]
-        if not copy.levels and original.name not in reasons:
+        if not (copy.levels or copy.curved) and original.name not in reasons:
             why = Sentence(REDUNDANT, x=copy.mention, others=original.mention)
             reasons.setdefault(copy.name, why)
     return reasons

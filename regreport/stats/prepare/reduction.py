@@ -16,6 +16,7 @@ from regreport.stats.inference.row_source import Imputations, RowSource, repeat
 from regreport.stats.inference.sampling import SamplingDesign
 from regreport.stats.linear.least_squares import LinearModel
 from regreport.stats.prepare import imputation
+from regreport.stats.prepare.curve_imputation import with_curves_kept
 from regreport.stats.prepare.redundancy import screen
 from regreport.stats.problem import Problem
 
@@ -149,8 +150,9 @@ def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dic
     if not np.isnan(rows.values).any():
         return None, {}
     set_aside = imputation.unimputable(rows, variables)
-    usable = [v.name not in set_aside for v in variables for _ in v.columns]
-    return imputation.impute(rows, np.array([*usable, True]), design.spec.seed), set_aside
+    usable = np.array([v.name not in set_aside for v in design.variables for _ in v.columns])
+    drawn = imputation.impute(rows, usable, design.spec.seed)
+    return with_curves_kept(drawn, variables, usable, design.spec.seed), set_aside
 
 
 def _check_fits_in_memory(rows: int, width: int) -> None:
