@@ -48,7 +48,10 @@ class Dataset(ABC):
     """Whether the rows are on a cluster, where they are to stay."""
 
     notes: tuple[str, ...] = ()
-    """Sentences on what the reader set aside, such as a title or a totals row."""
+    """Sentences on what the reader set aside, such as a title or a totals row.
+
+    What they quote from the file is in brackets, which a report leaves out.
+    """
 
     @abstractmethod
     def map(

@@ -34,6 +34,8 @@ from regreport.document.theme import DEFAULT_COLORS, Theme
 from regreport.errors import SpecError, UndefinedError
 from regreport.progress import checkpoint
 from regreport.spec import ReportSpec, SectionName, Spec
+from regreport.stats.analyses.audit import audit
+from regreport.stats.analyses.disclosure import publishable
 from regreport.stats.problem import Problem
 
 # Each section's title, and the function that writes it.
@@ -64,14 +66,15 @@ LOGO_TYPES = {
 
 def compose(problem: Problem, spec: Spec, dataset: Dataset) -> Document:
     """`spec` is as the user gave it, with the report's options."""
+    problem = publishable(problem, spec.report.min_base)
     options, response = spec.report, names_of(problem).whole[problem.response.name]
     subtitle = " · ".join(filter(None, ("Driver analysis", scope(problem))))
     # A logo that cannot be read, or a mistyped term, fails before the long work.
     document = empty_document(f"What drives {quoted(clip(response, 120))}", subtitle, options)
     if isinstance(options.model, tuple):
         problem.terms_matching(options.model, "model")
-    content = {"sections": _sections(problem, options), "provenance": provenance_of(spec, dataset)}
-    return document.model_copy(update=content)
+    sections, provenance = _sections(problem, options), provenance_of(spec, dataset, problem)
+    return document.model_copy(update={"sections": sections, "provenance": provenance})
 
 
 def empty_document(default_title: str, subtitle: str, options: ReportSpec) -> Document:
@@ -141,10 +144,14 @@ def _sections(problem: Problem, options: ReportSpec) -> tuple[Section, ...]:
     drafts = _drafts(problem, options)
     # The appendix is what follows the last of the front sections, wherever the user puts them.
     last_front = max((place for place, name in enumerate(drafts) if name in FRONT), default=-1)
-    stems, sections = names_of(problem).stems, []
+    names, sections = names_of(problem), []
+    stems = names.stems
+    withheld = [names.said(found) for found in audit(problem).findings if found.kind == "withheld"]
     for place, (name, (headline, blocks)) in enumerate(drafts.items()):
         if stems and (noted := with_note(blocks, stems)):
             blocks, stems = noted, ""
+        if withheld and place == 0 and name != "data":
+            blocks = [*blocks, small(*withheld)]
         title, appendix = CHAPTERS[name][0], place > last_front
         blocks = with_commentary(tuple(blocks), options.commentary.get(name, ""))
         sections.append(

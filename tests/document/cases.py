@@ -114,7 +114,9 @@ EDGES = {
         linear([1, 0.5]).assign(f=2), weights="f", weight_kind="frequency"
     ),
     "three clusters": lambda: analysis(
-        linear([1, 0.5, 0]).assign(c=lambda f: f.index % 3), cluster="c"
+        linear([1, 0.5, 0]).assign(c=lambda f: f.index % 3),
+        cluster="c",
+        report={"min_base": 3},
     ),
     "segments": lambda: survey(by="region"),
     "many segments": lambda: analysis(

@@ -54,7 +54,7 @@ def test_small_random_problems_give_whole_reports(seed):
     }
     if seed % 2:
         frame, options["weights"] = frame.assign(w=random.lognormal(0, 1, n)), "w"
-    check_whole(analysis(frame, **options).report().document)
+    check_whole(analysis(frame, **options).report(min_base=4).document)
 
 
 def test_one_predictor_is_not_ranked_against_itself():

@@ -4,6 +4,7 @@ from functools import cache
 
 import pytest
 
+from regreport.data.phrases import Mention, Sentence
 from regreport.document.blocks import Figure, Table
 from regreport.document.language.naming import LONGEST_NAME, names_of
 from regreport.document.language.wording import percent, portion, series
@@ -149,7 +150,8 @@ def test_items_that_follow_several_stems_keep_what_tells_them_apart():
 
 def test_an_error_is_quoted_by_its_cause_alone():
     names = names_of(edge("exact fit").correlations().problem)
-    error = UndefinedError("'y' is made of 'x1' and 'x2'.", "Leave one out.")
+    facts = {key: Mention(x, repr(x)) for key, x in {"y": "y", "a": "x1", "b": "x2"}.items()}
+    error = UndefinedError(Sentence("{y} is made of {a} and {b}.", **facts), "Leave one out.")
     assert str(error) == "'y' is made of 'x1' and 'x2'. Leave one out."
     assert names.said(error) == "“y” is made of “x1” and “x2”."
     assert "leave them out" not in words(*document("exact fit").sections)

@@ -1,7 +1,7 @@
 """A dataset whose reading is settled, as blocks of coded rows."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -51,6 +51,37 @@ class Design:
     _segment_values: Mapping[int, Sequence[int | float | str]]
     codebook: Codebook
     _held: tuple[Rows, ...] | None = None
+    withheld: Mapping[str, str] = field(default_factory=dict)
+    """Predictors that a report sets aside, and why. One with no reason is not even named."""
+
+    @property
+    def schemes(self) -> tuple[Scheme, ...]:
+        """Of the predictors."""
+        return self._coder.predictors
+
+    @property
+    def is_segment(self) -> bool:
+        return self._coder.segment is not None
+
+    def with_schemes(self, changed: Mapping[str, Scheme]) -> "Design":
+        """The same rows, with these predictors coded in another way."""
+        schemes = {own.variable.name: own for own in self.schemes} | dict(changed)
+        terms = tuple(
+            replace(term, variables=tuple(schemes[own.name].variable for own in term.variables))
+            for term in self.terms
+        )
+        coder = replace(self._coder, predictors=tuple(schemes.values()))
+        return replace(self, terms=terms, _coder=coder)
+
+    def without_segments(self, positions: Sequence[int], reason: str) -> "Design":
+        """Without the rows of these segments."""
+        rows = int(self._attrition.used[list(positions)].sum())
+        ledger = replace(
+            self.ledger,
+            rows_used=self.ledger.rows_used - rows,
+            dropped={**self.ledger.dropped, reason: rows},
+        )
+        return replace(self, ledger=ledger, _coder=replace(self._coder, excluded=tuple(positions)))
 
     @property
     def variables(self) -> tuple[Variable, ...]:

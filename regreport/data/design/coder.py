@@ -71,6 +71,8 @@ class Coder:
     """The predictors whose gaps drop a row."""
     drops_rows: bool
     segment: int | None = None
+    excluded: tuple[int, ...] = ()
+    """Segments whose rows are dropped."""
 
     @property
     def columns(self) -> list[str]:
@@ -125,6 +127,8 @@ class Coder:
         ]
         if segments is not None and self.segment is not None:
             faults.append(segments != self.segment)
+        if segments is not None and self.excluded:
+            faults.append(np.isin(segments, self.excluded))
         return np.flatnonzero(~np.logical_or.reduce(faults)) if faults else None
 
 

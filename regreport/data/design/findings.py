@@ -219,7 +219,7 @@ def _inferred_codes(codebook: Codebook, variables: Mapping[str, Variable]) -> It
             "missing_code",
             "note",
             Sentence(
-                "{code} was read as missing in {names} ({answers}).",
+                "In {names}, {code} was read as missing ({answers}).",
                 code=shown,
                 names=mentions(own, 3),
                 answers=counted(sum(rows for _, rows in places), "answer"),

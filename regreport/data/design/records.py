@@ -1,6 +1,7 @@
 """Each variable's line of the audit: how it was read, and what its gaps cost."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import plain, to_answer
@@ -29,6 +30,11 @@ def record(entry: Entry, variable: Variable, attrition: Attrition, spec: Spec) -
         cost=attrition.sole_gaps.get(name, 0),
         missing_in=attrition.gaps_when_usable.get(name, 0),
     )
+
+
+def recoded(line: VariableRecord, entry: Entry, variable: Variable, spec: Spec) -> VariableRecord:
+    """The same line for other categories or options."""
+    return replace(line, coding="; ".join(_coding(entry, variable, spec)))
 
 
 def _coding(entry: Entry, variable: Variable, spec: Spec) -> Iterator[str]:

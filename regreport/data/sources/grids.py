@@ -135,7 +135,7 @@ class Grid:
         self._notes.append(
             f"A summary row ({first}) was set aside."
             if len(rows) == 1
-            else f"{len(rows):,} rows that summarise others were set aside. The first is {first}."
+            else f"{len(rows):,} rows that summarise others (such as {first}) were set aside."
         )
         self._subtotals = rows
         return True

@@ -1,5 +1,6 @@
 """Which cases a result rests on, in words."""
 
+from regreport.data.design.stray_answers import recoded_as
 from regreport.document.language.naming import column_label
 from regreport.document.language.wording import series
 from regreport.stats.problem import Problem
@@ -41,6 +42,15 @@ def scope(problem: Problem) -> str:
     for name, allowed in problem.spec.where.items():
         declared = problem.source and problem.source.design.dataset.columns.get(name)
         labels = declared.value_labels if declared else {}
-        values = series((labels.get(value, str(value)) for value in allowed), 6, "or")
+        words = (
+            _value_name(problem, name, value) or labels.get(value, str(value)) for value in allowed
+        )
+        values = series(dict.fromkeys(words), 6, "or")
         filters.append(f"{column_label(problem, name)}: {values}")
     return "; ".join(filters)
+
+
+def _value_name(problem: Problem, column: str, value: object) -> str:
+    """The name that `recode` gives a value, which spares quoting what someone typed."""
+    new = recoded_as(problem.spec, column, value)
+    return new if isinstance(new, str) else ""

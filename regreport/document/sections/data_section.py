@@ -15,7 +15,8 @@ from regreport.document.parts import (
 )
 from regreport.document.sections import Draft
 from regreport.spec import ReportSpec
-from regreport.stats.analyses.audit import Audit, audit
+from regreport.stats.analyses.audit import Audit
+from regreport.stats.analyses.disclosure import public_audit
 from regreport.stats.problem import Problem
 
 MOST_LEFT_OUT = 12
@@ -28,7 +29,7 @@ WEIGHT_KINDS = {
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
-    return describe(audit(problem))
+    return describe(public_audit(problem, options.min_base))
 
 
 def describe(result: Audit) -> Draft:

@@ -1,4 +1,4 @@
-"""Residual plots. Cases are counted in the cells of a grid, so none can be read off a point."""
+"""Residual plots. Each point is the mean of several cases, so none can be read off."""
 
 from contextlib import suppress
 
@@ -9,7 +9,6 @@ from scipy import special
 from regreport.arrays import Floats
 from regreport.document.blocks import Figure, Table
 from regreport.document.charts import Axis, Guide, Panels, Scatter
-from regreport.document.formats import show
 from regreport.document.language.bases import base, sample_note
 from regreport.document.language.direction import is_binary
 from regreport.document.language.naming import column_label, names_of
@@ -28,6 +27,7 @@ from regreport.document.sections import Draft, NotApplicable
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.fit import fit
+from regreport.stats.analyses.microaggregation import grouped_points
 from regreport.stats.analyses.residual_checks import (
     FEWEST_TO_JUDGE,
     INFLUENTIAL,
@@ -36,8 +36,6 @@ from regreport.stats.analyses.residual_checks import (
 )
 from regreport.stats.problem import Problem
 
-GRID = 36
-QUANTILES = 99
 PATTERNS = {
     "curve": "a curve",
     "uneven_spread": "uneven spread",
@@ -70,11 +68,10 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         finding = f"{capital(count(influential, 'case'))} {agree(influential, 'has', 'have')} "
         finding += f"a Cook’s distance above {INFLUENTIAL}, enough to move the coefficients"
     else:
-        largest = rows["cooks_d"].max()
-        distance = show(largest, "decimal3") if largest >= 0.001 else "under 0.001"
-        finding = f"No single case dominates the fit: the largest Cook’s distance is {distance}"
+        finding = f"No single case dominates the fit: no Cook’s distance is above {INFLUENTIAL}"
     summary = text(_summary(problem, checks))
-    return Draft(headline, [summary, _figure(problem, rows, finding), _statistics(problem)])
+    figure = _figure(problem, rows, finding, options.min_base)
+    return Draft(headline, [summary, figure, _statistics(problem)])
 
 
 def _summary(problem: Problem, checks: ResidualChecks) -> str:
@@ -118,27 +115,29 @@ def _statistics(problem: Problem) -> Table:
     return table("Residual statistics of the full model", columns, note=note, stub=0)
 
 
-def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
+def _figure(problem: Problem, rows: pd.DataFrame, finding: str, min_base: int) -> Figure:
     residuals, up = rows["studentized"].to_numpy(), Axis(title="Studentised residual")
     zero = (Guide(axis="y", at=0),)
 
-    def against(column: str, title: str) -> Scatter:
-        cells = np.c_[_snapped(rows[column].to_numpy()), _snapped(residuals)]
-        points, counts = np.unique(cells, axis=0, return_counts=True)
+    clusters = problem.sample().clusters
+    units = rows.index.to_numpy() if clusters is None else clusters[rows.index]
+
+    def against(values: Floats | pd.Series, title: str, diagonal: bool = False) -> Scatter:
+        points, counts = grouped_points(np.c_[values, residuals], units, min_base)
         x, y = map(tuple, points.T.tolist())
+        across, guides = Axis(title=title), () if diagonal else zero
         return Scatter(
-            x=x, y=y, counts=counts.tolist(), x_axis=Axis(title=title), y_axis=up, guides=zero
+            x=x,
+            y=y,
+            counts=tuple(counts),
+            x_axis=across,
+            y_axis=up,
+            guides=guides,
+            diagonal=diagonal,
         )
 
-    steps = min(QUANTILES, len(rows))
-    levels = (np.arange(steps) + 0.5) / steps
-    normal = Scatter(
-        x=special.ndtri(levels).round(2).tolist(),
-        y=np.quantile(residuals, levels, method="hazen").round(1).tolist(),
-        x_axis=Axis(title="Normal quantile"),
-        y_axis=up,
-        diagonal=True,
-    )
+    levels = (rows["studentized"].rank(method="first") - 0.5) / len(rows)
+    normal = against(special.ndtri(levels), "Normal quantile", diagonal=True)
     fitted = "Fitted log" if problem.response.logged else "Fitted value"
     sampled = sample_note(problem, "Plots and counts")
     return Figure(
@@ -147,11 +146,15 @@ def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
         alt=f"Residuals against fitted values, normal quantiles and leverage. {finding}.",
         chart=Panels(
             titles=("Against the fit", "Against the normal", "Against leverage"),
-            panels=(against("fitted", fitted), normal, against("leverage", "Leverage")),
+            panels=(
+                against(rows["fitted"], fitted),
+                normal,
+                against(rows["leverage"], "Leverage"),
+            ),
         ),
         base=base(problem),
         note=sentences(
-            "Cases are grouped on a grid, and darker points stand for more of them.",
+            "Each point is the mean of neighbouring cases, and darker points stand for more.",
             sampled,
             not sampled
             and len(rows) < problem.sampling.cases
@@ -159,11 +162,3 @@ def _figure(problem: Problem, rows: pd.DataFrame, finding: str) -> Figure:
             problem.sampling.imputed and "The residuals are those of the first imputation.",
         ),
     )
-
-
-def _snapped(values: Floats) -> Floats:
-    """Round to a grid of round steps, so that no case's exact value can be read off."""
-    span = np.ptp(values) or abs(values[0]) or 1
-    power = 10 ** np.floor(np.log10(span / GRID))
-    step = power * next(size for size in (1, 2, 2.5, 5, 10) if size * power >= span / GRID)
-    return np.round(values / step) * step + 0.0

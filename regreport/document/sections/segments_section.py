@@ -11,9 +11,13 @@ from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.wording import (
     MEASURE_NAMES,
+    agree,
+    capital,
+    count,
     number,
     p_value,
     percent,
+    portion,
     quoted,
     sentences,
     series,
@@ -52,7 +56,7 @@ BASE_COLUMNS: Headings = {
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if problem.spec.by is None:
         raise NotApplicable("No column was named to divide the cases into segments.")
-    return describe(segments(problem, measure_of(problem, options)))
+    return describe(segments(problem, measure_of(problem, options), options.min_base))
 
 
 def describe(result: Segments) -> Draft:
@@ -84,9 +88,12 @@ def describe(result: Segments) -> Draft:
         )
         for name, row in differing.head(MOST_DESCRIBED).to_dict("index").items()
     ]
+    if rest := differing.index[MOST_DESCRIBED:].tolist():
+        also = f"{agree(rest, 'Also differs', 'Also differ')}:"
+        points.append(point(also, f"{names.listed(rest, MOST_NOTES)}."))
     blocks = [*_warnings(result, compared), *remarks(points)]
     if len(compared) > 1 and len(tests) > 1:
-        blocks.append(text(_reading(len(differing), len(tests), tested)))
+        blocks.append(text(_reading(tests)))
     if compared and len(tests) > 1:
         blocks.append(_figure(result, shares, differing.index.tolist(), headline))
         blocks.append(_shares(result, shares))
@@ -99,15 +106,22 @@ def _by_segment(result: Segments, compared: list[str], suffix: str = "") -> pd.D
     return wide.reindex(index=result.tests.index, columns=compared)
 
 
-def _reading(differing: int, terms: int, tested: bool) -> str:
+def _reading(tests: pd.DataFrame) -> str:
+    tested, differing = int(tests["p"].count()), int(tests["differs"].sum())
     if not tested:
         return "Without resampling the gaps between segments cannot be tested, and may be chance."
-    if differing == terms:
-        return "Shares add up to 100% in each segment, so one that rises makes others fall."
-    return (
-        f"The {'other ' if differing else ''}gaps are within what chance would give, allowing for "
-        "the number of drivers compared. Each segment is smaller than the whole, so a modest "
-        "difference can be missed."
+    untested = len(tests) > tested and (
+        f"{capital(count(len(tests) - tested, 'driver'))} could not be tested."
+    )
+    if differing == tested:
+        adding = "Shares add up to 100% in each segment, so one that rises makes others fall."
+        return sentences(adding, untested)
+    alike = portion(tested - differing, len(tests), "driver")
+    return sentences(
+        f"For {alike}, the gaps are within what chance would give, allowing for the number of "
+        "drivers compared.",
+        untested,
+        "Each segment is smaller than the whole, so a modest difference can be missed.",
     )
 
 
@@ -126,6 +140,11 @@ def _warnings(result: Segments, compared: list[str]) -> list[Block]:
         texts.append(f"{named} could not be analysed. The table of bases says why.")
     else:
         texts += _reasons(result)
+    if result.withheld:
+        texts.append(
+            f"{capital(count(result.withheld, 'segment'))} with too few cases "
+            f"{agree(result.withheld, 'is', 'are')} left out and not named, to protect respondents."
+        )
     return warnings("Before you compare", texts)
 
 

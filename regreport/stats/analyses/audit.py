@@ -39,8 +39,12 @@ class Audit(ProblemResult):
 
 @remembered
 def audit(problem: Problem) -> Audit:
-    rows = problem.sampling.rows
-    ledger = Ledger(rows, rows, {}) if problem.source is None else problem.source.design.ledger
+    return audit_of(problem, problem.source.design.ledger if problem.source else None)
+
+
+def audit_of(problem: Problem, ledger: Ledger | None) -> Audit:
+    """A correlation matrix has no ledger."""
+    ledger = ledger or Ledger(problem.sampling.rows, problem.sampling.rows, {})
     records = [asdict(record) for record in ledger.variables]
     table = pd.DataFrame(records).set_index("name") if records else pd.DataFrame()
     findings = [*ledger.findings, *_model_findings(problem), *_base_findings(problem)]
@@ -59,7 +63,8 @@ def audit(problem: Problem) -> Audit:
 
 def _model_findings(problem: Problem) -> Iterator[Finding]:
     for name, reason in problem.set_aside.items():
-        yield Finding("set_aside", "warning", reason, (name,))
+        if reason:  # a report does not name a predictor that it withholds
+            yield Finding("set_aside", "warning", reason, (name,))
     try:
         problem.model.require_error(problem.intercept)
     except UndefinedError as error:

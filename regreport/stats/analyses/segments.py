@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from regreport.arrays import Floats
+from regreport.data.design.disclosure import protected_segment
 from regreport.data.phrases import Sentence
 from regreport.data.terms import Finding
 from regreport.errors import DataError, SpecError, UndefinedError
@@ -40,6 +41,8 @@ class Segments(ProblemResult):
     """
     skipped: Mapping[str, str] = copied()
     """Why, for each segment that could not be analysed."""
+    withheld: int
+    """How many more segments are too small for a report to name."""
     findings: tuple[Finding, ...]
     measure: Measure
     by_label: str
@@ -52,7 +55,7 @@ class Segments(ProblemResult):
 
 
 @remembered
-def segments(problem: Problem, measure: Measure) -> Segments:
+def segments(problem: Problem, measure: Measure, min_base: int = 1) -> Segments:
     by, design = problem.spec.by, problem.require_rows("segments").design
     if by is None:
         raise SpecError("There are no segments. Name their column with the option 'by'.")
@@ -61,8 +64,10 @@ def segments(problem: Problem, measure: Measure) -> Segments:
     shares: dict[str, _Shares] = {}
     bases, skipped, findings = {}, {}, []
     for segment, rows in track("Segments", design.split(), len(design.segments)):
+        if (shown := rows if min_base == 1 else protected_segment(rows, min_base)) is None:
+            continue
         try:
-            part = reduce(rows)
+            part = reduce(shown)
             shares[segment] = _shares(part, exact, len(design.segments))
         except (DataError, UndefinedError) as error:
             skipped[segment] = error.reason
@@ -81,7 +86,7 @@ def segments(problem: Problem, measure: Measure) -> Segments:
         ]
     if not shares:
         reasons = " ".join(f"{name}: {why}" for name, why in list(skipped.items())[:3])
-        raise UndefinedError(f"No value of {by!r} can be analysed on its own. {reasons}")
+        raise UndefinedError(f"No value of {by!r} can be analysed on its own. {reasons}".strip())
 
     base_table = pd.DataFrame.from_dict(
         bases, orient="index", columns=["rows", "effective_n", "r2", "p"]
@@ -92,6 +97,7 @@ def segments(problem: Problem, measure: Measure) -> Segments:
         bases=base_table,
         tests=_tests(names, explained, f"{measure}_share", alpha),
         skipped=skipped,
+        withheld=len(design.segments) - len(shares) - len(skipped),
         findings=(*(found for found in design.ledger.findings if by in found.columns), *findings),
         problem=problem,
         measure=measure,

@@ -100,7 +100,7 @@ def reduce(design: Design) -> Problem:
         cases=sampling.cases,
         intercept=spec.intercept is not False,
         forced=spec.include,
-        set_aside=set_aside,
+        set_aside={**set_aside, **design.withheld},
     )
     factors = [part.factor.take(screened.kept) for part in reduced]
     return Problem(

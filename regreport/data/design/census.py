@@ -1,0 +1,118 @@
+"""Who stands behind each category and segment, counted as far as a minimum base."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Bools, Floats
+from regreport.data.design.coded import Design
+from regreport.data.terms import Rows, Variable
+
+_ROWS_FOR_MEDIAN = 1000
+
+
+@dataclass(frozen=True)
+class Base:
+    """The cases behind a figure; or where there are clusters, some of those."""
+
+    cases: int = 0
+    clusters: frozenset[int] = field(default_factory=frozenset)
+
+    def __add__(self, other: "Base") -> "Base":
+        return Base(self.cases + other.cases, self.clusters | other.clusters)
+
+    @property
+    def size(self) -> int:
+        return len(self.clusters) or self.cases
+
+
+@dataclass(frozen=True)
+class Census:
+    """A size below `min_base` is exact. Any other is only known to reach it."""
+
+    min_base: int
+    everyone: Base
+    levels: dict[str, list[Base]]
+    """By variable. A number has two: the cases at its usual value, and all the others."""
+    segments: list[Base]
+    """The last holds the cases that have no segment."""
+
+    def is_small(self, *bases: Base) -> bool:
+        """Whether they have some cases between them, but too few."""
+        return 0 < sum(bases, Base()).size < self.min_base
+
+    def hardly_varies(self, variable: Variable) -> bool:
+        """Whether all but a few cases have the same answer."""
+        levels = self.levels[variable.name]
+        if variable.levels or (variable.scale and variable.scale.binary):
+            return self.is_small(*sorted(levels, key=lambda base: base.size)[:-1])
+        usual, others = levels
+        return self.is_small(others) and others.cases <= usual.cases
+
+
+def take_census(design: Design, min_base: int) -> Census:
+    """The pass ends once no base is small, which on most data is at the first block."""
+    variables = [*(own for term in design.terms for own in term.variables), design.response]
+    groups = {own.name: range(len(own.levels) or 2) for own in variables}
+    segments = range(0) if design.is_segment else range(len(design.segments))
+    bases: dict[Hashable, Base] = {}
+    usual = next(design.map("Counting cases", _medians), None)
+    if usual is not None:
+        frequencies = design.spec.weights is not None and design.spec.weight_kind == "frequency"
+        wanted = [(name, level) for name, own in groups.items() for level in own]
+        work = partial(_count, variables, usual, len(segments), frequencies, min_base)
+        for block in design.map("Counting cases", work):
+            bases = {key: bases.get(key, Base()) + base for key, base in block.items()}
+            if all(bases[key].size >= min_base for key in (*wanted, *segments)):
+                break
+
+    def of(keys: Iterable[Hashable]) -> list[Base]:
+        return [bases.get(key, Base()) for key in keys]
+
+    levels = {name: of((name, level) for level in own) for name, own in groups.items()}
+    return Census(min_base, bases.get(None, Base()), levels, of([*segments, -1]))
+
+
+def _medians(rows: Rows) -> Floats:
+    """A value that nearly every case shares is the median. Gaps are passed over."""
+    ordered = np.sort(rows.values[:, :_ROWS_FOR_MEDIAN], axis=1)
+    return ordered[np.arange(len(ordered)), np.count_nonzero(~np.isnan(ordered), axis=1) // 2]
+
+
+def _count(
+    variables: Sequence[Variable],
+    usual: Floats,
+    segments: int,
+    frequencies: bool,
+    min_base: int,
+    rows: Rows,
+) -> dict[Hashable, Base]:
+    def base(members: Bools) -> Base:
+        weights = rows.weights if frequencies else None
+        cases = int(np.count_nonzero(members) if weights is None else weights[members].sum())
+        if rows.clusters is None:
+            return Base(cases)
+        return Base(cases, frozenset(pd.unique(rows.clusters[members])[:min_base].tolist()))
+
+    return {key: base(members) for key, members in _groups(variables, usual, segments, rows)}
+
+
+def _groups(
+    variables: Sequence[Variable], usual: Floats, segments: int, rows: Rows
+) -> Iterator[tuple[Hashable, Bools]]:
+    yield None, np.ones(len(rows.index), bool)
+    if segments and rows.segments is not None:
+        yield from ((segment, rows.segments == segment) for segment in range(-1, segments))
+    start = 0
+    for variable in variables:
+        own = slice(start, start := start + len(variable.columns))
+        values = rows.values[own]
+        if variable.levels:
+            members = [(values == 0).all(axis=0), *(values == 1)]
+        else:
+            same = (values == usual[own, None]).all(axis=0)
+            members = [same, ~same & ~np.isnan(values[0])]
+        yield from (((variable.name, level), each) for level, each in enumerate(members))

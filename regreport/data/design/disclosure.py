@@ -1,0 +1,142 @@
+"""The design that a report may show, in which no estimate rests on a few cases.
+
+Hiding a rare category's row would not do: its coefficient follows from the other coefficients and
+the means, or from the sums of squares. So the report's model has no such coefficient.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from regreport.data.coding.scheme import Scheme
+from regreport.data.design.census import Base, Census, take_census
+from regreport.data.design.coded import Design
+from regreport.data.design.records import recoded
+from regreport.data.phrases import Sentence, counted
+from regreport.data.terms import Finding, Variable, mentions
+from regreport.errors import DataError
+
+POOLED = "Rare categories"
+SMALL_SEGMENT = "the segment is too small to report"
+_ADVICE = "If these data expose nobody, lower the report's option min_base."
+
+
+def protected(design: Design, min_base: int) -> Design:
+    """The same design, if it has nothing to protect."""
+    census = take_census(design, min_base)
+    few = fewer_than(design, min_base)
+    if census.is_small(census.everyone):
+        raise DataError(f"A report would rest on {few}, and so give their answers away.", _ADVICE)
+    if census.hardly_varies(design.response):
+        raise DataError(
+            f"On {design.response.name!r}, {few} differ from the rest, so a report would give "
+            "their answers away.",
+            _ADVICE,
+        )
+    small = [place for place, base in enumerate(census.segments[:-1]) if census.is_small(base)]
+    # The whole, less the reports on the other segments, would leave just these few cases.
+    if small and census.is_small(*(census.segments[place] for place in (*small, -1))):
+        return protected(design.without_segments(small, SMALL_SEGMENT), min_base)
+    schemes = {own.variable.name: _pooled(own, census) for own in design.schemes}
+    withheld = [name for name, scheme in schemes.items() if scheme is None]
+    pooled = {
+        own.variable.name: new
+        for own in design.schemes
+        if (new := schemes[own.variable.name]) is not None and new is not own
+    }
+    if len(withheld) == len(schemes):
+        raise DataError(f"Every predictor's estimates would rest on {few}.", _ADVICE)
+    if not (pooled or withheld):
+        return design
+    design = design.with_schemes(pooled)
+    notices = _notices([own.variable for own in pooled.values()], len(withheld), few)
+    design = _with_ledger(design, pooled, withheld, list(notices))
+    return replace(design, withheld=dict.fromkeys(withheld, ""))
+
+
+def protected_segment(design: Design, min_base: int) -> Design | None:
+    """For a segment's shares; None if it is too small to be named.
+
+    Its categories are not pooled again, which would make its shares unlike the other segments'.
+    """
+    census = take_census(design, min_base)
+    if census.everyone.size < min_base or census.hardly_varies(design.response):
+        return None
+    few = fewer_than(design, min_base)
+    withheld = {
+        own.name: Sentence("{x} is left out: {few} differ from the rest.", x=own.mention, few=few)
+        for own in (scheme.variable for scheme in design.schemes)
+        if census.hardly_varies(own)
+    }
+    return replace(design, withheld={**withheld, **design.withheld})
+
+
+def fewer_than(design: Design, min_base: int) -> str:
+    return f"fewer than {counted(min_base, 'cluster' if design.spec.cluster else 'case')}"
+
+
+def _pooled(scheme: Scheme, census: Census) -> Scheme | None:
+    """Rare categories become one, or if still too few join the largest. None withholds it all."""
+    variable = scheme.variable
+    if census.hardly_varies(variable):
+        return None
+    bases = census.levels[variable.name]
+    common = [level for level, base in enumerate(bases) if base.size >= census.min_base]
+    if not variable.levels or len(common) == len(bases):
+        return scheme
+    rare = [level for level in range(len(bases)) if level not in common]
+    names = [variable.levels[level] for level in common]
+    if common and sum((bases[level] for level in rare), Base()).size >= census.min_base:
+        host = len(names)
+        names.append(POOLED + " (pooled)" * (POOLED in names))
+    elif len(common) < 2:
+        return None
+    else:
+        host = max(range(len(common)), key=lambda place: bases[common[place]].cases)
+        names[host] += " or other"
+    places = dict.fromkeys(rare, host) | {level: place for place, level in enumerate(common)}
+    return replace(
+        scheme,
+        variable=replace(variable, levels=tuple(names)),
+        scores={answer: float(places[int(old)]) for answer, old in scheme.scores.items()},
+        bands={band: float(places[int(old)]) for band, old in scheme.bands.items()},
+    )
+
+
+def _notices(pooled: Sequence[Variable], withheld: int, few: str) -> Iterator[Finding]:
+    if pooled:
+        text = Sentence(
+            "To protect respondents, categories of {names} with {few} are not named, and are "
+            "combined with others throughout this report.",
+            names=mentions(pooled),
+            few=few,
+        )
+        yield Finding("withheld", "note", text)
+    if withheld:
+        text = Sentence(
+            "To protect respondents, this report leaves out {predictors} whose estimates would "
+            "rest on {few}.",
+            predictors=counted(withheld, "predictor"),
+            few=few,
+        )
+        yield Finding("withheld", "note", text)
+
+
+def _with_ledger(
+    design: Design, pooled: Mapping[str, Scheme], withheld: Sequence[str], notices: list[Finding]
+) -> Design:
+    """Without the lines that name what is pooled or withheld."""
+    ledger, entries = design.ledger, design.codebook.entries
+    variables = tuple(
+        recoded(own, entries[own.name], pooled[own.name].variable, design.spec)
+        if own.name in pooled
+        else own
+        for own in ledger.variables
+        if own.name not in withheld
+    )
+    kept = [
+        found
+        for found in ledger.findings
+        if not (found.kind == "tiny_category" and found.columns[0] in pooled)
+        and not (found.severity == "note" and set(found.columns) & set(withheld))
+    ]
+    return replace(design, ledger=replace(ledger, variables=variables, findings=(*kept, *notices)))

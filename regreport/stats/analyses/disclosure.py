@@ -1,0 +1,43 @@
+"""The problem and the audit as a report may show them. See docs/privacy.md."""
+
+import math
+
+from regreport.data.design.disclosure import protected
+from regreport.data.design.stray_answers import StrayAnswers
+from regreport.spec import Spec
+from regreport.stats.analyses.audit import Audit, audit_of
+from regreport.stats.prepare.reduction import reduce
+from regreport.stats.problem import Problem, remembered
+
+
+def publishable(problem: Problem, min_base: int) -> Problem:
+    """The same problem, unless one of its estimates rests on fewer than `min_base` cases."""
+    return _refitted(problem, min_base) or problem
+
+
+@remembered
+def _refitted(problem: Problem, min_base: int) -> Problem | None:
+    if problem.source is None or min_base == 1:
+        return None
+    design = protected(problem.source.design, min_base)
+    return None if design is problem.source.design else reduce(design)
+
+
+def public_audit(problem: Problem, min_base: int) -> Audit:
+    """Of a publishable problem, without the file's stray text."""
+    strays = _strays(problem, min_base)
+    return audit_of(problem, None if strays is None else strays.out_of_ledger())
+
+
+def public_spec(problem: Problem, spec: Spec) -> Spec:
+    """Without the stray entries that `missing_codes` and `recode` list."""
+    strays = _strays(problem, spec.report.min_base)
+    return spec if strays is None else strays.out_of_spec(spec)
+
+
+def _strays(problem: Problem, min_base: int) -> StrayAnswers | None:
+    if problem.source is None:
+        return None
+    # One respondent's entry may be repeated in each of their rows.
+    rows_each = problem.sampling.cases / problem.sampling.units if min_base > 1 else 1
+    return StrayAnswers(problem.source.design, math.ceil(min_base * rows_each))
