@@ -72,3 +72,28 @@ def test_ratings_that_differ_by_chance_stay_near_the_middle_of_the_map():
     across = scale_of(chart, "x", 600)
     assert len(set(chart.x)) == 2
     assert all(0.45 < across.at(x) < 0.55 for x in chart.x)
+
+
+@pytest.mark.parametrize(
+    "slopes", [(-0.8, 0.5, 0.2, 0.2), (-0.5, -0.5, 0.3, 0.3), (-0.5, -0.4, -0.3, 0.3)]
+)
+def test_the_negative_drivers_are_reversed_however_strong_or_many(slopes):
+    chart = priority_map(front(ratings(slopes), resamples=0))
+    labels = {f"x{i}" + " (reversed)" * (slope < 0) for i, slope in enumerate(slopes, 1)}
+    assert set(chart.labels) == labels
+
+
+def test_a_stated_good_end_of_the_response_gives_the_aim():
+    frame = ratings([-0.6, -0.4, -0.3], means=[2.5, 3.5, 3])
+    lowered, raised = (front(frame, good_end={"y": end}) for end in ("low", "high"))
+    assert priority_map(lowered).labels == ("x1", "x2", "x3")
+    assert section(lowered, "priorities").headline.startswith("“x1” matters more than average but")
+    assert all("reversed" in label for label in priority_map(raised).labels)
+    assert "Improve first" in priority_map(raised).corners
+
+
+def test_a_small_gap_lies_inside_the_drawn_band():
+    frame = ratings([0.8, 0.1, 0.1], n=20_000, means=[2.9, 3, 3])
+    chart = priority_map(front(frame, resamples=0))
+    left, right = (guide.at for guide in chart.guides if guide.axis == "x")
+    assert left < chart.x[0] < np.mean(chart.x) < right

@@ -62,7 +62,7 @@ class MapPoint(NamedTuple):
     error: float
     """The standard error of that mean."""
     opposed: bool
-    """Whether its clear link has the opposite direction to most of the others'."""
+    """Whether it is turned round because its link is clearly negative."""
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
@@ -76,25 +76,28 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     if not claims.test.passes:
         raise NotApplicable("The overall test found no drivers to set priorities among.")
     drivers = [driver for driver in claims.drivers if driver.name in members]
-    # The direction of most of the clear links, weighted by their shares.
-    majority = -1 if sum(d.direction * d.share for d in drivers if d.clear) < 0 else 1
+    links = [driver.direction for driver in drivers if driver.clear]
+    # Mostly negative links suggest a response to be lowered, such as churn, unless told otherwise.
+    stated = problem.response.name in problem.spec.good_end
+    aim_known, reversing = stated or sum(links) >= 0, stated or 1 in links
     scales = [problem.response.scale, *(v.scale for d in drivers for v in d.term.variables)]
     understood = all(own.good_end for own in scales if own)
-    reading = YES_NO if _yes_no(scale) else ADVICE if majority > 0 and understood else UNJUDGED
-    places = [_place(problem, driver, scale, majority) for driver in drivers]
+    reading = YES_NO if _yes_no(scale) else ADVICE if aim_known and understood else UNJUDGED
+    places = [_place(problem, driver, scale, reversing) for driver in drivers]
     centre = fmean(place.score for place in places), fmean(driver.share for driver in drivers)
 
     names = names_of(problem)
-    major = [p for p in places[:MOST_CHARTED] if p.driver.share > centre[1] and p.driver.clear]
-    if reading is YES_NO:
-        major = [place for place in major if place.driver.direction == majority]
+    major = [
+        place
+        for place in places[:MOST_CHARTED]
+        if place.driver.share > centre[1] and tone_of(place.driver) != "muted"
+    ]
+    band = _band(problem, major or places, scale)
 
     sides: dict[str, list[str]] = {reading.low: [], reading.middle: [], reading.high: []}
     for place in major:
         gap = place.score - centre[0]
-        margin = rating_margin(problem, place.error, len(major))
-        level = abs(gap) <= max(margin, LEAST_GAP * (scale.high - scale.low))
-        side = reading.middle if level else (reading.low, reading.high)[gap > 0]
+        side = reading.middle if abs(gap) <= band else (reading.low, reading.high)[gap > 0]
         sides[side].append(quoted(_label(place, names)))
     headline = "No driver stands out as a priority"
     found = [(own, side) for side, own in sides.items() if own]
@@ -107,10 +110,16 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         points.append(
             f"{aim}, the top left is where to look first."
             if sides[reading.low]
-            else "No driver with a clear link lies reliably in the top left."
+            else "No driver with a clear link and direction lies in the top left."
         )
-    exhibit = _figure(claims, places, scale, centre, reading, headline)
+    exhibit = _figure(claims, places, scale, centre, band, reading, headline)
     return Draft(headline, [exhibit, *remarks(points)])
+
+
+def _band(problem: Problem, judged: list[MapPoint], scale: Scale) -> float:
+    """How far from the average a score is still about average. One width, so it can be drawn."""
+    margin = rating_margin(problem, max(place.error for place in judged), len(judged))
+    return max(margin, LEAST_GAP * (scale.high - scale.low))
 
 
 def _standing(drivers: list[str], side: str, most: int) -> str:
@@ -124,25 +133,29 @@ def _figure(
     places: list[MapPoint],
     scale: Scale,
     centre: tuple[float, float],
+    band: float,
     reading: MapWords,
     finding: str,
 ) -> Figure:
     names, shown = names_of(claims.problem), places[:MOST_CHARTED]
     origin = scale.low if _yes_no(scale) else 0
     middle = centre[0] - origin
-    reach = 2 * fmean(place.error for place in shown) + 2 * LEAST_GAP * (scale.high - scale.low)
     chart = Scatter(
         x=tuple(place.score - origin for place in shown),
         y=tuple(place.driver.share for place in shown),
         x_axis=Axis(
             title=_axis_title(scale, places),
             format="percent" if _yes_no(scale) else "number",
-            covers=(middle - reach, middle + reach),
+            covers=(middle - 2 * band, middle + 2 * band),
         ),
         y_axis=Axis(title=share_title(claims), format="percent"),
         labels=tuple(_label(place, names) for place in shown),
         tones=tuple(tone_of(place.driver) for place in shown),
-        guides=(Guide(axis="x", at=middle), Guide(axis="y", at=centre[1])),
+        guides=(
+            Guide(axis="x", at=middle - band),
+            Guide(axis="x", at=middle + band),
+            Guide(axis="y", at=centre[1]),
+        ),
         corners=reading.corners,
     )
     opposed = [place.driver.name for place in places if place.opposed]
@@ -154,11 +167,12 @@ def _figure(
         chart,
         finding,
         f"Scatter of {len(shown)} drivers by average score and share",
-        f"Dashed lines are the averages of the {count(len(places), 'driver')} on this scale.",
-        "A driver near one could fall on either side of it in another sample.",
+        f"Between the two upright lines a driver is {reading.middle}: its gap is small, or "
+        "could be chance.",
+        f"The line across is the mean share of the {count(len(places), 'driver')} on this scale.",
         "muted" in (chart.tones or ()) and "Grey points have no clear link or direction.",
         bool(opposed)
-        and f"{names.listed(opposed, 3)} {agree(opposed, 'works', 'work')} against the others, so "
+        and f"{names.listed(opposed, 3)} {agree(opposed, 'has', 'each have')} a negative link, so "
         f"{agree(opposed, 'its scale is', 'their scales are')} reversed.",
         len(places) > len(shown) and f"The top {len(shown)} are shown.",
         bool(absent) and f"Not on this scale, and left off: {names.listed(absent, 3)}.",
@@ -185,10 +199,10 @@ def _battery(problem: Problem) -> tuple[Scale, set[str]]:
     return Scale(low, high), members
 
 
-def _place(problem: Problem, driver: Driver, scale: Scale, majority: int) -> MapPoint:
+def _place(problem: Problem, driver: Driver, scale: Scale, reversing: bool) -> MapPoint:
     mean, error = mean_rating(problem, driver.name)
     # A yes-or-no map gives no advice, and "more common" must mean just that.
-    opposed = driver.clear and driver.direction == -majority and not _yes_no(scale)
+    opposed = reversing and driver.clear and driver.direction < 0 and not _yes_no(scale)
     turned = (leaning(driver.term.variables[0].scale) < 0) != opposed
     return MapPoint(driver, scale.low + scale.high - mean if turned else mean, error, opposed)
 
