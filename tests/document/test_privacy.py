@@ -95,8 +95,8 @@ def test_the_report_is_that_of_the_merged_categories(rare, pooled):
     assert "fewer than 5 cases are not named" in words(report.sections[0])
 
 
-def test_who_has_the_rare_category_makes_no_difference():
-    """So nothing about that person can be worked out, by any arithmetic."""
+def test_the_report_does_not_show_which_row_has_the_rare_category():
+    """Both rows are otherwise in the largest category, so no arithmetic can tell them apart."""
     frames = [staff(), staff()]
     frames[0].loc[0, "team"], frames[1].loc[41, "team"] = "Owner", "Owner"
     first, second = (whole(frame).model_dump_json(include={"sections"}) for frame in frames)
@@ -203,6 +203,14 @@ def test_the_questionnaires_own_codes_are_still_recorded():
     report = whole(frame, missing_codes={"x2": [999, "Don't know"]})
     assert rr.Spec.from_toml(report.provenance.spec).missing_codes == {"x2": (999, "Don't know")}
     assert "withheld" not in json.dumps(report.model_dump(mode="json"))
+
+
+def test_an_effect_plot_keeps_to_the_reports_minimum_base():
+    frame = staff()
+    report = analyse(frame, transform={"x1": "quadratic"}).report(min_base=40).document
+    (line,) = blocks(section(report, "regression"), Figure)[0].chart.lines
+    assert (frame["x1"] <= line.x[0]).sum() >= 40 <= (frame["x1"] >= line.x[-1]).sum()
+    assert table(section(report, "data"), "How each").at["x1", "Read as"].endswith("quadratic")
 
 
 def test_no_point_of_a_residual_plot_is_one_case():

@@ -55,7 +55,7 @@ class Census:
 
 def take_census(design: Design, min_base: int) -> Census:
     """The pass ends once no base is small, which on most data is at the first block."""
-    variables = [*(own for term in design.terms for own in term.variables), design.response]
+    variables = design.variables
     groups = {own.name: range(len(own.levels) or 2) for own in variables}
     segments = range(0) if design.is_segment else range(len(design.segments))
     bases: dict[Hashable, Base] = {}

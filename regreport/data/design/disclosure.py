@@ -64,7 +64,7 @@ def protected_segment(design: Design, min_base: int) -> Design | None:
     few = fewer_than(design, min_base)
     withheld = {
         own.name: Sentence("{x} is left out: {few} differ from the rest.", x=own.mention, few=few)
-        for own in (scheme.variable for scheme in design.schemes)
+        for own in design.variables[:-1]
         if census.hardly_varies(own)
     }
     return replace(design, withheld={**withheld, **design.withheld})

@@ -11,6 +11,8 @@ from regreport.data.phrases import listed
 from regreport.data.terms import Kind, Scale, Variable, VariableRecord
 from regreport.spec import Spec
 
+TRANSFORMS = {"log": "logged", "quadratic": "as a quadratic", "spline": "as a spline"}
+
 
 def record(entry: Entry, variable: Variable, attrition: Attrition, spec: Spec) -> VariableRecord:
     name, answers, scale = variable.name, entry.answers, variable.scale
@@ -63,6 +65,8 @@ def _coding(entry: Entry, variable: Variable, spec: Spec) -> Iterator[str]:
         yield f"{scale.good_end} is good"
     if codes := _missing_codes(answers):
         yield f"{listed(codes)} {'is' if len(codes) == 1 else 'are'} missing"
+    if variable.basis:
+        yield TRANSFORMS[variable.basis.kind]
 
 
 def _scale_words(scale: Scale) -> str:

@@ -75,8 +75,7 @@ class StrayAnswers:
     def out_of_ledger(self) -> Ledger:
         design, ledger = self._design, self._design.ledger
         entries, spec = design.codebook.entries, self.out_of_spec(design.spec)
-        variables = {own.variable.name: own.variable for own in design.schemes}
-        variables[design.response.name] = design.response
+        variables = {own.name: own for own in design.variables}
         quotations = {
             answers.shown(answer)
             for answers in (entry.answers for entry in entries.values())

@@ -11,6 +11,7 @@ import pandas as pd
 from regreport.arrays import Floats
 from regreport.data.coding.scheme import Scheme
 from regreport.data.design.coded import Design
+from regreport.data.design.records import TRANSFORMS
 from regreport.data.phrases import counted
 from regreport.data.terms import Rows, Variable, VariableRecord
 from regreport.data.transforms import FEWEST_VALUES, Basis
@@ -18,7 +19,6 @@ from regreport.errors import DataError, SpecError
 from regreport.spec import Transform
 
 MOST_DISTINCT = 10_000
-_CODINGS = {"log": "logged", "quadratic": "as a quadratic", "spline": "as a spline"}
 
 
 class _Values(NamedTuple):
@@ -105,7 +105,7 @@ def _with_bases(design: Design, bases: Mapping[str, Basis]) -> Design:
 
     def record(own: VariableRecord) -> VariableRecord:
         basis = bases.get(own.name)
-        return replace(own, coding=f"{own.coding}; {_CODINGS[basis.kind]}") if basis else own
+        return replace(own, coding=f"{own.coding}; {TRANSFORMS[basis.kind]}") if basis else own
 
     coder = design._coder
     eligibility = replace(coder.eligibility, response=scheme(coder.eligibility.response))

@@ -160,7 +160,8 @@ def _figure(
     )
     opposed = [place.driver.name for place in places if place.opposed]
     mapped = {place.driver.name for place in places}
-    absent = [driver.name for driver in claims.drivers if driver.name not in mapped]
+    bent = [d.name for d in claims.drivers if any(v.basis for v in d.term.variables)]
+    absent = [driver.name for driver in claims.drivers if driver.name not in {*mapped, *bent}]
     return figure(
         claims.problem,
         "Priority map: importance against current performance",
@@ -176,6 +177,7 @@ def _figure(
         f"{agree(opposed, 'its scale is', 'their scales are')} reversed.",
         len(places) > len(shown) and f"The top {len(shown)} are shown.",
         bool(absent) and f"Not on this scale, and left off: {names.listed(absent, 3)}.",
+        bool(bent) and f"Curved or logged, and left off: {names.listed(bent, 3)}.",
         sampling_note(claims),
     )
 
@@ -190,7 +192,8 @@ def _battery(problem: Problem) -> tuple[Scale, set[str]]:
     for term in problem.terms:
         ends = {(v.scale.low, v.scale.high) if v.scale else None for v in term.variables}
         alike = len(ends) == 1 and len({leaning(v.scale) for v in term.variables}) == 1
-        if alike and term.name not in problem.spec.include and (own := ends.pop()):
+        straight = not any(v.basis for v in term.variables)
+        if alike and straight and term.name not in problem.spec.include and (own := ends.pop()):
             batteries[own].add(term.name)
     large = [item for item in batteries.items() if len(item[1]) >= FEWEST_POINTS]
     if not large:

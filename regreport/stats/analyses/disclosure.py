@@ -1,6 +1,7 @@
 """The problem and the audit as a report may show them. See docs/privacy.md."""
 
 import math
+from dataclasses import replace
 
 from regreport.data.design.disclosure import protected
 from regreport.data.design.stray_answers import StrayAnswers
@@ -17,9 +18,12 @@ def publishable(problem: Problem, min_base: int) -> Problem:
 
 @remembered
 def _refitted(problem: Problem, min_base: int) -> Problem | None:
-    if problem.source is None or min_base == 1:
+    if problem.source is None:
         return None
     design = protected(problem.source.design, min_base)
+    if min_base != design.spec.report.min_base:  # effect plots, which displays share, read it here
+        report = design.spec.report.model_copy(update={"min_base": min_base})
+        design = replace(design, spec=design.spec.model_copy(update={"report": report}))
     return None if design is problem.source.design else reduce(design)
 
 
