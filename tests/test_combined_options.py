@@ -17,6 +17,7 @@ EVERYTHING = {
     "predictors": [*RATINGS, "region"],
     "groups": {"Service": ["speed", "staff"]},
     "include": ["range"],
+    "transform": {"price": "quadratic"},
     "weights": "wgt",
     "cluster": "store",
     "by": "wave",
@@ -39,6 +40,24 @@ def results(data, missing):
 def assert_same(found, expected):
     for first, second in zip(found, expected, strict=True):
         pd.testing.assert_frame_equal(first, second, rtol=1e-6)
+
+
+def test_curves_and_a_series_are_the_same_streamed_or_in_partitions(tmp_path, monkeypatch):
+    days = pd.date_range("2022-01-01", periods=len(STORES))
+    data = STORES.assign(day=days).sample(frac=1, random_state=0).reset_index(drop=True)
+    options = {"predictors": RATINGS, "errors": "newey_west", "by": "wave", "resamples": 50}
+    options["transform"] = {"price": "quadratic", "speed": "spline", "staff": "log"}
+
+    def tables_of(source):
+        analysis = rr.Analysis(source, "overall", **options)
+        return analysis.fit().table, analysis.fit().dfbetas(), analysis.segments().table
+
+    expected = tables_of(data)
+    assert_same(tables_of(dd.from_pandas(data, npartitions=3)), expected)
+    data.to_parquet(tmp_path / "days.parquet", row_group_size=90)
+    monkeypatch.setattr(streams, "KEPT_BYTES", 10)
+    monkeypatch.setattr(tables, "BLOCK_ROWS", 70)
+    assert_same(tables_of(tmp_path / "days.parquet"), expected)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".sav", ".parquet"])

@@ -133,6 +133,9 @@ def _columns(design: Design) -> dict[str, Number | Categories]:
     samples, lows, highs = zip(*design.map("Outlining the data", thin), strict=True)
     sample = pd.DataFrame(np.hstack(samples).T, columns=list(numeric))
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
+    for place, (name, (variable, _)) in enumerate(numeric.items()):
+        sample[name] = variable.in_own_units(sample[name].to_numpy())
+        low[place], high[place] = variable.in_own_units(np.array([low[place], high[place]]))
 
     ranks = sample.rank()
     standard = ((ranks - ranks.mean()) / ranks.std(ddof=0)).fillna(0)

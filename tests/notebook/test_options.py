@@ -52,6 +52,8 @@ EDITS = {
     "intercept": (typed(False), False),
     "include": (added("plan_choice"), ("plan_choice",)),
     "groups": (entered("Price", "value*, plan_choice"), {"Price": ("value*", "plan_choice")}),
+    "transform": (entered("coverage", "spline"), {"coverage": "spline"}),
+    "errors": (typed("newey_west"), "newey_west"),
     "alpha_enter": (typed("0.05"), 0.05),
     "alpha_stay": (typed(".1"), 0.1),
     "categorical": (added("plan*"), ("plan*",)),

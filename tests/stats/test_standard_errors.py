@@ -6,6 +6,8 @@ import pytest
 import statsmodels.formula.api as smf
 
 import regreport as rr
+from regreport.stats.analyses.limits import resampler_of
+from regreport.stats.inference.resampling import Batch
 
 ROWS, LAGS = 240, 4
 COVARIANCES = {
@@ -119,3 +121,32 @@ def test_a_category_of_one_is_not_made_certain():
     data.loc[0, "shift"] = "strike"
     robust, classical = ours(data, errors="robust"), ours(data)
     assert robust["shift[strike]"] == pytest.approx(classical["shift[strike]"], rel=0.05)
+
+
+def test_resamples_of_a_series_take_runs_in_time_order():
+    data = series().assign(day=pd.date_range("2021-01-01", periods=ROWS))
+    problem = (
+        rr.Analysis(data.sample(frac=1, random_state=0), "y", errors="newey_west").fit().problem
+    )
+    np.testing.assert_array_equal(problem.sample().values[0][-1], data.y)
+    runs = resampler_of(problem).bootstrap(Batch(0, 3)).reshape(3, -1, LAGS + 1)
+    assert (runs == runs[:, :, :1]).all()
+    assert runs.max() > 1
+
+
+def test_the_sample_of_a_long_series_keeps_neighbours_together(monkeypatch):
+    monkeypatch.setattr("regreport.stats.inference.row_source.SAMPLE_ROWS", 1_000)
+    data = series(rows=4_000)
+    sample = rr.Analysis(data, "y", errors="newey_west").fit().problem.sample()
+    places = pd.Index(data.y).get_indexer(sample.values[0][-1])
+    assert sample.size == 1_000
+    assert np.mean(np.diff(places) == 1) > 0.9
+
+
+@each_kind
+def test_imputing_one_cell_changes_the_steps_little(errors):
+    data = series()
+    whole = rr.Analysis(data, "y", errors=errors).select("forward").table
+    data.loc[3, "idle"] = np.nan
+    imputed = rr.Analysis(data, "y", errors=errors, missing="impute").select("forward").table
+    np.testing.assert_allclose(imputed["f"][:2], whole["f"][:2], rtol=0.01)

@@ -1,5 +1,6 @@
 """The order in time of the rows that a design uses: by a column of dates, or else as filed."""
 
+import re
 import warnings
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,6 +13,9 @@ from regreport.data.design.coded import Design
 
 GLANCE = 200
 LEAST_DATED = 0.9
+_DATE_LIKE = re.compile(r"\d.*\W\d\d|\d{4}\W\d|^[A-Za-z]{3,9}[ -]\d\d(\d\d)?$")
+# Spreadsheets write these, and pandas does not guess them.
+_UNGUESSED = ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%b-%y", "%b-%y", "%b %Y")
 
 
 class TimeOrder(NamedTuple):
@@ -25,8 +29,9 @@ def time_order(design: Design) -> TimeOrder:
     """By the first column of dates that varies. Ties, and rows with no date, keep their order."""
     dataset = design.dataset
     top = next(dataset.map("Looking for dates", list(dataset.columns), _top))
+    kinds = top.dtypes.to_dict()
     for name in dataset.columns:
-        if _dates(top[name].dropna()) is None:
+        if kinds[name].kind in "fiub" or _dates(top[name].dropna()) is None:
             continue
         dates = _dates(design.column(name))
         if dates is not None and dates.nunique() > 1:
@@ -52,20 +57,18 @@ def _dates(column: pd.Series) -> pd.Series | None:
 
 def _readings(texts: pd.Series) -> list[pd.Series]:
     """The text under each format that its first cells suggest."""
+    firsts = map(str.strip, texts.dropna().head(5))
+    if not (examples := [text for text in firsts if _DATE_LIKE.search(text)]):
+        return []
     texts = texts.str.strip()
-    examples = [text for text in texts.dropna().head(GLANCE).unique()[:5] if not text.isdigit()]
     with warnings.catch_warnings(action="ignore"):  # pandas warns if a date defies `dayfirst`
         formats = [guess_datetime_format(t, dayfirst=d) for d in (False, True) for t in examples]
     readings = []
-    for format in dict.fromkeys([*formats, *(_SHORT_YEARS if examples else ())]):
+    for format in dict.fromkeys([*formats, *_UNGUESSED]):
         if format and "%y" in format.lower() and not format.startswith(("%Y-%d", "%Y/%d")):
             with suppress(ValueError):
                 readings.append(pd.to_datetime(texts, format=format, errors="coerce", utc=True))
     return readings
-
-
-_SHORT_YEARS = ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%b-%y", "%b-%y", "%b %Y")
-"""Formats that spreadsheets write, and that pandas does not guess."""
 
 
 def _in_order(dates: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """Which cases a result rests on, in words."""
 
 from regreport.data.design.stray_answers import recoded_as
-from regreport.document.language.naming import column_label
+from regreport.document.language.naming import column_label, names_of
 from regreport.document.language.wording import series
 from regreport.stats.problem import Problem
 
@@ -20,7 +20,8 @@ def base(problem: Problem) -> str:
         parts.append("with missing answers imputed")
     effective = f" (effective base {problem.n:,.0f})" if is_discounted(problem) else ""
     chosen = f"; {scope(problem)}" if spec.where else ""
-    return f"Base: {', '.join(parts)}{effective}{chosen}."
+    logged = f" {names_of(problem).response} is analysed on a log scale." * problem.response.logged
+    return f"Base: {', '.join(parts)}{effective}{chosen}.{logged}"
 
 
 def sample_note(problem: Problem, subject: str) -> str:

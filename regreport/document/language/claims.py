@@ -42,6 +42,10 @@ class Driver:
     def categorical(self) -> bool:
         return any(variable.levels for variable in self.term.variables)
 
+    @property
+    def curved(self) -> bool:
+        return any(variable.curved for variable in self.term.variables)
+
 
 @dataclass(frozen=True)
 class Claims:

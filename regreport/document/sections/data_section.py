@@ -102,9 +102,12 @@ def _variables(result: Audit) -> Table:
         ]
     if len(frame):
         columns.append(TableColumn("Read as", [capital(coding) for coding in frame["coding"]]))
+    transformed = [each for each in (*problem.variables, problem.response) if each.basis]
     if problem.source is not None:
         analysed = (*problem.columns, problem.response.name)
         means = dict(zip(analysed, problem.model.moments().means.tolist(), strict=True))
+        for each in transformed:
+            means[each.name] = float(each.in_own_units(means[each.columns[0]]))
         columns.append(TableColumn("Mean", [means.get(name) for name in listed], "number"))
     gaps = frame.reindex(columns=list(GAP_COLUMNS))
     gaps = gaps.loc[:, gaps.any()]
@@ -118,6 +121,7 @@ def _variables(result: Audit) -> Table:
     note = sentences(
         "The response is first." if listed[0] == own[0] else None,
         problem.source is not None and "Means are of the cases used.",
+        any(each.logged for each in transformed) and "That of a logged variable is geometric.",
         "cost" in gaps and "Rows lost are those left out for that variable’s sake alone.",
         *groups,
     )

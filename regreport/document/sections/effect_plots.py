@@ -1,30 +1,34 @@
 """Effect plots: the fitted response along a curved or logged predictor, in their own units."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 import pandas as pd
 
-from regreport.data.terms import Variable
+from regreport.data.terms import Term, Variable
 from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Line, Lines
-from regreport.document.formats import show
-from regreport.document.language.direction import is_binary
-from regreport.document.language.naming import names_of
+from regreport.document.language.direction import is_binary, leaning
+from regreport.document.language.naming import clip, names_of
 from regreport.document.parts import figure, numbers
 from regreport.errors import UndefinedError
 from regreport.stats.analyses.effects import effect_curve
-from regreport.stats.analyses.fit import Fit
+from regreport.stats.analyses.fit import Fit, fit
+from regreport.stats.model import INTERCEPT
+from regreport.stats.problem import Problem
 
+MOST_DESCRIBED = 3
 LEAST_TURN = 0.1
 """The part of a curve's height by which it must come back to be said to turn."""
 SHAPES = {
-    (): "The fitted {y} shows no clear change with {x}",
-    (1,): "The fitted {y} rises with {x}",
-    (-1,): "The fitted {y} falls as {x} rises",
-    (-1, 1): "The fitted {y} is lowest where {x} is about {turn}, and higher on either side",
-    (1, -1): "The fitted {y} is highest where {x} is about {turn}, and lower on either side",
+    (): "{y} shows no clear rise or fall along {x}",
+    (1,): "{y} is higher at the top of the range of {x} than at the bottom",
+    (-1,): "{y} is lower at the top of the range of {x} than at the bottom",
+    (-1, 1): "{y} is lowest where {x} is about {turn}, and higher on either side",
+    (1, -1): "{y} is highest where {x} is about {turn}, and lower on either side",
 }
-WAVY = "The fitted {y} rises and falls more than once along {x}"
+STEADY = {(1,): "{y} rises with {x}", (-1,): "{y} falls as {x} rises"}
+WAVY = "{y} changes direction more than once along {x}"
 
 
 def effect_figures(model: Fit) -> list[Figure]:
@@ -50,11 +54,14 @@ def effect_figure(model: Fit, variable: Variable) -> Figure:
         low=numbers(curve["low"]),
         high=numbers(curve["high"]),
     )
-    up = Axis(title=y, format="percent" if _is_chance(problem.response) else "number")
+    up = Axis(
+        title=_title(problem.response, y),
+        format="percent" if _is_chance(problem.response) else "number",
+    )
     return figure(
         problem,
         f"Effect plot: {y} by {x}",
-        Lines(lines=(line,), x_axis=Axis(title=x), y_axis=up),
+        Lines(lines=(line,), x_axis=Axis(title=_title(variable, x)), y_axis=up),
         shape_of(model, variable),
         "Line chart of the fitted response with its interval",
         len(problem.variables) > 1 and "The other predictors are held at their averages.",
@@ -64,19 +71,58 @@ def effect_figure(model: Fit, variable: Variable) -> Figure:
     )
 
 
+def curve_sentences(problem: Problem, terms: Iterable[Term]) -> list[str]:
+    """The shapes of the first few curves among these terms, in the full model."""
+    curves = [variable for term in terms for variable in term.variables if variable.curved]
+    said = []
+    for variable in curves[:MOST_DESCRIBED]:
+        with suppress(UndefinedError):
+            said.append(shape_of(fit(problem, problem.names, True), variable) + ".")
+    return said
+
+
+def straight_slopes(model: Fit) -> pd.DataFrame:
+    """The rows of its table that are a whole effect: not the intercept, nor a part of a curve."""
+    parts = [name for own in model.problem.variables if own.curved for name in own.columns]
+    return model.table.drop(index=[INTERCEPT, *parts], errors="ignore")
+
+
 def shape_of(model: Fit, variable: Variable) -> str:
     """The fitted curve in a sentence, with no full stop."""
     problem, names, curve = model.problem, names_of(model.problem), _curve(model, variable)
     term = next(term.name for term in problem.terms if variable in term.variables)
     chance = model.term_tests.at[term, "p"] >= problem.confidence.alpha
     signs, turns = ((), []) if chance else _stretches(curve)
-    turn = show(turns[0]) if turns else ""
-    return SHAPES.get(signs, WAVY).format(y=names.response, x=names.quote(variable.name), turn=turn)
+    x, turn = names.quote(variable.name), _plain(turns[0]) if turns else ""
+    steady = (
+        curve["predicted"].is_monotonic_increasing or curve["predicted"].is_monotonic_decreasing
+    )
+    said = (
+        (SHAPES | STEADY if steady else SHAPES)
+        .get(signs, WAVY)
+        .format(y=names.response, x=x, turn=turn)
+    )
+    if signs and any(leaning(own.scale) < 0 for own in (variable, problem.response)):
+        return f"Going by the codes and not their labels, {said}"
+    return said
+
+
+def _plain(value: float) -> str:
+    """A round value, with no more digits than it has."""
+    return f"{value + 0.0:,.12g}".replace("-", "−")
 
 
 def _curve(model: Fit, variable: Variable) -> pd.DataFrame:
     least = model.problem.spec.report.min_base
     return effect_curve(model.problem, model.terms, model.intercept, variable, least)
+
+
+def _title(variable: Variable, name: str) -> str:
+    """With the meaning of a rating's highest code."""
+    scale = variable.scale
+    if scale is None or scale.binary or not scale.worded or not scale.high_label:
+        return name
+    return f"{name} ({scale.high:g} = {clip(scale.high_label, 30)})"
 
 
 def _is_chance(response: Variable) -> bool:

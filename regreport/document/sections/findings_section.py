@@ -29,6 +29,7 @@ from regreport.document.language.wording import (
 )
 from regreport.document.parts import key_figure, point, remarks, small, text, warnings
 from regreport.document.sections import Draft
+from regreport.document.sections.effect_plots import curve_sentences
 from regreport.document.sections.ranking import headline, ranking_figure
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
@@ -217,7 +218,9 @@ def _points(claims: Claims) -> list[Paragraph]:
         who, result = names.listed(falling, 4), outcome(problem.response, -1)
         verb = agree(falling, "goes", "go")
         points.append(point("Negative links.", f"{who} {verb} with {result} on {names.response}."))
-    if mixed := [d.name for d in clear if not d.direction and not d.categorical]:
+    if curves := curve_sentences(problem, [driver.term for driver in clear]):
+        points.append(point("Curved links.", *curves))
+    if mixed := [d.name for d in clear if not (d.direction or d.categorical or d.curved)]:
         grouped_only = all(name in problem.spec.groups for name in mixed)
         signs = "mixed signs" if grouped_only else "a sign that depends on what else is allowed for"
         has = f"{agree(mixed, 'has', 'each have')} a clear link, but with {signs}."

@@ -150,8 +150,8 @@ def _tables(claims: Claims, frame: pd.DataFrame) -> list[Table]:
     terms = TableColumn("Term", names_of(claims.problem).of(frame.index))
     signs = TableColumn("Direction", frame["direction"].str.capitalize())
     note = sentences(
-        "Direction is that of the codes, and unclear for categories or where the correlation and "
-        "the coefficient disagree.",
+        "Direction is that of the codes, and unclear for categories, for curves, or where the "
+        "correlation and the coefficient disagree.",
         sampling_note(claims),
     )
     columns = [terms, *columns_of(frame, MEASURE_COLUMNS), signs]

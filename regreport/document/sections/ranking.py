@@ -12,6 +12,7 @@ from regreport.document.language.naming import Names, names_of
 from regreport.document.language.wording import (
     MEASURE_NAMES,
     agree,
+    capital,
     count,
     percent,
     sentences,
@@ -120,18 +121,22 @@ def ranking_figure(claims: Claims, finding: str, most: int = MOST_CHARTED) -> Fi
 
 
 def tone_of(driver: Driver) -> Tone:
-    if not driver.clear or not (driver.direction or driver.categorical):
+    if not driver.clear or not (driver.direction or driver.categorical or driver.curved):
         return "muted"
     return "accent" if driver.direction < 0 else "main"
 
 
 def _legend(claims: Claims, shown: Sequence[Driver]) -> dict[Tone, str]:
     response = claims.problem.response
-    kinds = {driver.categorical for driver in shown if tone_of(driver) == "main"}
-    rising = link(response, 1) + (", or categories differ" if True in kinds else "")
+    main = [driver for driver in shown if tone_of(driver) == "main"]
+    kinds = [
+        any(driver.direction for driver in main) and link(response, 1),
+        any(driver.curved for driver in main) and "a curved link",
+        any(driver.categorical for driver in main) and "categories differ",
+    ]
     unsigned = any(driver.clear and tone_of(driver) == "muted" for driver in shown)
     return {
-        "main": "Categories differ" if kinds == {True} else rising,
+        "main": capital(", or ".join(kind for kind in kinds if kind)) or link(response, 1),
         "accent": link(response, -1),
         "muted": "No clear link of its own" + (", or no clear direction" if unsigned else ""),
     }
@@ -139,7 +144,8 @@ def _legend(claims: Claims, shown: Sequence[Driver]) -> dict[Tone, str]:
 
 def _reading_note(claims: Claims, shown: Sequence[Driver], names: Names) -> str:
     """What "more" means where the codes run the other way."""
-    signed = [own for driver in shown for own in driver.term.variables if not own.levels]
+    signed = [own for driver in shown for own in driver.term.variables]
+    signed = [own for own in signed if not (own.levels or own.curved)]
     turned = {own.name: end_label(own) for own in signed if leaning(own.scale) < 0}
     if not turned:
         return ""

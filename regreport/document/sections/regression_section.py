@@ -33,12 +33,11 @@ from regreport.document.parts import (
     text,
 )
 from regreport.document.sections import Draft
-from regreport.document.sections.effect_plots import effect_figures
+from regreport.document.sections.effect_plots import effect_figures, straight_slopes
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.analyses.selection import select
-from regreport.stats.model import INTERCEPT
 from regreport.stats.problem import Problem
 
 COEFFICIENT_COLUMNS: Headings = {
@@ -51,6 +50,11 @@ COEFFICIENT_COLUMNS: Headings = {
     "ci_high": ("Upper {confidence}", "number"),
     "beta": ("Beta", "decimal3"),
     "vif": ("VIF", "decimal2"),
+}
+ERROR_NOTES = {
+    "design": "Standard errors are design-based.",
+    "robust": "Standard errors are robust (HC3).",
+    "newey_west": "Standard errors are Newey and West’s.",
 }
 ANOVA_COLUMNS: Headings = {
     "df": ("DF", "count"),
@@ -156,6 +160,7 @@ def describe(model: Fit, *, charted: bool = True) -> list[Block]:
         and "A correlation matrix has no means or units, so there is no intercept to show and "
         "the estimates are standardised.",
     )
+    charted = charted and len(straight_slopes(model)) > 0
     figures = [*effect_figures(model), *([_figure(model, called)] if charted else [])]
     return [summary, *figures, *_tables(model, called)]
 
@@ -165,7 +170,7 @@ def _is_full(model: Fit) -> bool:
 
 
 def _figure(model: Fit, called: str) -> Figure:
-    names, slopes = names_of(model.problem), model.table.drop(index=INTERCEPT, errors="ignore")
+    names, slopes = names_of(model.problem), straight_slopes(model)
     shown = slopes.loc[slopes["beta"].abs().nlargest(MOST_CHARTED).index]
     shown = shown.sort_values("beta", ascending=False, kind="stable")
     units = shown["beta"] / shown["estimate"]
@@ -189,6 +194,8 @@ def _figure(model: Fit, called: str) -> Figure:
         and f"Lines are {model.problem.confidence} intervals, not corrected for the number of "
         "terms.",
         len(shown) < len(slopes) and f"The {len(shown)} largest of {len(slopes)} are shown.",
+        len(slopes) < len(model.problem.columns_of(model.terms))
+        and "A curve has no one coefficient, and is left off.",
     )
 
 
@@ -211,6 +218,8 @@ def _tables(model: Fit, called: str) -> list[Block]:
             note="Sums of squares are scaled to the effective n. F allows for the design and any "
             "imputation, so it is not the ratio of the mean squares."
             if adjusted
+            else "F is a Wald test, so it is not the ratio of the mean squares."
+            if problem.sampling.errors != "model"
             else None,
         ),
         table(f"Fit of {called}", [*columns_of(criteria, sizes), *statistics(criteria)], stub=0),
@@ -224,7 +233,8 @@ def _coefficients(model: Fit, called: str) -> Table:
         frame["p_holm"] = pd.Series(model.term_tests["p_holm"].to_numpy(), problem.columns)
     labels = [names_of(problem).columns[name] for name in frame.index]
     note = sentences(
-        problem.sampling.errors == "design" and "Standard errors are design-based.",
+        ERROR_NOTES.get(problem.sampling.errors),
+        problem.response.logged and f"The response is the log of {names_of(problem).response}.",
         problem.sampling.imputed
         and f"Pooled over {count(problem.sampling.imputations, 'imputation')} by Rubin’s rules.",
     )

@@ -71,7 +71,10 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         finding = f"No single case dominates the fit: no Cook’s distance is above {INFLUENTIAL}"
     summary = text(_summary(problem, checks))
     figure = _figure(problem, rows, finding, options.min_base)
-    return Draft(headline, [summary, figure, _statistics(problem)])
+    # These statistics need every row, which for large data is worth it only in a series.
+    wanted = problem.sample().complete or problem.sampling.errors == "newey_west"
+    tables = [_statistics(problem)] if wanted else []
+    return Draft(headline, [summary, figure, *tables])
 
 
 def _summary(problem: Problem, checks: ResidualChecks) -> str:

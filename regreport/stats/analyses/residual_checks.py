@@ -14,6 +14,7 @@ FEWEST_TO_JUDGE = 30
 OUTLYING = 3
 INFLUENTIAL = 1
 UNEVEN_SPREAD, SKEWED, HEAVY_TAILED, CURVED = 1.5, 1.0, 3.0, 0.02
+DOMINANT = 0.25
 # A pattern must also be this many standard errors from none, or small samples would all have one.
 SURE = 3
 
@@ -40,42 +41,57 @@ def residual_checks(problem: Problem) -> ResidualChecks:
     if len(rows) < 3:
         raise UndefinedError("Too few cases have a residual to plot.")
     patterns = _patterns(rows["fitted"].to_numpy(), rows["studentized"].to_numpy())
-    curved = _curved(problem, rows) if len(rows) >= FEWEST_TO_JUDGE else []
+    bends = _bends(problem, rows) if len(rows) >= FEWEST_TO_JUDGE else {}
     return ResidualChecks(
         rows=rows,
-        patterns=list(dict.fromkeys(["curve"] * bool(curved) + patterns)),
-        curved=curved,
+        patterns=["curve"] * bool(bends) + patterns,
+        curved=sorted(filter(None, bends), key=bends.__getitem__, reverse=True),
         influential=int((rows["cooks_d"] > INFLUENTIAL).sum()),
         outlying=int((rows["studentized"].abs() > OUTLYING).sum()),
         expected_outlying=len(rows) * 2 * special.ndtr(-OUTLYING),
     )
 
 
-def _curved(problem: Problem, rows: pd.DataFrame) -> list[str]:
-    """Tries each numeric predictor's own square and cube, which a flat fitted line would hide."""
-    sample, residuals = problem.sample(), rows["studentized"].to_numpy()
-    values = sample.values[0][:-1, rows.index]
-    values = values - values.mean(axis=1, keepdims=True)
+def _bends(problem: Problem, rows: pd.DataFrame) -> dict[str | None, float]:
+    """The part of the residuals that each marked curve explains, by predictor or None for the fit.
+
+    Each numeric predictor's own square and cube are tried, because a flat fit would hide them.
+    """
+    sample, room = problem.sample(), 1 - rows["leverage"].to_numpy()
+    residuals = rows["studentized"].to_numpy() * np.sqrt(room)
+    values = np.vstack([sample.values[0][:-1, rows.index], rows["fitted"]])
+    values -= values.mean(axis=1, keepdims=True)
     values /= np.abs(values).max(axis=1, keepdims=True).clip(np.finfo(float).tiny)
-    numeric = [variable for variable in problem.variables if not variable.levels]
     roots = np.ones(len(rows)) if sample.weights is None else np.sqrt(sample.weights[rows.index])
-    model = np.vstack([values * roots, roots])
+    model = np.vstack([values[:-1] * roots, roots])
     inverse = np.linalg.pinv(model @ model.T, hermitian=True)
-    # The more predictors are tried, the further from none the largest is by chance.
-    sure, explained = SURE**2 + 2 * np.log(2 * len(problem.variables)), dict[str, float]()
-    for variable in numeric:
-        x = values[problem.columns.index(variable.columns[0])]
-        for power in (x * x * roots, x * x * x * roots):
+
+    places: dict[str | None, int] = {
+        own.name: problem.columns.index(own.columns[0])
+        for own in problem.variables
+        if not own.levels
+    }
+    # The more curves are tried, the further from none the largest is by chance.
+    sure, found = SURE**2 + 2 * np.log(2 * len(places) + 1), dict[str | None, float]()
+    for name, place in (places | {None: -1}).items():
+        square = values[place] ** 2 * roots
+        for power in (square, square * values[place]) if name else (square,):
             bend = power - inverse @ (model @ power) @ model
-            if bend @ bend <= 1e-9 * (power @ power):  # the model has it already
-                continue
-            bend /= np.linalg.norm(bend)
-            effect = bend @ residuals
-            # HC3's variance, or uneven spread along a skewed predictor would pass for a curve.
-            deleted = (residuals - effect * bend) / np.maximum(1 - bend**2, 1e-10)
-            if effect**2 > max(CURVED * (residuals @ residuals), sure * bend**2 @ deleted**2):
-                explained.setdefault(variable.name, effect**2)
-    return sorted(explained, key=explained.__getitem__, reverse=True)
+            new = bend @ bend > 1e-9 * (power @ power)  # or else the model has it already
+            if new and (part := _explained(bend / np.linalg.norm(bend), residuals, room, sure)):
+                found.setdefault(name, part)
+    return found
+
+
+def _explained(bend: Floats, residuals: Floats, room: Floats, sure: float) -> float:
+    """The part of the residuals along a unit direction, or 0 if it is slight or may be chance."""
+    effect = bend @ residuals
+    part = effect**2 / (residuals @ residuals)
+    # The variance is robust, or uneven spread would pass for a curve. It is safest from the
+    # residuals as they are, but a dominant curve would then swell its own variance.
+    if part > DOMINANT:
+        residuals = (residuals - effect * bend) / np.maximum(room - bend**2, 1e-10)
+    return float(part) if part > CURVED and effect**2 > sure * (bend**2 @ residuals**2) else 0.0
 
 
 def _patterns(fitted: Floats, residuals: Floats) -> list[str]:
@@ -85,10 +101,6 @@ def _patterns(fitted: Floats, residuals: Floats) -> list[str]:
     z, found = (residuals - residuals.mean()) / residuals.std(), []
     if np.ptp(fitted) > 0:
         x = (fitted - fitted.mean()) / fitted.std()
-        bend = x**2 - 1 - np.mean(x**3) * x  # the part of x² that a line does not fit
-        explained = (bend @ z) ** 2 / max(bend @ bend, 1e-9 * n) / n
-        if explained > max(CURVED, SURE**2 / n):
-            found.append("curve")
         spreads = z[x <= np.quantile(x, 1 / 3)].std(), z[x >= np.quantile(x, 2 / 3)].std()
         if max(spreads) > min(spreads) * max(UNEVEN_SPREAD, np.exp(SURE * np.sqrt(3 / n))):
             found.append("uneven_spread")
