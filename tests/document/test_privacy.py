@@ -70,7 +70,7 @@ def test_no_format_holds_a_marker(tmp_path):
     for suffix, content in report.render(".html", ".pdf", ".pptx", ".xlsx", ".json").items():
         text = contents(content)
         assert "Depot" in text, suffix
-        assert "protect" in text, suffix
+        assert "To protect respondents" in text, suffix
         assert not re.findall(rf"{MARK}\w{{3,}}|7654\.3|9\.8765", text), suffix
 
     own = repr(

@@ -1,5 +1,7 @@
 """What a report says of segments."""
 
+import pandas as pd
+
 from regreport.document.blocks import Table
 from tests.document.cases import (
     blocks,
@@ -38,3 +40,12 @@ def test_a_driver_left_out_of_several_segments_gets_one_note():
     note = blocks(only("segments", frame, by="part"), Table)[0].note
     assert "A dash marks" in note
     assert note.count("“x3”") == 1
+
+
+def test_every_driver_that_differs_is_named_before_the_rest_are_put_down_to_chance():
+    first, second = linear([1, 1, 1, 0, 0, 0, 0]), linear([0, 0, 0, 1, 1, 1, 0], seed=1)
+    frame = pd.concat([first.assign(part="a"), second.assign(part="b")], ignore_index=True)
+    said = words(only("segments", frame, by="part"))
+    before, _ = said.split("For one of the seven drivers, the gaps are within what chance")
+    assert "Also differ:" in before
+    assert all(f"x{number}" in before for number in range(1, 7))
