@@ -205,6 +205,17 @@ def test_the_questionnaires_own_codes_are_still_recorded():
     assert "withheld" not in json.dumps(report.model_dump(mode="json"))
 
 
+@pytest.mark.parametrize("score", [3, 4])
+@pytest.mark.parametrize("column", ["mood", "y"])
+def test_a_scored_stray_does_not_name_the_end_of_its_scale(column, score):
+    frame, scores = staff(), {"Poor": 1, "Fair": 2, "Good": 3, "zqx loved it": score}
+    frame[column] = pd.qcut(frame["y"], 3, list(scores)[:3]).astype(object)
+    frame.loc[5, column] = "zqx loved it"
+    text = whole(frame, recode={column: scores}).model_dump_json()
+    assert MARK not in text
+    assert "1 = Poor to " + ("3 = Good" if score == 3 else "4;") in text
+
+
 def test_an_effect_plot_keeps_to_the_reports_minimum_base():
     frame = staff()
     report = analyse(frame, transform={"x1": "quadratic"}).report(min_base=40).document

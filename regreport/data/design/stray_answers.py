@@ -1,6 +1,7 @@
 """Entries that a few people typed, which a report does not quote even to say how it read them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,14 +9,16 @@ from regreport.data import vocabulary
 from regreport.data.coding.cells import Answer, parse_range, plain, to_answer
 from regreport.data.design.coded import Design
 from regreport.data.design.records import recoded
-from regreport.data.phrases import Sentence
-from regreport.data.terms import Ledger
+from regreport.data.phrases import Sentence, Several
+from regreport.data.terms import Finding, Ledger, Variable
 from regreport.spec import Spec
 
 WITHHELD = "a withheld entry"
 _CODE = re.compile(r"-?(\d\d?|100|9+\d|(\d)\2+|inf)")
 """Scale points, and the usual codes for no answer. Any other number may be someone's own."""
 _LONGEST_NON_ANSWER = 4
+_JOINER = "(?: / | or )"
+"""Between the words of answers that share a value."""
 
 
 def recoded_as(spec: Spec, column: str, value: object) -> int | float | str | None:
@@ -82,19 +85,71 @@ class StrayAnswers:
             for answer in (*answers.set_aside, *answers.guessed, *answers.texts)
             if answer in self
         }
-        longest_first = sorted(quotations, key=len, reverse=True)
-
-        def unquoted(text: Any) -> Any:
-            if isinstance(text, Sentence):
-                return Sentence(text.template, **{k: unquoted(v) for k, v in text.facts.items()})
-            for quotation in longest_first if isinstance(text, str) else ():
-                text = text.replace(quotation, WITHHELD)
-            return text
-
+        changes = dict.fromkeys(sorted(quotations, key=len, reverse=True), WITHHELD)
         records = (recoded(r, entries[r.name], variables[r.name], spec) for r in ledger.variables)
         return replace(
             ledger,
-            variables=tuple(replace(own, coding=unquoted(own.coding)) for own in records),
-            findings=tuple(replace(own, text=unquoted(own.text)) for own in ledger.findings),
+            variables=tuple(replace(own, coding=_reworded(own.coding, changes)) for own in records),
+            findings=_reworded_findings(ledger, changes),
             notes=tuple(re.sub(r"(?s) \(.*\)", "", note) for note in ledger.notes),
         )
+
+    def out_of_labels(self) -> Design:
+        """An entry that was given a score or a code has lent it its words. These are taken back."""
+        design, changes = self._design, dict[str, str]()
+        variables = {own.name: self._relabelled(own, changes) for own in design.variables}
+        if not changes:
+            return design
+        schemes = {
+            s.variable.name: replace(s, variable=variables[s.variable.name]) for s in design.schemes
+        }
+        quotations = {f"“{old}”": f"“{new}”" if new else WITHHELD for old, new in changes.items()}
+        quotations |= {old: new for old, new in changes.items() if new}
+        ledger = replace(design.ledger, findings=_reworded_findings(design.ledger, quotations))
+        return replace(
+            design.with_schemes(schemes), response=variables[design.response.name], ledger=ledger
+        )
+
+    def _relabelled(self, variable: Variable, changes: dict[str, str]) -> Variable:
+        """`changes` gains each label that differs, with what is left of it."""
+        entry = self._design.codebook.entries[variable.name]
+        answers = entry.answers
+        scored = answers.rows if entry.doubts and entry.scoring else answers.fixed
+        strays = [answers.words[own] for own in scored if own in answers.words and own in self]
+
+        def without_strays(label: str | None) -> str | None:
+            left = label or ""
+            for stray in map(re.escape, sorted(strays, key=len, reverse=True)):
+                left = re.sub(rf"^{stray}({_JOINER}|$)|{_JOINER}{stray}(?={_JOINER}|$)", "", left)
+            if label and left != label:
+                changes[label] = left
+            return left or None
+
+        scale = variable.scale and replace(
+            variable.scale,
+            low_label=without_strays(variable.scale.low_label),
+            high_label=without_strays(variable.scale.high_label),
+        )
+        levels = tuple(
+            without_strays(own) or f"Category {place}"
+            for place, own in enumerate(variable.levels, 1)
+        )
+        return replace(variable, scale=scale, levels=levels)
+
+
+def _reworded_findings(ledger: Ledger, changes: Mapping[str, str]) -> tuple[Finding, ...]:
+    return tuple(replace(own, text=_reworded(own.text, changes)) for own in ledger.findings)
+
+
+def _reworded(fact: Any, changes: Mapping[str, str]) -> Any:
+    """A sentence keeps its template, and only its facts change."""
+    match fact:
+        case Sentence():
+            facts = {name: _reworded(own, changes) for name, own in fact.facts.items()}
+            return Sentence(fact.template, **facts)
+        case Several(items, most):
+            return Several([_reworded(item, changes) for item in items], most)
+        case str():
+            for old, new in changes.items():
+                fact = fact.replace(old, new)
+    return fact

@@ -18,9 +18,10 @@ def publishable(problem: Problem, min_base: int) -> Problem:
 
 @remembered
 def _refitted(problem: Problem, min_base: int) -> Problem | None:
-    if problem.source is None:
+    strays = _strays(problem, min_base)
+    if problem.source is None or strays is None:
         return None
-    design = protected(problem.source.design, min_base)
+    design = protected(strays.out_of_labels(), min_base)
     if min_base != design.spec.report.min_base:  # effect plots, which displays share, read it here
         report = design.spec.report.model_copy(update={"min_base": min_base})
         design = replace(design, spec=design.spec.model_copy(update={"report": report}))
