@@ -156,6 +156,8 @@ class Resamples(Protocol):
 class Planted(NamedTuple):
     """Simulated data sets whose true models are known."""
 
+    scenarios: Ints
+    """(B,): the number of the true model that each data set comes from."""
     members: Bools
     """(B, terms). Where models with and without an intercept compete, it is the first term."""
     order: Ints
@@ -210,5 +212,8 @@ class Model(Protocol):
     def refitter(self) -> Callable[[np.ndarray, int], Resamples]:
         """A function of (B, rows) counts of the sample's rows, and the number of an imputation."""
 
-    def planter(self, count: int) -> Callable[[int, int], Planted]:
-        """Draw so many plausible true models. The result simulates those from start to stop."""
+    def planter(self) -> Callable[[int, int], Planted]:
+        """A function that simulates the data sets from start to stop, each from a true model.
+
+        A few true models take turns: the easiest and the hardest to find that the data allow.
+        """

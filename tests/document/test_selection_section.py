@@ -1,6 +1,9 @@
 """What a report says of the selection methods."""
 
+import pytest
+
 from regreport.document.blocks import Figure, Table
+from regreport.document.sections.recovery_view import describe
 from regreport.stats.linear.space import LinearSpace
 from tests.document.cases import (
     analysis,
@@ -56,3 +59,30 @@ def test_the_criteria_are_plotted_around_their_best_sizes():
 def test_the_strongest_of_the_kept_terms_are_the_ones_named():
     said = words(only("selection", linear([0.4, 0.4, 0.4, 1, 2, 3]), resamples=0))
     assert "Every method keeps “x6”, “x5”, “x4” and three others" in said
+
+
+@pytest.mark.parametrize(
+    ("effects", "finding"),
+    [
+        ([2, 2, 2], "Every method is reliable"),
+        ([2, 2, 0, 0, 0, 0], "Trust Schwarz’s SBC"),
+        ([2, 0.2, 0.2] + [0] * 9, "Only Schwarz’s SBC may be reliable"),
+        ([0.2, 0.2, 0.2], "These data cannot settle"),
+        ([2] + [0] * 49, "Every method is unreliable"),
+    ],
+)
+def test_the_finding_on_recovery_follows_the_ranges(effects, finding):
+    result = analysis(linear(effects), resamples=300).recovery()
+    _, listing, figure = describe(result)
+    assert listing.finding.startswith(finding)
+    ranges = figure.chart.series[0]
+    assert sorted(ranges.low) == sorted(result.table.found_low)
+    for row, *drawn in zip(listing.rows, ranges.low, ranges.high, strict=True):
+        low, high, verdict = (cell.value for cell in row[2:5])
+        assert [low, high] == drawn
+        assert (verdict == "Reliable", verdict == "Unreliable") == (low >= 2 / 3, high < 2 / 3)
+
+
+def test_the_demo_does_not_disown_the_method_that_chose_its_model():
+    trust = table(section(document("demo"), "selection"), "How often")
+    assert trust.at["Schwarz’s SBC", "Verdict"] == "Uncertain"

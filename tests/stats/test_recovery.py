@@ -1,15 +1,15 @@
-from itertools import product
-
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import regreport as rr
+from benchmarks.recovery import DESIGNS, trials
 from regreport.kernels.factor import Factor
 from regreport.stats.linear.planting import with_responses
-from regreport.stats.linear.posterior import Posterior
+from regreport.stats.linear.scenarios import scenarios
 
 
 def simulated(effects, n=400, seed=1, halo=0.6):
@@ -24,10 +24,10 @@ def recovery(data, **options):
     return rr.Analysis(data, "y", **options).recovery()
 
 
-def posterior_of(data):
+def scenarios_of(data):
     p = data.shape[1] - 1
     root = Factor.of(data.to_numpy().T).root
-    return Posterior(root, np.ones(p, np.int64), np.zeros(p, bool), len(data), True)
+    return root, scenarios(root, np.ones(p, np.int64), np.zeros(p, bool), len(data), True)
 
 
 def test_planted_responses_have_the_distribution_of_rows():
@@ -44,50 +44,47 @@ def test_planted_responses_have_the_distribution_of_rows():
     assert stats.kstest(triangles[:, -1, -1] ** 2 / 9, stats.chi2(9).cdf).pvalue > 0.01
 
 
-def test_the_chains_draw_from_the_stated_posterior():
-    data = simulated([3, 2, 1, 0, 0], n=60, halo=1)
-    posterior = posterior_of(data)
-    assert not posterior.doubtful.forced.any()
-    centred = (data - data.mean()).to_numpy()
-    x, y = centred[:, :-1], centred[:, -1]
-    models, weights = np.array(list(product([False, True], repeat=5))), []
-    for model in models:
-        hat, size = x[:, model] @ np.linalg.pinv(x[:, model]), int(model.sum())
-        # With the variance integrated out, the response's density is that of its direction.
-        spreads = [np.eye(60) + g * hat for g in posterior.scales]
-        evidence = sum(
-            np.linalg.det(spread) ** -0.5 * (y @ np.linalg.solve(spread, y) / (y @ y)) ** -29.5
-            for spread in spreads
-        )
-        weights.append(evidence / (5 * np.sum(models.sum(axis=1) == size) if size else 1))
-    drawn = posterior.models(20_000, np.random.default_rng(1))
-    shares = (drawn[:, None] == models).all(axis=2).mean(axis=0)
-    assert_allclose(shares, np.divide(weights, sum(weights)), atol=0.02)
+def test_effects_are_planted_at_the_ends_of_their_intervals():
+    data = simulated([9, -6, 0, 0, 0, 0])
+    root, truths = scenarios_of(data)
+    fit = sm.OLS(data.y, sm.add_constant(data[["x0", "x1"]])).fit()
+    t = fit.tvalues.iloc[1:].to_numpy()
+    for truth, shifts in zip(truths, [(0, -2.5), (2, 2), (1, 1)], strict=True):
+        moved = t + np.sign(t) * shifts * np.sqrt(1 + t**2 / (2 * fit.df_resid))
+        expected = np.pad(moved * fit.bse.iloc[1:], (0, 4))
+        assert_allclose(np.linalg.solve(root[:-1, :-1], truth.signal), expected, atol=1e-12)
+        assert truth.members.tolist() == [True] * 2 + [False] * 4
+        assert truth.noise == pytest.approx(np.sqrt(fit.scale))
 
 
-def test_lucky_estimates_are_shrunk_and_plain_ones_are_not(monkeypatch):
-    monkeypatch.setattr("regreport.stats.linear.posterior.NEGLIGIBLE", 0)
-    data = simulated([30, 2.5, 0], halo=0)
-    posterior, random = posterior_of(data), np.random.default_rng(1)
-    truths = posterior.truths(np.tile([True, False], (4000, 1)), random)
-    drawn = np.linalg.solve(posterior.root[:-1, :-1], truths.signals.T).T
-    fit = rr.Analysis(data, "y").fit(["x0", "x1"])
-    ratios = drawn[:, :2].mean(axis=0) / fit.table.estimate.iloc[1:].to_numpy()
-    assert ratios[0] == pytest.approx(1, abs=0.01)
-    assert 0.8 < ratios[1] < 0.97
-    assert_allclose(drawn[:, 2], 0, atol=1e-12)
-    assert drawn[:, 0].std() == pytest.approx(fit.table.std_error["x0"], rel=0.05)
-    assert truths.noise.mean() == pytest.approx(fit.criteria["rmse"], rel=0.01)
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_range_holds_the_true_rate_in_four_data_sets_of_five(design):
+    rows = trials(DESIGNS[design], 20, np.random.default_rng(7), responses=1000)
+    assert rows.groupby("method").held.mean().min() >= 0.8
+    assert rows.found.between(rows.found_low, rows.found_high).all()
+    if design in ("None", "10, four times", "10, ten times"):
+        assert rows.groupby("method").width.median().max() < 0.2
 
 
-def test_planted_terms_are_worth_a_standard_error_and_the_rest_are_nothing():
-    posterior = posterior_of(simulated([3, 2, 1, 0, 0]))
-    truths = posterior.truths(np.ones((200, 5), bool), np.random.default_rng(1))
-    assert 0.3 < truths.members.mean() < 0.9
-    for members, signal, noise in zip(truths.members, truths.signals, truths.noise, strict=True):
-        inverse = np.linalg.pinv(posterior.root[:-1, :-1][:, members])
-        assert_allclose(posterior.root[:-1, :-1][:, members] @ inverse @ signal, signal, atol=1e-9)
-        assert (np.abs(inverse @ signal) >= noise * np.linalg.norm(inverse, axis=1)).all()
+def test_the_range_narrows_as_effects_grow_clear():
+    weak, clear = (recovery(simulated([size] * 4 + [0] * 4)).table.loc["sbc"] for size in (4, 12))
+    assert weak.found_high - weak.found_low > 0.5
+    assert clear.found_high - clear.found_low < 0.1
+    # SBC keeps an idle term when its chi-square passes log n.
+    assert clear.found_low < stats.chi2(1).cdf(np.log(400)) ** 4 < clear.found_high
+
+
+def test_a_verdict_needs_the_whole_range():
+    result = recovery(simulated([4] * 4 + [0] * 4))
+    assert result.table.found_low["sbc"] < 2 / 3 < result.table.found_high["sbc"]
+    assert result.verdicts[["sbc", "adj_r2"]].tolist() == ["uncertain", "unreliable"]
+    assert not result.reliable
+
+
+def test_few_simulations_widen_the_range():
+    table = recovery(simulated([20]), resamples=6).table
+    wilson = stats.binomtest(2, 2).proportion_ci(2 * stats.norm.cdf(2.5) - 1, "wilson")
+    assert_allclose(table[["found_low", "found_high"]], [wilson] * 9)
 
 
 def test_a_few_strong_effects_favour_sbc():
@@ -119,7 +116,7 @@ def test_pure_noise_mostly_plants_nothing():
 
 
 def test_one_predictor():
-    assert (recovery(simulated([20])).table == [1, 0, 0]).all(axis=None)
+    assert_allclose(recovery(simulated([20])).table, [[1, 333 / (333 + 2.5**2), 1, 0, 0]] * 9)
 
 
 def test_forced_terms_are_always_planted_and_never_missed():
@@ -130,6 +127,8 @@ def test_forced_terms_are_always_planted_and_never_missed():
 
 def test_a_pooled_intercept_counts_as_a_term():
     data = simulated([20, 20, 0])
+    noise = sm.OLS(data.y, sm.add_constant(data.drop(columns="y"))).fit().resid
+    data["y"] = data.x0 + data.x1 + noise  # no trace of an intercept or of x2
     absent = recovery(data, intercept="both").table
     assert absent.found["sbc"] > 0.7 > 0.3 > absent.found["stepwise"]  # which always has one
     assert recovery(data.assign(y=data.y + 5), intercept="both").table.found["stepwise"] > 0.7

@@ -1,76 +1,98 @@
 """Which selection method to trust for these data: part of the method comparison."""
 
+import pandas as pd
+
 from regreport.document.blocks import Block, Figure
-from regreport.document.charts import Axis, Bar, Bars, Guide
+from regreport.document.charts import Axis, Dots, Guide
 from regreport.document.language.bases import base
 from regreport.document.language.wording import (
     METHOD_NAMES,
     SEARCHES_CUT_SHORT,
-    capital,
     method_name,
     percent,
+    sentences,
     series,
+    unless_proven,
 )
-from regreport.document.parts import Headings, TableColumn, columns_of, table, text
+from regreport.document.parts import Headings, TableColumn, columns_of, dots, table, text
 from regreport.stats.analyses.recovery import RELIABLE, Recovery
 
-COLUMNS: Headings = {
-    "found": ("Found exactly", "percent1"),
-    "false_inclusions": ("False inclusions per model", "decimal2"),
-    "omissions": ("Omissions per model", "decimal2"),
+RATES: Headings = {
+    "found": ("Found exactly", "percent"),
+    "found_low": ("Range from", "percent"),
+    "found_high": ("Range to", "percent"),
+}
+MISTAKES: Headings = {
+    "false_inclusions": ("Terms wrongly kept", "decimal2"),
+    "omissions": ("Terms wrongly left out", "decimal2"),
 }
 
 
-def _verdict(result: Recovery) -> str:
-    shares = result.table["found"]
-    best, found = method_name(result.best), percent(shares.max())
-    if (shares == 1).all():
-        return "Every method finds every planted model"
-    if (shares >= RELIABLE).all():
-        least = int(100 * shares.min() + 1e-9)
-        return f"Every method is reliable here: each finds at least {least}% of the models"
+def _finding(result: Recovery) -> str:
+    table, verdicts, best = result.table, result.verdicts, method_name(result.best)
+    if (verdicts == "reliable").all():
+        return "Every method is reliable here"
     if result.reliable:
-        return f"Trust {best} here: it finds {found} of planted models exactly"
-    if not shares.any():
-        return "No method is reliable here: none finds any planted model exactly"
-    return f"No method is reliable here: the best, {best}, finds {found} of planted models exactly"
+        low, high = map(percent, table.loc[result.best, ["found_low", "found_high"]])
+        return (
+            f"Trust {best} here: its chance of finding exactly the right terms is {low} to {high}"
+        )
+    if (verdicts == "unreliable").all():
+        return "Every method is unreliable at finding exactly the right terms here"
+    if (verdicts == "uncertain").sum() == 1:
+        method = method_name(verdicts.index[verdicts == "uncertain"][0])
+        return f"Only {method} may be reliable here, and these data cannot settle whether it is"
+    return "These data cannot settle which method is reliable at finding exactly the right terms"
+
+
+def _opening(result: Recovery, verdicts: pd.Series) -> Block:
+    others = verdicts.index[verdicts == "reliable"].drop(result.best, errors="ignore")
+    also = series(map(method_name, others), 9)
+    return text(
+        f"Every method was tried on {result.planted:,} simulated data sets with these predictors, "
+        "where the right terms are known.",
+        "The data leave open how strong each effect is, so the simulations run from weak effects "
+        "to strong ones, and each method’s success is a range.",
+        0 < len(others) < len(verdicts) - 1 and f"You can also trust {also}.",
+        not result.reliable
+        and "Read a chosen model as one of several that fit about equally well, and its weakest "
+        "terms as open to doubt.",
+    )
 
 
 def describe(result: Recovery, *, charted: bool = True) -> list[Block]:
     frame = result.table.sort_values("found", ascending=False, kind="stable")
-    best, found, level = frame.loc[result.best], frame["found"], result.level_with_best
-    labels = [METHOD_NAMES[method] for method in frame.index]
-    opening = text(
-        f"Every method was tried on {result.planted:,} known models, planted in these predictors "
-        "at the effect sizes and noise that the data suggest.",
-        best["found"] < 1
-        and f"On average the best, {method_name(result.best)}, keeps "
-        f"{best['false_inclusions']:.2f} terms that do not belong and misses "
-        f"{best['omissions']:.2f} that do.",
-        result.reliable
-        and 0 < len(level) < len(frame) - 1
-        and f"{capital(series(map(method_name, level), 9))} did about as well.",
-        not result.reliable
-        and "Read any chosen model as one of several that fit about equally well.",
+    verdicts = result.verdicts[frame.index]
+    labels = tuple(METHOD_NAMES[method] for method in frame.index)
+    columns = [
+        TableColumn("Method", labels),
+        *columns_of(frame, RATES),
+        TableColumn("Verdict", verdicts.str.capitalize()),
+        *columns_of(frame, MISTAKES),
+    ]
+    finding = _finding(result) + unless_proven(result.proven)
+    note = sentences(
+        "One term too many or too few counts as a miss.",
+        f"A method is reliable if its whole range is at least {RELIABLE:.0%}, and unreliable if "
+        "its whole range is below that.",
+        "The other figures are averages over the simulations, so go by the range.",
+        not result.proven and SEARCHES_CUT_SHORT,
     )
-    columns = [TableColumn("Method", labels), *columns_of(frame, COLUMNS)]
-    verdict = _verdict(result) + ("" if result.proven else " (not proven)")
-    title = "How often each method finds a planted model"
-    note = f"A method is called reliable if it finds at least {RELIABLE:.0%}."
-    note += "" if result.proven else f" {SEARCHES_CUT_SHORT}"
-    listing = table(title, columns, finding=verdict, note=note)
+    title = "How often each method finds exactly the right terms"
+    blocks = [_opening(result, verdicts), table(title, columns, finding=finding, note=note)]
     if not charted:
-        return [opening, listing]
-    bars = tuple(
-        Bar(label=label, value=value, tone="main" if method == result.best else "muted")
-        for label, (method, value) in zip(labels, found.items(), strict=True)
+        return blocks
+    chart = Dots(
+        labels=labels,
+        series=(dots("Found exactly", frame["found"], frame["found_low"], frame["found_high"]),),
+        axis=Axis(format="percent", covers=(0, 1)),
+        guides=(Guide(axis="x", at=RELIABLE, label="Reliable"),),
     )
-    guides = (Guide(axis="x", at=RELIABLE, label="Reliable"),)
     figure = Figure(
         finding="",
-        title="Planted models found exactly",
-        alt=f"Bar chart by method. {verdict}.",
-        chart=Bars(bars=bars, axis=Axis(format="percent"), guides=guides),
+        title="Each method’s success, with its range",
+        alt=f"Dot chart with a range for each method. {finding}.",
+        chart=chart,
         base=base(result.problem),
     )
-    return [opening, listing, figure]
+    return [*blocks, figure]

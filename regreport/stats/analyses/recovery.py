@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from regreport.arrays import Bools, Floats, Ints
 from regreport.errors import UndefinedError
 from regreport.progress import parallel_map
 from regreport.result import copied, result
@@ -12,7 +13,9 @@ from regreport.stats.analyses.selection import choose_all
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
 RELIABLE = 2 / 3
-"""A method is reliable if it finds at least this share of the planted models exactly."""
+"""A method is reliable if it finds the true model exactly in at least this share of data sets."""
+MARGIN = 2.5
+"""Standard errors by which a range allows for the simulation's own error."""
 MOST_PLANTED = 1000
 FEWEST_PLANTED = 100
 # Roughly in processor cycles.
@@ -26,8 +29,9 @@ USUAL_SEARCH_WORK = 5e6
 class Recovery(ProblemResult):
     """A row per method.
 
-    `found` is the share of the planted models that it finds exactly; `false_inclusions` and
-    `omissions` are mean numbers of terms per model. A pooled intercept counts as a term.
+    `found` is the share of the planted models that it finds exactly. Its rate for the real model
+    is likely to lie from `found_low` to `found_high`. `false_inclusions` and `omissions` are mean
+    numbers of terms per model. A pooled intercept counts as a term.
     """
 
     planted: int
@@ -37,22 +41,28 @@ class Recovery(ProblemResult):
     """False if some searches were cut short: a criterion then took the best model found."""
 
     @property
-    def best(self) -> Method:
-        """The method that finds the most; of equals, the one with the fewest wrong terms."""
+    def verdicts(self) -> pd.Series:
+        """Each method is "reliable" or "unreliable" if its whole range is, or else "uncertain"."""
         table = self.table
-        return table.index[np.lexsort((table.false_inclusions + table.omissions, -table.found))[0]]
+        verdicts = pd.Series("uncertain", table.index, name="verdict")
+        verdicts[table.found_low >= RELIABLE] = "reliable"
+        verdicts[table.found_high < RELIABLE] = "unreliable"
+        return verdicts
 
     @property
-    def level_with_best(self) -> list[Method]:
-        """The other methods within two standard errors of the best, in order of success."""
-        found = self.table["found"].sort_values(ascending=False, kind="stable")
-        margin = 2 * (found.max() * (1 - found.max()) / self.planted) ** 0.5
-        return [m for m in found.index[found >= found.max() - margin] if m != self.best]
+    def best(self) -> Method:
+        """The method that finds the most, among the reliable ones if there are any.
+
+        Of equals, it is the one with the fewest wrong terms.
+        """
+        table = self.table
+        keys = table.false_inclusions + table.omissions, -table.found, self.verdicts != "reliable"
+        return table.index[np.lexsort(keys)[0]]
 
     @property
     def reliable(self) -> bool:
-        """Whether the best method finds at least two planted models in three."""
-        return bool(self.table.found.max() >= RELIABLE)
+        """Whether the best method's whole range is at least two in three."""
+        return bool((self.verdicts == "reliable").any())
 
 
 @remembered
@@ -65,21 +75,25 @@ def recovery(problem: Problem) -> Recovery:
     count = asked_count(problem) or int(usual)
     require_affordable(problem, cost * count, MOST_WORK)
 
-    plant, step = problem.model.planter(count), int(np.clip(CHUNK_WORK / cost, 1, 250))
+    plant, step = problem.model.planter(), int(np.clip(CHUNK_WORK / cost, 1, 250))
     pooled = spaces > 1  # the intercept then counts as the first term
 
-    def attempt(start: int) -> tuple[np.ndarray, np.ndarray, bool]:
-        true, order, planted = plant(start, start + step)
+    def attempt(start: int) -> tuple[Ints, Bools, Bools, bool]:
+        scenarios, true, order, planted = plant(start, min(start + step, count))
         chosen, intercepts, proven = choose_all(planted, spec.alpha_enter, spec.alpha_stay)
         if pooled:
             chosen = np.dstack([intercepts, chosen])
-        return true[:, order.argsort()], chosen[..., order.argsort()], proven
+        return scenarios, true[:, order.argsort()], chosen[..., order.argsort()], proven
 
     attempts = parallel_map("Planting models", attempt, range(0, count, step))
-    planted, picked, proven = zip(*attempts, strict=True)
+    scenarios, planted, picked, proven = zip(*attempts, strict=True)
     true, chosen = np.concatenate(planted), np.concatenate(picked, axis=1)
+    hits = (chosen == true).all(axis=2)
+    low, high = _range(hits, np.concatenate(scenarios))
     columns = {
-        "found": (chosen == true).all(axis=2).mean(axis=1),
+        "found": hits.mean(axis=1),
+        "found_low": low,
+        "found_high": high,
         "false_inclusions": (chosen & ~true).sum(axis=2).mean(axis=1),
         "omissions": (~chosen & true).sum(axis=2).mean(axis=1),
     }
@@ -91,6 +105,16 @@ def recovery(problem: Problem) -> Recovery:
         planted_terms=pd.Series(shares, pd.Index(problem.names, name="term"), name="planted"),
         proven=all(proven),
     )
+
+
+def _range(hits: Bools, scenarios: Ints) -> tuple[Floats, Floats]:
+    """For each method, the span of the Wilson intervals of its rates in the scenarios."""
+    within = scenarios[:, None] == np.unique(scenarios)
+    tries, found = within.sum(axis=0), hits.astype(float) @ within
+    centre = found + MARGIN**2 / 2
+    half = MARGIN * np.sqrt(found * (1 - found / tries) + MARGIN**2 / 4)
+    low, high = (centre - half) / (tries + MARGIN**2), (centre + half) / (tries + MARGIN**2)
+    return low.min(axis=1), high.max(axis=1)
 
 
 def _cost(problem: Problem, spaces: int) -> float:

@@ -152,8 +152,8 @@ class LinearModel(Model):
     def refitter(self) -> Refitter:
         return Refitter(self._problem, self._factor())
 
-    def planter(self, count: int) -> Callable[[int, int], Planted]:
-        return Planter(self._problem, self._factor(), count)
+    def planter(self) -> Callable[[int, int], Planted]:
+        return Planter(self._problem, self._factor())
 
 
 def _named(column: str) -> Mention:

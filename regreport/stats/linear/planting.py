@@ -7,16 +7,16 @@ from regreport.errors import SpecError
 from regreport.kernels.factor import Factor, triangulate
 from regreport.kernels.reorder import whitened
 from regreport.kernels.steps import SPANNED
-from regreport.stats.linear.posterior import Posterior
+from regreport.stats.linear.scenarios import scenarios
 from regreport.stats.linear.space import LinearSpace
 from regreport.stats.model import ModelSpace, Planted
 from regreport.stats.problem import Problem
 
 
 class Planter:
-    """Plants `count` true models, drawn from the posterior, in a problem's predictors."""
+    """Plants each of the `scenarios` in turn in a problem's predictors."""
 
-    def __init__(self, problem: Problem, factor: Factor, count: int) -> None:
+    def __init__(self, problem: Problem, factor: Factor) -> None:
         self._problem, self._both = problem, problem.spec.intercept == "both"
         root, widths, forced = factor.about(means=problem.intercept), problem.widths, problem.forced
         if self._both:  # the intercept is planted or left out like any term, and is the first
@@ -25,21 +25,20 @@ class Planter:
         self._root, self._order = _canonical(root, widths, fixed=int(self._both))
         self._widths, self._forced = widths[self._order], forced[self._order]
         self._centred = problem.intercept and not self._both
-        self._posterior = Posterior(
-            self._root, self._widths, self._forced, problem.n, self._centred
-        )
-        self._models = self._posterior.models(count, np.random.default_rng([problem.spec.seed, 0]))
+        truths = scenarios(self._root, self._widths, self._forced, problem.n, self._centred)
+        self._members, self._signals, self._noise = map(np.array, zip(*truths, strict=True))
 
     def __call__(self, start: int, stop: int) -> Planted:
         n, widths, forced = self._problem.n, self._widths, self._forced
         random = np.random.default_rng([self._problem.spec.seed, 1, start])
-        members, signals, noise = self._posterior.truths(self._models[start:stop], random)
+        turns = np.arange(start, stop) % len(self._members)
+        members, signals, noise = self._members[turns], self._signals[turns], self._noise[turns]
         roots = with_responses(self._root[:-1, :-1], signals, noise, n - self._centred, random)
         if not self._both:
             space = LinearSpace(roots, widths, forced, n, self._centred)
-            return Planted(members, self._order, [space])
+            return Planted(turns, members, self._order, [space])
         members[:, 0] |= ~members.any(axis=1)  # the smallest model on offer has an intercept
-        return Planted(members, self._order, _both_spaces(roots, widths[1:], forced[1:], n))
+        return Planted(turns, members, self._order, _both_spaces(roots, widths[1:], forced[1:], n))
 
 
 def planted_in(
