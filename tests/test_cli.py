@@ -55,6 +55,12 @@ def base_of(path):
     return next(block for block in blocks if block["kind"] == "key_figures")["items"][-1]["cell"]
 
 
+def test_transforms_and_errors_are_flags(cli):
+    spec = saved(cli, "--transform q1=quadratic 'pri*= log' --errors newey_west")
+    assert (spec.transform, spec.errors) == ({"q1": "quadratic", "pri*": "log"}, "newey_west")
+    assert "q1[square]" in rr.Analysis.from_spec("saved.toml").fit().table.index
+
+
 def test_every_option_is_one_flag_with_the_specs_help(capsys):
     assert run(["render", "--help"]) == 0
     shown = capsys.readouterr().out

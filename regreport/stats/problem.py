@@ -153,6 +153,11 @@ class Problem:
                     "depend on its reference level. Keep the intercept, or leave it out of the "
                     "predictors."
                 )
+            if term.name in names and any(variable.curved for variable in term.variables):
+                raise SpecError(
+                    f"{term.name!r} is a curve, and without an intercept the results would depend "
+                    "on where it is centred. Keep the intercept, or leave it out of transform."
+                )
 
     def check_estimable(self, names: TermNames, intercept: bool) -> None:
         """The same, and refuse a model that has too few cases."""

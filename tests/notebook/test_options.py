@@ -102,6 +102,17 @@ def test_no_option_is_missing_and_each_can_be_set_and_undone():
             assert app.session.spec == before, name
 
 
+def test_a_curve_and_its_errors_reach_the_results():
+    app = started()
+    curve = control(app, "transform")
+    curve.key.value = "network_reliability"
+    curve.known.value = "quadratic"
+    control(app, "errors").widget.value = "robust"
+    page = repr(visit(app, "Model").content.blocks)
+    assert "Effect plot" in page
+    assert "robust (HC3)" in page
+
+
 def test_a_new_option_appears_by_itself():
     class Later(rr.Spec):
         ridge: float = Field(0, description="The penalty.", json_schema_extra={"group": "new"})

@@ -69,6 +69,12 @@ def test_each_step_is_a_wald_test_in_its_own_model(errors, method):
         model ^= {step.term}
 
 
+def test_they_are_those_of_rs_sandwich():
+    # m = lm(y ~ spend + rain + idle + shift); vcovHC(m, "HC3"); NeweyWest(m, 4, prewhite = FALSE)
+    assert ours(series(), errors="robust")["spend"] == pytest.approx(0.12234422458, rel=1e-9)
+    assert ours(series(), errors="newey_west")["spend"] == pytest.approx(0.17690936147, rel=1e-9)
+
+
 @each_kind
 def test_precision_weights(errors):
     data = series().assign(w=np.random.default_rng(0).uniform(0.5, 3, ROWS))
@@ -107,6 +113,18 @@ def test_rows_are_put_in_the_order_of_their_dates(format, tmp_path):
         shuffled.to_csv(shuffled := tmp_path / "days.csv", index=False)
     found = ours(shuffled, errors="newey_west", predictors=["spend", "rain", "idle", "shift"])
     np.testing.assert_allclose(found, std_errors(reference(data.dropna(), "newey_west")))
+
+
+@pytest.mark.parametrize(
+    ("step", "format"), [("Q", "%YQ%q"), ("M", "%B %Y"), ("M", "%Y-%m"), ("W", "%Y-W%U")]
+)
+def test_periods_are_dates_too(step, format):
+    data = series().assign(
+        when=pd.period_range("1960-02", periods=ROWS, freq=step).strftime(format)
+    )
+    options = {"errors": "newey_west", "predictors": ["spend", "rain", "idle", "shift"]}
+    found = ours(data.sample(frac=1, random_state=2), **options)
+    np.testing.assert_allclose(found, std_errors(reference(data, "newey_west")))
 
 
 @each_kind

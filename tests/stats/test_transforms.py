@@ -142,6 +142,37 @@ def test_what_cannot_be_transformed_is_named(transform, message):
         rr.Analysis(data, "crop", transform=transform).fit()
 
 
+def test_a_curve_needs_an_intercept_and_a_log_does_not():
+    analysis = rr.Analysis(plots(), "crop", transform=CURVES)
+    assert list(analysis.fit(["area"], intercept=False).table.index) == ["area"]
+    with pytest.raises(rr.SpecError, match="'dose' is a curve"):
+        analysis.fit(["dose"], intercept=False)
+
+
+def test_a_transform_settles_that_whole_numbers_are_amounts():
+    rng = np.random.default_rng(3)
+    data = pd.DataFrame({"slot": rng.integers(1, 7, 600), "noise": rng.normal(size=600)})
+    data["y"] = np.array([0, 0, 5, -2, 4, -1, 3])[data.slot] + rng.normal(size=600)
+    assert rr.Analysis(data, "y", transform={"slot": "spline"}).fit().term_tests["df"]["slot"] == 3
+
+
+@pytest.mark.parametrize(
+    ("include", "kept"), [((), {"dose": 2}), ("twice", {"dose": 1, "twice": 1})]
+)
+def test_a_curve_that_overlaps_another_predictor(include, kept):
+    data = plots()[["dose", "crop"]].assign(twice=lambda own: 2 * own.dose)
+    analysis = rr.Analysis(
+        data, "crop", transform={"dose": "quadratic"}, include=include, resamples=0
+    )
+    expected = smf.ols("crop ~ dose + I(dose**2)", data).fit().fittedvalues
+    assert analysis.fit().term_tests["df"].to_dict() == kept
+    np.testing.assert_allclose(analysis.fit().predict(data), expected)
+    assert (
+        "is an exact function" in (page := analysis.report().document.model_dump_json())
+        or "part of its curve" in page
+    )
+
+
 def test_new_data_with_no_log_are_refused():
     fit = rr.Analysis(plots(), "crop", transform=CURVES).fit()
     with pytest.raises(rr.DataError, match="'area' in the new data holds 0"):

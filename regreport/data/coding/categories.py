@@ -53,6 +53,7 @@ def _is_bare(entry: Entry, spec: Spec) -> bool:
         and answers.profile.whole
         and not (answers.labels or answers.fixed or entry.scoring.scores)
         and may_be_categories(entry.name, spec)
+        and entry.name not in spec.transform
     )
 
 

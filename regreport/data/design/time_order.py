@@ -13,9 +13,11 @@ from regreport.data.design.coded import Design
 
 GLANCE = 200
 LEAST_DATED = 0.9
-_DATE_LIKE = re.compile(r"\d.*\W\d\d|\d{4}\W\d|^[A-Za-z]{3,9}[ -]\d\d(\d\d)?$")
+_DATE_LIKE = re.compile(r"\d.*\W\d\d|\d{4}(\W\d|\W?[QW]\d)|^[A-Za-z]{3,9}[ -]\d\d(\d\d)?$")
 # Spreadsheets write these, and pandas does not guess them.
-_UNGUESSED = ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%b-%y", "%b-%y", "%b %Y")
+_UNGUESSED = ("%m/%d/%y", "%d/%m/%y", "%d.%m.%y", "%d-%b-%y", "%b-%y", "%b %Y", "%B %Y")
+# Only the order matters, so a quarter may be read as a month, and a week as a day of the year.
+_PERIODS = ("%YQ%m", "%Y Q%m", "%Y-Q%m", "%Y-W%j")
 
 
 class TimeOrder(NamedTuple):
@@ -64,7 +66,7 @@ def _readings(texts: pd.Series) -> list[pd.Series]:
     with warnings.catch_warnings(action="ignore"):  # pandas warns if a date defies `dayfirst`
         formats = [guess_datetime_format(t, dayfirst=d) for d in (False, True) for t in examples]
     readings = []
-    for format in dict.fromkeys([*formats, *_UNGUESSED]):
+    for format in dict.fromkeys([*formats, *_UNGUESSED, *_PERIODS]):
         if format and "%y" in format.lower() and not format.startswith(("%Y-%d", "%Y/%d")):
             with suppress(ValueError):
                 readings.append(pd.to_datetime(texts, format=format, errors="coerce", utc=True))

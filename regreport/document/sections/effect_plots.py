@@ -91,7 +91,7 @@ def shape_of(model: Fit, variable: Variable) -> str:
     """The fitted curve in a sentence, with no full stop."""
     problem, names, curve = model.problem, names_of(model.problem), _curve(model, variable)
     term = next(term.name for term in problem.terms if variable in term.variables)
-    chance = model.term_tests.at[term, "p"] >= problem.confidence.alpha
+    chance = model.term_tests.at[term, "p_holm"] >= problem.confidence.alpha
     signs, turns = ((), []) if chance else _stretches(curve)
     x, turn = names.quote(variable.name), _plain(turns[0]) if turns else ""
     steady = (

@@ -17,15 +17,16 @@ from regreport.data.terms import Variable
 from regreport.progress import track
 from regreport.stats.inference.row_source import Imputations
 
-SWEEPS = 5
-_LEVELS = (np.arange(100) + 0.5) / 100
+SWEEPS = 10
+STEPS = 150
+REACH = 0.5
 
 
 class _Curve(NamedTuple):
     columns: Ints
     gaps: Bools
     candidates: Floats
-    """(columns, candidates): the curve's columns at evenly spaced quantiles of the answers."""
+    """(columns, candidates): the curve's columns at the values that a gap may take."""
 
 
 def with_curves_kept(
@@ -36,10 +37,9 @@ def with_curves_kept(
     for variable in variables:
         own = np.arange(start, start := start + len(variable.columns))
         gaps = np.isnan(rows.values[own[0]])
-        if variable.curved and usable[own[0]] and gaps.any():
-            answers = rows.values[own][:, ~gaps]
-            places = _LEVELS * answers.shape[1]
-            curves.append(_Curve(own, gaps, answers[:, answers[0].argsort()[places.astype(int)]]))
+        if variable.basis and variable.curved and usable[own[0]] and gaps.any():
+            grid = _grid(rows.values[own[0], ~gaps])
+            curves.append(_Curve(own, gaps, variable.basis.columns(grid)))
     if not curves:
         return imputations
     weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
@@ -54,26 +54,47 @@ def with_curves_kept(
     return replace(imputations, draws=draws)
 
 
+def _grid(answers: Floats) -> Floats:
+    """Dense where the answers are, and reaching past them, as the extremes may be missing."""
+    low, high = answers.min(), answers.max()
+    even = np.linspace(low - REACH * (high - low), high + REACH * (high - low), STEPS)
+    return np.union1d(even, np.quantile(answers, np.linspace(0, 1, STEPS // 2)))
+
+
 def _redraw(
     values: Floats, curve: _Curve, usable: Bools, weights: Floats, generator: np.random.Generator
 ) -> None:
     """Choose a candidate for each gap, by how it suits the other predictors and the response."""
     own, gaps, candidates = curve
     others = np.setdiff1d(np.flatnonzero(usable[:-1]), own)
-    _, residuals, variance = _regression(values[others], values[own[0]], weights, generator)
-    expected = (values[own[0]] - residuals)[gaps, None]
-    log_odds = -((candidates[0] - expected) ** 2) / variance / 2
-    # The quantiles already follow the answers' distribution, so divide by the mean density.
-    typical = np.quantile(values[own[0]] - residuals, _LEVELS)[:, None]
-    log_odds -= special.logsumexp(-((candidates[0] - typical) ** 2) / variance / 2, axis=0)
+    x, grid = values[own[0]], candidates[0]
+    _, residuals, variance = _regression(values[others], x, weights, generator)
+    # The values keep their own distribution, and the other predictors only tilt it. A normal one
+    # would invent tails for a bounded variable, and lack them for a skewed one.
+    expected = x - residuals
+    typical = np.quantile(expected, (np.arange(STEPS) + 0.5) / STEPS)
+    log_odds = _log_normal(grid, expected[gaps], variance) + np.log(_frequencies(grid, x, weights))
+    log_odds -= special.logsumexp(_log_normal(grid, typical, variance), axis=0)
 
     predictors = values[np.append(own, others)]
     slopes, residuals, variance = _regression(predictors, values[-1], weights, generator)
     slopes = slopes[: len(own)]
-    wanted = (residuals + slopes @ values[own])[gaps, None]
-    log_odds -= (slopes @ candidates - wanted) ** 2 / variance / 2
+    wanted = (residuals + slopes @ values[own])[gaps]
+    log_odds += _log_normal(slopes @ candidates, wanted, variance)
     chosen = (log_odds + generator.gumbel(size=log_odds.shape)).argmax(axis=1)
     values[np.ix_(own, gaps)] = candidates[:, chosen]
+
+
+def _log_normal(points: Floats, means: Floats, variance: float) -> Floats:
+    """(means, points), less a constant."""
+    return -((points - means[:, None]) ** 2) / variance / 2
+
+
+def _frequencies(grid: Floats, values: Floats, weights: Floats) -> Floats:
+    """The share of the rows nearest each point, and a little more, so that none is impossible."""
+    nearest = np.searchsorted((grid[1:] + grid[:-1]) / 2, values)
+    shares = np.bincount(nearest, weights, len(grid)) / weights.sum()
+    return shares + np.gradient(grid) / np.ptp(grid) / len(values)
 
 
 def _regression(
