@@ -1,10 +1,10 @@
 """A column's answers, once the evident non-answers are set aside and `recode` is applied."""
 
 import math
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from unicodedata import normalize
 
 from regreport.data import vocabulary
 from regreport.data.coding.cells import (
@@ -68,9 +68,7 @@ class Answers:
     @cached_property
     def numbers(self) -> dict[float, int]:
         """Rows by numeric value. If there are `many`, only the tails are counted."""
-        tails = {
-            number: n for number, n in self.profile.tails.items() if number not in self.missing
-        }
+        tails = {n: rows for n, rows in self.profile.tails.items() if n not in self.missing}
         return tails | {value: n for value, n in self.counts.items() if isinstance(value, float)}
 
     @cached_property
@@ -95,11 +93,8 @@ class Answers:
     @property
     def scored(self) -> bool:
         """Whether `recode` gives every answer its number."""
-        return (
-            bool(self.fixed)
-            and not (self.many or self.texts)
-            and all(answer in self.fixed for answer in self.rows)
-        )
+        all_named = all(answer in self.fixed for answer in self.rows)
+        return bool(self.fixed) and all_named and not (self.many or self.texts)
 
     @property
     def mostly_numbers(self) -> bool:
@@ -209,11 +204,7 @@ def request_for(column: Column, spec: Spec) -> Request:
     """What the profile must count for `sort_answers` to work."""
     name, stated, labels = column.name, stated_missing(column, spec), value_labels(column)
     watched = [*stated.answers, *_recode_table(column, spec)]
-    watched += [
-        code
-        for code, label in labels.items()
-        if vocabulary.is_no_answer(label) or vocabulary.is_off_scale(label)
-    ]
+    watched += [code for code, label in labels.items() if vocabulary.may_be_no_answer(label)]
     categories = labels or name in spec.categorical or name == spec.by or names_categories(name)
     most = MAX_LEVELS if categories else FEW_NUMBERS
     return Request(AnswerSet(watched, stated.ranges), most, recode_bands(column, spec))
@@ -228,9 +219,8 @@ def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
     labels = value_labels(column)
     if profile.boolean:
         labels = {0.0: "False", 1.0: "True"} | labels
-    seen: dict[Answer, int] = dict(
-        [*(profile.number_counts or {}).items(), *profile.watched.items()]
-    )
+    numbers = profile.number_counts or {}
+    seen: dict[Answer, int] = dict([*numbers.items(), *profile.watched.items()])
     words = dict(labels)
     for spelling, rows in sorted(profile.text_counts.items(), key=lambda item: (-item[1], item[0])):
         text = spelling.casefold()
@@ -269,13 +259,11 @@ def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
 def _variants(commonest_first: Iterable[Answer]) -> dict[Answer, Answer]:
     """Texts that differ from a commoner one only in a last full stop or in their letters' form."""
     usual: dict[str, str] = {}
-    return {
-        text: first
-        for text in commonest_first
-        if isinstance(text, str)
-        and (first := usual.setdefault(unicodedata.normalize("NFKC", text).removesuffix("."), text))
-        != text
-    }
+    variants: dict[Answer, Answer] = {}
+    for text in commonest_first:
+        if isinstance(text, str):
+            variants[text] = usual.setdefault(normalize("NFKC", text).removesuffix("."), text)
+    return {text: first for text, first in variants.items() if first != text}
 
 
 def _worded_non_answers(
@@ -285,7 +273,7 @@ def _worded_non_answers(
     gaps = {answer for answer in worded if vocabulary.is_no_answer(words[answer])}
     codes = [code for code in known if isinstance(code, float) and code not in gaps]
     # A code with such a label was put there by the questionnaire, unlike the same text in a cell.
-    refusals = {code for code in codes if code in words and vocabulary.is_refusal(words[code])}
+    refusals = {c for c in codes if c in words and vocabulary.label_kind(words[c]) == "refusal"}
     codes = [code for code in codes if code not in refusals]
     if len(codes) > 1:
         gaps |= refusals
@@ -294,14 +282,11 @@ def _worded_non_answers(
     # "Not sure" is an answer where its code is the very middle of the scale.
     labelled = [c for c in codes if c in words and not vocabulary.is_off_scale(words[c])]
     points = labelled if len(labelled) > 1 else [code for code in codes if abs(code) <= 10]
-    return {
-        gap
-        for gap in gaps
-        if not isinstance(gap, float)
-        or not vocabulary.is_unsure(words[gap])
-        or not 0 < sum(point < gap for point in points) < len(points)
-        or abs(2 * gap - min(points) - max(points)) > 1
-    }
+    for gap in [gap for gap in gaps if isinstance(gap, float) and vocabulary.is_unsure(words[gap])]:
+        is_inside = any(point < gap for point in points) and gap <= max(points)
+        if is_inside and abs(2 * gap - min(points) - max(points)) <= 1:
+            gaps.remove(gap)
+    return gaps
 
 
 def _carry_labels(

@@ -6,17 +6,18 @@ word, and which evenly spaced scoring fits those positions best.
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer
-from regreport.data.coding.entry import Doubt, Entry, Reading, Scoring, labelled_scale
-from regreport.data.coding.gaps import inner_codes
+from regreport.data.coding.entry import AS_CODED, Doubt, Entry, Reading, Scoring, labelled_scale
 from regreport.data.coding.non_answers import may_be_categories
+from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.positions import Positions, estimate_positions, goes_with
 from regreport.data.coding.ratings import could_be_rating
 from regreport.data.coding.scales import MOST_POINTS, carried_numbers
-from regreport.data.coding.trends import Witnesses, filled, standardised
+from regreport.data.coding.trends import ScoredSample, filled, standardised
 from regreport.data.phrases import listed
 from regreport.errors import DataError
 from regreport.spec import Spec
@@ -27,23 +28,28 @@ _MOST_CHOICES = 4
 _SERIAL_NAME = re.compile(r"(.*[\W_])?(\w|[^\W\d]{0,3}\d+)")
 
 
-def find_batteries(entries: Sequence[Entry], witnesses: Witnesses, spec: Spec) -> None:
-    """Read as a scale the columns that share a set of words with an order in it."""
+class _Candidate(NamedTuple):
+    """An evenly spaced scoring of the words. One without a score is no answer."""
+
+    misfit: float
+    scores: dict[str, float]
+
+
+def find_batteries(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
+    """Give new entries, as scales, to the columns that share words with an order in them."""
     answers = {
         entry.name: entry.answers.on_a_scale()
         for entry in entries
         if entry.scoring is None and entry.evidence != "user" and _could_be_scale(entry.answers)
     }
-    by_name = {entry.name: entry for entry in entries}
-    # The response comes last, so that the batteries can bear witness to its order.
+    # The response comes last, so that the batteries can show its order.
     groups = sorted(_sharing_words(answers), key=lambda names: names == [spec.response])
     for names in groups:
         battery = [Entry(answers[name], None) for name in names]
-        if _read_battery(battery, witnesses, spec):
-            for entry in battery:
-                vars(by_name[entry.name]).update(vars(entry))
-    response = by_name.get(spec.response)
-    if response and response.scoring is None:
+        _read_battery(battery, sample, spec)
+        sample.entries |= {item.name: item for item in battery if item.scoring or item.doubts}
+    response = sample.entries[spec.response]
+    if response.scoring is None:
         _read_unordered_response(response)
 
 
@@ -86,69 +92,72 @@ def _codes(answers: Answers) -> dict[Answer, float]:
     return {code: code for code in answers.code_labels}
 
 
-def _read_battery(battery: Sequence[Entry], witnesses: Witnesses, spec: Spec) -> bool:
+def _read_battery(battery: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
+    """Score the items by the file's codes or by an estimated order, or leave them as categories."""
     first = max((entry.answers for entry in battery), key=lambda answers: len(answers.labels))
     has_response = any(entry.name == spec.response for entry in battery)
-    asked_for = any(not may_be_categories(entry.name, spec) for entry in battery)
+    needs_scores = any(not may_be_categories(entry.name, spec) for entry in battery)
     codes = {first.label(value).casefold(): code for value, code in _codes(first).items()}
     inner = inner_codes(codes.values())
     points = {word: code for word, code in codes.items() if code in inner}
-    bands = any(map(str.isdigit, "".join(map(vocabulary.phrase, first.labels.values()))))
-    lone = len(battery) == 1 and not asked_for
-    if (bands and not asked_for) or (lone and not _joins_ratings(battery[0], points, witnesses)):
-        return False
+    if not needs_scores and any(map(vocabulary.is_band, first.labels.values())):
+        return
+    lone = len(battery) == 1 and not needs_scores
+    if lone and not _joins_ratings(battery[0], points, sample):
+        return
 
-    estimates = estimate_positions(battery, witnesses)
+    estimates = estimate_positions(battery, sample)
     positions = estimates[0]
-    if len(positions.words) < 3:
-        return False
+    if len(positions.means) < 3:
+        return
     declared = first.profile.ordered or first.column.measure == "ordinal"
-    if len(points) >= 3 and (positions.order == "clear" or declared):
-        # A non-answer at the end of the codes is for `non_answers` to find, so it does not count.
-        shorter = {word: code for word, code in points.items() if code != max(points.values())}
-        agreement = max(each.agreement(own) for each in estimates for own in (points, shorter))
-        if agreement > 0.95 or (not lone and _bears_out(positions, points, shorter)):
-            for entry in battery:
-                _take_codes(entry)
-            return True
+    may_be_scale = len(points) >= 3 and (positions.order == "clear" or declared)
+    if may_be_scale and _codes_fit(points, estimates, lone):
+        for entry in battery:
+            _take_codes(entry)
+        return
 
-    ranked = [_scorings(each) for each in estimates]
-    # The second estimate goes first only if the first is far from evenly spaced.
-    if ranked[0][0][0] > max(_DECISIVE, ranked[-1][0][0]):
-        ranked.reverse()
-    readings = [scores for _, scores in [*ranked[0], *ranked[-1][: 2 * (len(ranked) > 1)]]]
+    candidates = _best_candidates(estimates)
     if positions.order == "clear":  # codes that are not in the order are those of categories
-        likely = has_response or not (points or (lone and ranked[0][0][0] > _DECISIVE))
+        likely = has_response or not (points or (lone and candidates[0].misfit > _DECISIVE))
     else:
-        long = len(battery) > 2 and len(positions.words) > 3
+        long = len(battery) > 2 and len(positions.means) > 3
         likely = positions.order == "unclear" and long and not points
-    if not (likely or (asked_for and not has_response)):
-        return False
-    for entry in battery:
-        _doubt_order(entry, readings, positions, spec)
-    return True
+    if likely or (needs_scores and not has_response):
+        for entry in battery:
+            _doubt_order(entry, [each.scores for each in candidates], positions, spec)
 
 
-def _bears_out(
-    positions: Positions, points: Mapping[str, float], shorter: Mapping[str, float]
-) -> bool:
-    """Whether the file's own codes fit about as well as any scoring does."""
-    by_codes = min(positions.misfit(points), positions.misfit(shorter) + 4)
-    return by_codes <= _scorings(positions)[0][0] + _DECISIVE
+def _codes_fit(points: Mapping[str, float], estimates: Sequence[Positions], lone: bool) -> bool:
+    """Whether the file's codes agree with the positions or, in a battery, fit as well as any."""
+    # A non-answer at the end of the codes is for `non_answers` to find, so it does not count.
+    shorter = {word: code for word, code in points.items() if code != max(points.values())}
+    if max(each.agreement(own) for each in estimates for own in (points, shorter)) > 0.95:
+        return True
+    misfit = min(estimates[0].misfit(points), estimates[0].misfit(shorter) + 4)
+    return not lone and misfit <= _candidates(estimates[0])[0].misfit + _DECISIVE
 
 
-def _joins_ratings(entry: Entry, points: Mapping[str, float], witnesses: Witnesses) -> bool:
+def _best_candidates(estimates: Sequence[Positions]) -> list[_Candidate]:
+    """A second estimate adds its best two, or leads if the first is far from evenly spaced."""
+    if len(estimates) == 1:
+        return _candidates(estimates[0])
+    first, second = map(_candidates, estimates)
+    if first[0].misfit > max(_DECISIVE, second[0].misfit):
+        first, second = second, first
+    return [*first, *second[:2]]
+
+
+def _joins_ratings(entry: Entry, points: Mapping[str, float], sample: ScoredSample) -> bool:
     """Whether a lone column has as many answers as the ratings beside it, and goes with them."""
     size = len(points or entry.answers.counts)
-    peers = [
-        other
-        for other in witnesses.neighbours(entry.name)
-        if could_be_rating(other.points) and 0 <= size - len(other.points) <= (not points)
-    ]
+    sizes = (size,) if points else (size, size - 1)  # one of bare words may be no answer
+    ratings = (other for other in sample.neighbours(entry.name) if could_be_rating(other.points))
+    peers = [other for other in ratings if len(other.points) in sizes]
     if size < 4 or len(peers) < 3:
         return False
-    ranks = filled((witnesses.levels(other).ranks() for other in peers), witnesses.rows)
-    return goes_with(entry, standardised(ranks.sum(axis=0)), witnesses)
+    ranks = filled((sample.levels(other).ranks() for other in peers), sample.rows)
+    return goes_with(entry, standardised(ranks.sum(axis=0)), sample)
 
 
 def _take_codes(entry: Entry) -> None:
@@ -159,25 +168,26 @@ def _take_codes(entry: Entry) -> None:
     entry.scoring = Scoring(labelled_scale(inner[0], inner[-1], labels), scores)
 
 
-def _scorings(positions: Positions) -> list[tuple[float, dict[str, float]]]:
-    """The likeliest evenly spaced scorings, with their misfits. A word with no score is a gap."""
-    order = sorted(positions.words, key=positions.mean)
-    candidates: list[tuple[float, dict[str, float]]] = []
+def _candidates(positions: Positions) -> list[_Candidate]:
+    """The order of the positions and its near rivals, whole or less one word; the best first."""
+    order = sorted(positions.means, key=positions.means.__getitem__)
+    candidates = []
     shares = {word: rows / sum(positions.rows.values()) for word, rows in positions.rows.items()}
     gaps = [word for word in order[1:-1] if shares[word] < 0.2 and len(order) > 4]
     for gap in (None, *(gaps if positions.order == "clear" else ())):
         kept = [word for word in order if word != gap]
+        # In chi-square: what speaks against a non-answer, and against a scale of an unusual length.
+        penalty = 2 + 20 * shares[gap] if gap else 0
+        penalty += 0 if len(kept) in (3, 4, 5, 7, 10, 11) else 3
         swaps = [[*kept[:i], kept[i + 1], kept[i], *kept[i + 2 :]] for i in range(len(kept) - 1)]
         for each in (kept, *swaps):
             scores = {word: float(place) for place, word in enumerate(each, 1)}
-            unusual = len(each) not in (3, 4, 5, 7, 10, 11)
-            doubt = (2 + 20 * shares[gap] if gap else 0) + 3 * unusual + positions.raggedness(each)
-            candidates.append((positions.misfit(scores) + doubt, scores))
-    candidates.sort(key=lambda candidate: candidate[0])
-    likely = [each for each in candidates if each[0] <= candidates[0][0] + _DECISIVE][
-        :_MOST_CHOICES
-    ]
-    whole = next(each for each in candidates if len(each[1]) == len(order))
+            misfit = positions.misfit(scores) + (penalty + positions.dip_penalty(each))
+            candidates.append(_Candidate(misfit, scores))
+    candidates.sort(key=lambda each: each.misfit)
+    best = candidates[:_MOST_CHOICES]
+    likely = [each for each in best if each.misfit <= best[0].misfit + _DECISIVE]
+    whole = next(each for each in candidates if len(each.scores) == len(order))
     return likely if whole in likely else [*likely, whole]
 
 
@@ -185,7 +195,6 @@ def _doubt_order(
     entry: Entry, scorings: Sequence[Mapping[str, float]], positions: Positions, spec: Spec
 ) -> None:
     values, spelt = _words(entry.answers), positions.spelling
-    kind = None if entry.answers.texts else "numeric"
 
     def reading(scores: Mapping[str, float]) -> Reading:
         order = sorted(scores, key=scores.__getitem__)
@@ -196,14 +205,14 @@ def _doubt_order(
             label,
             missing=tuple(values[word] for word in gaps if word in values),
             scores={values[word]: scores[word] for word in order if word in values},
-            kind=kind,  # type: ignore[arg-type]
+            kind=None if entry.answers.texts else "numeric",
             good_end="high",
         )
 
     backwards = {word: len(scorings[0]) + 1 - score for word, score in scorings[0].items()}
     readings = [*map(reading, [*scorings, backwards])]
     if not entry.answers.texts:
-        readings.append(Reading("Take the codes as they are", kind="numeric"))
+        readings.append(AS_CODED)
     if may_be_categories(entry.name, spec):
         readings.append(Reading("The answers are categories", kind="categorical"))
     finding = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from scipy.special import chdtrc
@@ -11,11 +10,11 @@ from regreport.arrays import Floats
 from regreport.data import vocabulary
 from regreport.data.coding.answers import names_categories, sort_answers
 from regreport.data.coding.entry import Doubt, Entry, Reading
-from regreport.data.coding.gaps import inner_codes
 from regreport.data.coding.non_answers import is_count, may_be_categories
+from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.ratings import Points, could_be_rating
 from regreport.data.coding.roles import MOST_LEVELS_UNASKED
-from regreport.data.coding.trends import Levels, Witnesses, filled, linear_z, standardised
+from regreport.data.coding.trends import Levels, ScoredSample, filled, standardised
 from regreport.spec import Spec
 
 _BY_CHANCE = 0.002
@@ -26,7 +25,7 @@ _CATEGORIES = Reading("The numbers are categories", kind="categorical")
 _NUMBERS = Reading("The numbers are amounts", kind="numeric")
 
 
-def read_named_categories(entries: Sequence[Entry], witnesses: Witnesses, spec: Spec) -> None:
+def read_named_categories(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Whole numbers under a name such as "region". In a battery, "store" may be a rating."""
     for entry in entries:
         if not (names_categories(entry.name) and _is_bare(entry, spec)) or entry.answers.many:
@@ -37,9 +36,9 @@ def read_named_categories(entries: Sequence[Entry], witnesses: Witnesses, spec: 
         if postcode:
             entry.take(_CATEGORIES, "data")
         elif repeated and _is_code_like(np.array(sorted(points))):
-            if _is_battery_item(entry, witnesses):
+            if _is_battery_item(entry, sample):
                 continue
-            if _is_steady(entry, witnesses.of(entry.name)[0], witnesses):
+            if _is_steady(entry, sample.covariates(entry.name)[0], sample):
                 finding = "the name is one for categories, but the response follows the numbers."
                 entry.doubt(Doubt((_CATEGORIES, _NUMBERS), finding))
             else:
@@ -56,35 +55,33 @@ def _is_bare(entry: Entry, spec: Spec) -> bool:
     )
 
 
-def _is_steady(entry: Entry, witness: Floats, witnesses: Witnesses) -> bool:
-    """Whether the witness rises or falls in a straight line with the numbers."""
-    levels = witnesses.levels(entry)
-    counts, sums = levels.totals(witness)
-    points = np.abs(levels.values) <= 11 if len(levels.values) < 15 else slice(None)
-    z, straightness = linear_z(levels.values[points], counts[points], sums[points])
+def _is_steady(entry: Entry, covariate: Floats, sample: ScoredSample) -> bool:
+    """Whether the covariate rises or falls in a straight line with the numbers."""
+    levels = sample.levels(entry)
+    points = np.abs(levels.values) <= (11 if len(levels.values) < 15 else np.inf)
+    z, straightness = levels.trend(*levels.totals(covariate), points)
     return abs(z) > 2.5 and straightness > 0.8
 
 
-def _is_battery_item(entry: Entry, witnesses: Witnesses) -> bool:
+def _is_battery_item(entry: Entry, sample: ScoredSample) -> bool:
     """Whether ratings end about where it does, and it goes with them or is spread as they are."""
     own = {point: entry.points[point] for point in inner_codes(entry.points)}
     if not could_be_rating(own):
         return False
-    others = (e.points for e in witnesses.entries.values() if e.scoring and e is not entry)
+    others = (e.points for e in sample.entries.values() if e.scoring and e is not entry)
     cores = ({point: points[point] for point in inner_codes(points)} for points in others)
     peers = [core for core in cores if could_be_rating(core) and abs(max(core) - max(own)) <= 1]
     if len(peers) < 2:
         return False
     alike = any(_distance(own, peer) < 0.1 for peer in peers)
-    return alike or any(_is_steady(entry, each, witnesses) for each in witnesses.of(entry.name))
+    return alike or any(_is_steady(entry, each, sample) for each in sample.covariates(entry.name))
 
 
 def _distance(first: Points, second: Points) -> float:
     """The total variation distance between two distributions."""
     ours, theirs = sum(first.values()), sum(second.values())
-    return (
-        sum(abs(first.get(p, 0) / ours - second.get(p, 0) / theirs) for p in {*first, *second}) / 2
-    )
+    points = {*first, *second}
+    return sum(abs(first.get(p, 0) / ours - second.get(p, 0) / theirs) for p in points) / 2
 
 
 def _is_code_like(values: Floats) -> bool:
@@ -92,7 +89,8 @@ def _is_code_like(values: Floats) -> bool:
     if not 3 <= len(values) <= MOST_LEVELS_UNASKED or (values % 1).any() or values[0] < 0:
         return False
     low, high = values[0], values[-1]
-    if low >= 100 and len(f"{high:.0f}") - len(f"{low:.0f}") <= (low >= 1000):
+    lost_zeros = 1 if low >= 1000 else 0  # as the postcode 01234 loses one
+    if low >= 100 and len(f"{high:.0f}") <= len(f"{low:.0f}") + lost_zeros:
         three_digits = len(values) <= 15 or len(values) == high - low + 1  # or they may be heights
         return not (low >= 1800 and high <= 2100) and (low >= 1000 or three_digits)
     steps = values[values < 77] if high in (77, 88, 98, 99) else values
@@ -101,38 +99,33 @@ def _is_code_like(values: Floats) -> bool:
     return bool(counts_up or (low >= 10 and high < 100 and len(values) < (high - low) / 3))
 
 
-def doubt_numbers(entries: Sequence[Entry], witnesses: Witnesses, spec: Spec) -> None:
+def doubt_numbers(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Doubt a column of whole numbers if the response jumps about from one number to the next."""
     candidates = [
         entry
         for entry in entries
         if _is_bare(entry, spec)
         and not is_count(entry)
-        and not _is_long_tailed(witnesses.levels(entry))
+        and not _is_long_tailed(sample.levels(entry))
         and spec.missing_codes.get(entry.name) != ()
         and not any(r.kind == "categorical" for doubt in entry.doubts for r in doubt.readings)
-        and _is_code_like(values := witnesses.levels(entry).values)
-        and len(values) * _FEWEST_PER_LEVEL <= witnesses.rows
+        and _is_code_like(values := sample.levels(entry).values)
+        and len(values) * _FEWEST_PER_LEVEL <= sample.rows
     ]
     if not candidates:
         return
-    residuals = _partial_residuals(candidates, witnesses)
+    residuals = _partial_residuals(candidates, sample)
     for entry, residual in zip(candidates, residuals, strict=True):
-        jumps = partial(
-            _jumps_about, witnesses.levels(entry), residual, _BY_CHANCE / len(candidates)
-        )
-        if jumps(rating=False) and jumps(rating=_is_battery_item(entry, witnesses)):
-            _read_as_categories(entry, witnesses, spec)
+        if _jumps_about(entry, residual, _BY_CHANCE / len(candidates), sample):
+            _read_as_categories(entry, sample, spec)
 
 
-def _read_as_categories(entry: Entry, witnesses: Witnesses, spec: Spec) -> None:
-    answers, levels = entry.answers, witnesses.levels(entry)
-    all_rows = witnesses.rows == answers.profile.rows and not answers.set_aside
+def _read_as_categories(entry: Entry, sample: ScoredSample, spec: Spec) -> None:
+    answers, levels = entry.answers, sample.levels(entry)
+    all_rows = sample.rows == answers.profile.rows and not answers.set_aside
     if _is_grouped(levels) and not entry.doubts and (all_rows or not answers.many):
         if answers.many:  # the first pass did not count so many numbers, but the sample has them
-            counts = dict(
-                zip(levels.values.tolist(), np.bincount(levels.rows).tolist(), strict=False)
-            )
+            counts = dict(zip(levels.values.tolist(), levels.counts.tolist(), strict=True))
             profile = replace(answers.profile, number_counts=counts, lowest={}, highest={})
             entry.answers = sort_answers(answers.column, profile, spec)
         entry.take(_CATEGORIES, "data")
@@ -146,8 +139,7 @@ def _read_as_categories(entry: Entry, witnesses: Witnesses, spec: Spec) -> None:
 
 def _is_long_tailed(levels: Levels) -> bool:
     """Whether the numbers get ever rarer, as a count's do."""
-    counts = np.bincount(levels.rows)[: len(levels.values)]
-    quarter = len(counts) // 4
+    counts, quarter = levels.counts, len(levels.values) // 4
     return quarter > 1 and bool(counts[:quarter].sum() > 10 * counts[-quarter:].sum())
 
 
@@ -160,20 +152,20 @@ def _is_grouped(levels: Levels) -> bool:
     return len(levels.values) > 3 and _runs(levels) <= 4 * len(levels.values)
 
 
-def _partial_residuals(candidates: Sequence[Entry], witnesses: Witnesses) -> list[Floats]:
+def _partial_residuals(candidates: Sequence[Entry], sample: ScoredSample) -> list[Floats]:
     """For each candidate: the response, less what the other predictors explain."""
-    response = standardised(witnesses.scores(witnesses.entries[witnesses.response]))
+    response = standardised(sample.scores(sample.entries[sample.response]))
     columns = {}
-    for name, entry in witnesses.entries.items():
-        if name != witnesses.response and entry.scoring:
-            columns[name, 0] = standardised(witnesses.scores(entry))
-        elif name != witnesses.response and len(entry.answers.counts) <= _MOST_HELD_EQUAL:
-            rows = witnesses.levels(entry).rows
+    for name, entry in sample.entries.items():
+        if name != sample.response and entry.scoring:
+            columns[name, 0] = standardised(sample.scores(entry))
+        elif name != sample.response and len(entry.answers.counts) <= _MOST_HELD_EQUAL:
+            rows = sample.levels(entry).rows
             columns |= {(name, n): standardised(1.0 * (rows == n)) for n in range(rows.max())}
-    if len(columns) > min(_MOST_HELD_EQUAL, witnesses.rows / 4):
+    if len(columns) > min(_MOST_HELD_EQUAL, sample.rows / 4):
         return [response] * len(candidates)
     answered = ~np.isnan(response)
-    x = filled(columns.values(), witnesses.rows)
+    x = filled(columns.values(), sample.rows)
     used = x[:, answered]
     slopes = np.linalg.solve(used @ used.T + 1e-6 * np.eye(len(x)), used @ response[answered])
     residual = response - slopes @ x
@@ -181,8 +173,9 @@ def _partial_residuals(candidates: Sequence[Entry], witnesses: Witnesses) -> lis
     return [residual + slopes[places[e.name]] * x[places[e.name]] for e in candidates]
 
 
-def _jumps_about(levels: Levels, residual: Floats, significance: float, rating: bool) -> bool:
+def _jumps_about(entry: Entry, residual: Floats, significance: float, sample: ScoredSample) -> bool:
     """Whether the levels' means depart from every steady rise or fall, and from a smooth curve."""
+    levels = sample.levels(entry)
     counts, sums = levels.totals(residual)
     squares = levels.totals(residual**2)[1]
     seen = counts > 1
@@ -214,7 +207,7 @@ def _jumps_about(levels: Levels, residual: Floats, significance: float, rating: 
     for increasing in (True, False):
         if not departs(isotonic_regression(means, weights=precisions, increasing=increasing).x, 2):
             return False
-    if (rating or len(values) > 6) and not departs(polynomial(2), 3):
+    if (len(values) > 6 or _is_battery_item(entry, sample)) and not departs(polynomial(2), 3):
         return False
     # Along a curve, neighbouring numbers are alike. Categories are no more alike than any two.
     rough = means - line

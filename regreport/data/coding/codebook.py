@@ -1,6 +1,6 @@
 """The codebook: what each column means, decided once, with the evidence and the open doubts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from regreport.data.coding.answers import refuse_extremes
@@ -14,13 +14,13 @@ from regreport.data.coding.roles import IDENTIFIER, is_serial_number
 from regreport.data.coding.scales import known_wordings, read_labels
 from regreport.data.coding.scan import Scan, check_values, scan_columns
 from regreport.data.coding.strays import place_strays
-from regreport.data.coding.trends import Witnesses
+from regreport.data.coding.trends import ScoredSample
 from regreport.data.coding.weights import LOOKS_LIKE_WEIGHTS, find_weights
 from regreport.data.dataset import Dataset
 from regreport.data.names import named_predictors, resolve
 from regreport.data.terms import Scale
 from regreport.errors import Choice, Question
-from regreport.spec import End, Spec
+from regreport.spec import Spec
 
 
 @dataclass(frozen=True)
@@ -50,103 +50,92 @@ def read_codebook(
     if whole is None and not trial:
         check_values(dataset, given, scan)
     left_out = dict(scan.left_out)
-    if whole is not None:
-        roles = (LOOKS_LIKE_WEIGHTS, IDENTIFIER)
-        left_out |= {
-            n: why for n, why in whole.left_out.items() if n in scan.usable and why in roles
-        }
+    for name, reason in whole.left_out.items() if whole else ():
+        if name in scan.usable and reason in (LOOKS_LIKE_WEIGHTS, IDENTIFIER):
+            left_out[name] = reason
+    inherited = whole.entries if whole else {}
     wordings = known_wordings(scan.answers[name] for name in (spec.response, *scan.usable))
-    entries, fresh = {}, []
+    entries = {}
     for name in (spec.response, *(name for name in scan.usable if name not in left_out)):
-        answers = scan.answers[name]
-        refuse_extremes(answers)
-        if whole is not None and (known := whole.entries.get(name)):
-            entries[name] = Entry(
-                answers.without(known.answers.inferred), known.scoring, known.evidence
-            )
+        refuse_extremes(answers := scan.answers[name])
+        if known := inherited.get(name):
+            answers = answers.without(known.answers.inferred)
+            entries[name] = Entry(answers, known.scoring, known.evidence)
         else:
             entries[name] = read_labels(answers, spec, wordings)
-            fresh.append(entries[name])
 
-    witnesses = Witnesses(scan.sample, entries, spec.response)
-    read_named_categories(fresh, witnesses, spec)
-    find_batteries(fresh, witnesses, spec)
-    place_strays(fresh, witnesses, spec)
-    find_non_answers(fresh, witnesses, spec)
-    _find_scales(fresh, entries, spec)
-    doubt_numbers(fresh, witnesses, spec)
-    for entry in fresh:
+    def undecided() -> list[Entry]:
+        return [entry for name, entry in entries.items() if name not in inherited]
+
+    sample = ScoredSample(scan.sample, entries, spec.response)
+    for step in (
+        read_named_categories,
+        find_batteries,
+        place_strays,
+        find_non_answers,
+        _find_scales,
+        doubt_numbers,
+    ):
+        step(undecided(), sample, spec)
+    for entry in undecided():
         _settle_good_end(entry, spec)
-
-    guesses = []
+    role_guesses = []
     if whole is None:
-        for name, reason, guess in _other_roles(scan, witnesses, spec, given.weights is False):
-            guesses += [guess] if guess else []
-            if reason and (entries.pop(name, None) or not spec.weights):
-                left_out[name] = reason
-    kept = [entry for entry in fresh if entry.name in entries]
-    guesses = guesses_about(kept, scan.answers, spec) + guesses
+        role_guesses = _leave_out_by_role(scan, sample, spec, left_out, given.weights is False)
+    guesses = guesses_about(undecided(), scan.answers, spec) + role_guesses
     return Codebook(dataset, spec, scan, entries, left_out, guesses)
 
 
-def _find_scales(fresh: Sequence[Entry], entries: Mapping[str, Entry], spec: Spec) -> None:
+def _find_scales(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Give ends to the ratings whose labels do not."""
-    numeric = [entry for entry in entries.values() if entry.scoring and not entry.answers.many]
+    numeric = [e for e in sample.entries.values() if e.scoring and not e.answers.many]
     counts = {entry.name for entry in numeric if is_count(entry)}
     ends = find_ratings({entry.name: entry.points for entry in numeric}, counts, spec.response)
-    for entry in fresh:
-        if entry.scoring and not entry.scoring.scale and entry.name in ends:
-            labels = {entry.score(value): label for value, label in entry.answers.labels.items()}
-            scale = labelled_scale(*ends[entry.name], labels)  # type: ignore[arg-type]
-            entry.scoring = replace(entry.scoring, scale=scale)
-    _share_ends([entry for entry in fresh if entry.answers.texts])
-
-
-def _share_ends(entries: Sequence[Entry]) -> None:
-    """Text shows only the points that were chosen. An item with the same end shows the rest."""
-    scales = [e.scoring.scale for e in entries if e.scoring and e.scoring.scale]
-    longest_first = sorted(dict.fromkeys(scales), key=lambda scale: scale.low - scale.high)
     for entry in entries:
-        if entry.scoring and (own := entry.scoring.scale):
-            for other in longest_first:
-                same_top = own.high_label and (other.high, other.high_label) == (
-                    own.high,
-                    own.high_label,
-                )
-                same_foot = own.low_label and (other.low, other.low_label) == (
-                    own.low,
-                    own.low_label,
-                )
-                longer = other.high - other.low > own.high - own.low and not entry.scoring.closed
-                if (same_top or same_foot) and longer:
-                    entry.scoring = replace(entry.scoring, scale=other)
-                    break
+        if entry.name in ends and not entry.scale:
+            entry.set_scale(labelled_scale(*ends[entry.name], entry.point_labels))
+
+    # Text shows only the points that were chosen. An item with the same end shows the rest.
+    worded = [entry for entry in entries if entry.answers.texts]
+    scales = dict.fromkeys(entry.scale for entry in worded if entry.scale)
+    longest_first = sorted(scales, key=lambda scale: scale.low - scale.high)
+    for entry in worded:
+        if entry.scoring and not entry.scoring.closed and (own := entry.scale):
+            entry.set_scale(next((each for each in longest_first if _extends(each, own)), own))
+
+
+def _extends(longer: Scale, own: Scale) -> bool:
+    same_top = own.high_label and (longer.high, longer.high_label) == (own.high, own.high_label)
+    same_foot = own.low_label and (longer.low, longer.low_label) == (own.low, own.low_label)
+    return bool(same_top or same_foot) and longer.high - longer.low > own.high - own.low
 
 
 def _settle_good_end(entry: Entry, spec: Spec) -> None:
     """The option overrides the labels. A box cannot be made until one or the other decides."""
-    name, scoring, points = entry.name, entry.scoring, entry.points
-    if scoring is None or not points:
+    name, scale, points = entry.name, entry.scale, entry.points
+    if entry.scoring is None or not points:
         return
-    scale, boxed = scoring.scale, isinstance(spec.recode.get(name), str)
+    boxed = isinstance(spec.recode.get(name), str)
     low, high = min(points), max(points)
     if scale is None and (boxed or name in spec.good_end) and low < high:
-        slider = 0 <= low <= 25 and 90 <= high <= 100 and not boxed
-        scale = Scale(0.0, 100.0) if slider else None if entry.answers.many else Scale(low, high)
+        if 0 <= low <= 25 and 90 <= high <= 100 and not boxed:  # a slider
+            scale = Scale(0.0, 100.0)
+        elif not entry.answers.many:
+            scale = Scale(low, high)
     if scale is None:
         return
     if name in spec.good_end:
         scale = replace(scale, good_end=spec.good_end[name])
     elif name in spec.reverse and not scale.worded:  # bare numbers are reversed to make high good
         scale = replace(scale, good_end="low")
-    if scale is not scoring.scale:
-        entry.scoring = replace(scoring, scale=scale)
+    if scale is not entry.scale:
+        entry.set_scale(scale)
     if boxed and scale.good_end is None and not any(d.readings[0].good_end for d in entry.doubts):
-        words: dict[End, object] = {
-            "high": scale.high_label or f"{scale.high:g}",
-            "low": scale.low_label or f"{scale.low:g}",
-        }
-        readings = [Reading(f'"{label}" is best', good_end=end) for end, label in words.items()]
+        top, foot = scale.high_label or f"{scale.high:g}", scale.low_label or f"{scale.low:g}"
+        readings = [
+            Reading(f'"{top}" is best', good_end="high"),
+            Reading(f'"{foot}" is best', good_end="low"),
+        ]
         mean = sum(score * rows for score, rows in points.items()) / sum(points.values())
         if 2 * mean < scale.low + scale.high:  # most people answer on the favourable side
             readings.reverse()
@@ -154,30 +143,27 @@ def _settle_good_end(entry: Entry, spec: Spec) -> None:
         entry.doubt(Doubt(tuple(readings), finding, must_ask=True))
 
 
-def _other_roles(
-    scan: Scan, witnesses: Witnesses, spec: Spec, declined: bool
-) -> Iterator[tuple[str, str | None, Guess | None]]:
-    """Columns that only their company shows to be no predictors: each with why, and any doubt."""
-    entries = witnesses.entries
+def _leave_out_by_role(
+    scan: Scan, sample: ScoredSample, spec: Spec, left_out: dict[str, str], unweighted: bool
+) -> list[Guess]:
+    """Move weights and serial numbers, which only other columns reveal, into `left_out`."""
+    entries, survey = sample.entries, is_survey(sample.entries.values())
     declared = {spec.response, spec.by, spec.cluster, *named_predictors(spec), *spec.numeric}
-    unnamed = [entry for name, entry in entries.items() if name not in declared]
-    unused = [
-        read_labels(answers, spec)
-        for name, answers in scan.answers.items()
-        if not (name in entries or name in declared or name in scan.left_out or answers.texts)
-        and name != spec.weights
-    ]
-    survey = is_survey(entries.values())
-    weights = list(find_weights([*unnamed, *unused], witnesses, spec, declined))
-    for name, left_out, guess in weights:
-        yield name, LOOKS_LIKE_WEIGHTS if left_out else None, guess
-    for entry in unnamed:
-        if survey and is_serial_number(entry.answers) and entry.name in entries:
-            name = entry.name
-            others = [other for other in entries if other not in (name, spec.response)]
+    undeclared = [entry for name, entry in entries.items() if name not in declared]
+    judged = {*entries, *declared, *scan.left_out, spec.weights}
+    unused = [own for name, own in scan.answers.items() if name not in judged and not own.texts]
+    candidates = [*undeclared, *(read_labels(answers, spec) for answers in unused)]
+    weights, guesses = find_weights(candidates, sample, spec, unweighted)
+    for name in weights:
+        if entries.pop(name, None) or not spec.weights:
+            left_out[name] = LOOKS_LIKE_WEIGHTS
+    for entry in undeclared:
+        if survey and is_serial_number(entry.answers) and entries.pop(name := entry.name, None):
+            left_out[name] = IDENTIFIER
             choices = (
-                Choice("It is an identifier", {"predictors": others}),
+                Choice("It is an identifier", {"predictors": sample.predictors_but(name)}),
                 Choice("It is a predictor", {"numeric": [name]}),
             )
             question = Question(f"{name!r} has a different number in each row.", choices)
-            yield name, IDENTIFIER, Guess((name,), question)
+            guesses.append(Guess((name,), question))
+    return guesses

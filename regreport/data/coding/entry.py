@@ -33,6 +33,10 @@ class Reading:
     good_end: End | None = None
 
 
+AS_CATEGORIES = Reading("The values are categories", kind="categorical")
+AS_CODED = Reading("Take the codes as they are", kind="numeric")
+
+
 @dataclass(frozen=True)
 class Doubt:
     """Rival readings of a column, the likeliest first."""
@@ -65,6 +69,13 @@ class Entry:
     def name(self) -> str:
         return self.answers.name
 
+    @property
+    def scale(self) -> Scale | None:
+        return self.scoring.scale if self.scoring else None
+
+    def set_scale(self, scale: Scale | None) -> None:
+        self.scoring = replace(self.scoring or Scoring(), scale=scale)
+
     def score(self, value: Answer) -> float | None:
         if self.scoring is None:
             return None
@@ -78,11 +89,15 @@ class Entry:
             return self.answers.numbers
         points = dict(self.answers.numbers) if self.answers.many else {}
         for value, rows in self.answers.counts.items():
-            if (score := self.score(value)) is not None and not (
-                self.answers.many and value in points
-            ):
+            counted = self.answers.many and value in points
+            if (score := self.score(value)) is not None and not counted:
                 points[score] = points.get(score, 0) + rows
         return points
+
+    @property
+    def point_labels(self) -> dict[float, str]:
+        labels = self.answers.labels.items()
+        return {score: label for value, label in labels if (score := self.score(value)) is not None}
 
     @property
     def unscored(self) -> list[str]:
@@ -106,9 +121,8 @@ class Entry:
         elif reading.scores:
             self.scoring = scored(self.answers, reading.scores, reading.good_end)
             self.evidence = evidence
-        elif reading.good_end and self.scoring and self.scoring.scale:
-            scale = replace(self.scoring.scale, good_end=reading.good_end)
-            self.scoring = replace(self.scoring, scale=scale)
+        elif reading.good_end and self.scale:
+            self.set_scale(replace(self.scale, good_end=reading.good_end))
 
     def doubt(self, doubt: Doubt) -> None:
         """Take the likeliest reading, and keep its rivals to be tried."""
@@ -119,8 +133,7 @@ class Entry:
 
 def is_survey(entries: Iterable[Entry]) -> bool:
     """Whether there are three ratings or more."""
-    scales = (entry.scoring.scale for entry in entries if entry.scoring)
-    return sum(bool(scale and not scale.binary) for scale in scales) >= 3
+    return sum(not entry.scale.binary for entry in entries if entry.scale) >= 3
 
 
 def labelled_scale(low: float, high: float, labels: Mapping[float, str]) -> Scale:
@@ -140,8 +153,8 @@ def scored(answers: Answers, scores: Mapping[Answer, float], good_end: End | Non
     labels = {score: answers.labels[v] for v, score in scores.items() if v in answers.labels}
     own = [number for number in answers.numbers if number not in scores]
     points = [*scores.values(), *(number for number in own if 0 <= number <= 10)]
-    if answers.many or max(points) > 11:
-        return Scoring(None, scores, closed=not answers.numbers)
-    scale = labelled_scale(min(points), max(points), labels)
-    scale = replace(scale, good_end=good_end or scale.good_end)
+    scale = None
+    if not answers.many and max(points) <= 11:
+        scale = labelled_scale(min(points), max(points), labels)
+        scale = replace(scale, good_end=good_end or scale.good_end)
     return Scoring(scale, scores, closed=not answers.numbers)

@@ -1,6 +1,6 @@
 """Refusing options that name values which the data do not have."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from regreport.data import vocabulary
@@ -9,7 +9,6 @@ from regreport.data.coding.cells import Answer, parse_range, plain, to_answer
 from regreport.data.coding.profile import Profile
 from regreport.data.dataset import Column
 from regreport.data.phrases import listed
-from regreport.errors import SpecError
 
 _MOST_LISTED = 12
 
@@ -58,54 +57,35 @@ class Known:
     def _shown(self, value: Answer) -> str:
         if isinstance(value, str):
             return repr(self.spelling.get(value, value))
-        return (
-            f"{plain(value)} ({self.labels[value]})" if value in self.labels else str(plain(value))
-        )
+        label = self.labels.get(value)
+        return f"{plain(value)} ({label})" if label else str(plain(value))
 
 
-def unmatched(option: str, typed: Collection[object], known: Known) -> object | None:
-    """A value of the option that must be a mistake.
+def mismatch(option: str, pattern: str, typed: Collection[object], known: Known) -> str | None:
+    """The message, if the option names a value that must be a mistake."""
+    if (value := _unmatched(option, typed, known)) is None:
+        return None
+    near = known.near(to_answer(value), ())
+    advice = f"Did you mean {near!r}?" if near else "Give each value on its own, or a range as 0-6."
+    held = f"It holds {known}. {advice}"
+    return f"{option} names {value!r} for {pattern!r}, and no row has it. {held}"
 
-    A spec outlives its data, so a number, a "Don't know" or a point of a scale that nobody chose
-    this time is no mistake, unless `recode` would then do nothing at all.
+
+def _unmatched(option: str, typed: Collection[object], known: Known) -> object | None:
+    """A spec outlives its data, so a number, a "Don't know" or a point of a scale that nobody
+    chose this time is no mistake, unless `recode` would then do nothing at all.
     """
     answers = {to_answer(value): value for value in typed}
     absent = [answer for answer in answers if not known.has(answer)]
     if option == "recode" and len(absent) == len(answers):
         return next(iter(typed), None)
-    covers_all = option == "recode" and all(
-        answer in answers or vocabulary.is_no_answer(answer)
-        for answer in known.held
-        if isinstance(answer, str)
-    )
-    has_texts = any(isinstance(answer, str) for answer in known.held)
+    texts = [answer for answer in known.held if isinstance(answer, str)]
+    covers_all = all(text in answers or vocabulary.is_no_answer(text) for text in texts)
+    recodes_all = option == "recode" and bool(texts) and covers_all
     for answer in absent:
         if isinstance(answer, float) or parse_range(answer):
             continue
-        gap = vocabulary.is_no_answer(answer) or vocabulary.is_off_scale(answer)
-        expected = (gap and option != "where") or (covers_all and has_texts)
+        expected = recodes_all or (option != "where" and vocabulary.may_be_no_answer(answer))
         if not expected or (known.near(answer, answers) and not vocabulary.is_no_answer(answer)):
             return answers[answer]
     return None
-
-
-def refusal(option: str, pattern: str, value: object, known: Known) -> str:
-    near = known.near(to_answer(value), ())
-    advice = f"Did you mean {near!r}?" if near else "Give each value on its own, or a range as 0-6."
-    return (
-        f"{option} names {value!r} for {pattern!r}, and no row has it. It holds {known}. {advice}"
-    )
-
-
-def refuse_unmatched(
-    option: str,
-    pattern: str,
-    typed: Collection[object],
-    at_hand: Known,
-    everything: Callable[[], Known],
-) -> None:
-    """`everything` reads the columns and rows that the analysis does not use too, if need be."""
-    if unmatched(option, typed, at_hand) is not None:
-        known = everything()
-        if (value := unmatched(option, typed, known)) is not None:
-            raise SpecError(refusal(option, pattern, value, known))

@@ -11,9 +11,9 @@ from itertools import islice, product
 from typing import Any
 
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.cells import AnswerSet, parse, plain
+from regreport.data.coding.cells import Answer, AnswerSet, parse, plain
 from regreport.data.coding.entry import Entry, Reading
-from regreport.data.coding.scoring import scheme_of
+from regreport.data.coding.scheme import scheme_of
 from regreport.data.names import fold
 from regreport.data.phrases import counted, listed
 from regreport.errors import Choice, Question
@@ -50,15 +50,10 @@ def guesses_about(
             Choice(readings[0].label, _options(group, readings, in_use, spec))
             for readings in zip(*map(_readings, group), strict=True)
         ]
-        doubts = group[0].doubts
-        guesses.append(
-            Guess(
-                tuple(entry.name for entry in group),
-                Question(" ".join(_findings(group)), tuple(choices)),
-                must_ask=any(doubt.must_ask for doubt in doubts),
-                rival_is_likelier=doubts[-1].rival_is_likelier,
-            )
-        )
+        names, doubts = tuple(entry.name for entry in group), group[0].doubts
+        question = Question(" ".join(_findings(group)), tuple(choices))
+        must_ask = any(doubt.must_ask for doubt in doubts)
+        guesses.append(Guess(names, question, must_ask, doubts[-1].rival_is_likelier))
     return guesses
 
 
@@ -88,9 +83,7 @@ def _findings(group: Sequence[Entry]) -> Iterator[str]:
             yield f"In {names}, {first.finding}"
             continue
         tally = []
-        holders = {
-            v: entry for entry, doubt in zip(group, doubts, strict=True) for v in doubt.values
-        }
+        holders = {v: own for own, doubt in zip(group, doubts, strict=True) for v in doubt.values}
         for value, holder in holders.items():
             rows = sum(doubt.values.get(value, 0) for doubt in doubts)
             where = f" in {counted(rows, 'cell' if several else 'row')}" if rows else ""
@@ -131,9 +124,8 @@ def _pooled(values: list[Any]) -> list[Any]:
         return values
     if isinstance(values[0], list):
         return [list(dict.fromkeys(words))]
-    pooled = dict(
-        sorted({k: v for table in values for k, v in table.items()}.items(), key=_by_value)
-    )
+    merged = {word: score for table in values for word, score in table.items()}
+    pooled = dict(sorted(merged.items(), key=_by_value))
     return [pooled] if all(table.items() <= pooled.items() for table in values) else values
 
 
@@ -157,10 +149,10 @@ def _settings(entry: Entry, reading: Reading, spec: Spec) -> Iterator[tuple[str,
         added = (answers.typed(old) for value in reading.missing for old in answers.sources(value))
         yield "missing_codes", [*spec.missing_codes.get(name, ()), *added]
     box = isinstance(spec.recode.get(name), str)
-    if reading.scores and (
-        table := _boxed(entry, reading, spec) if box else _table(entry, reading)
-    ):
-        yield "recode", table
+    if reading.scores:
+        table = _boxed(entry, reading, spec) if box else _table(entry, reading)
+        if table:
+            yield "recode", table
     if reading.kind:
         yield reading.kind, True
     if box and reading.scores:
@@ -171,28 +163,24 @@ def _settings(entry: Entry, reading: Reading, spec: Spec) -> Iterator[tuple[str,
 
 def _table(entry: Entry, reading: Reading) -> dict[str, Any]:
     """The column's whole `recode` table, with the reading's scores for its present values."""
-    answers = entry.answers
-    values = {**answers.recoded, **{gap: gap for gap in reading.scores if gap in answers.missing}}
+    answers, values = entry.answers, _with_restored(entry.answers, reading)
     table = {old: reading.scores.get(new, new) for old, new in values.items()}
-    return {
-        str(answers.typed(old)): plain(new)
-        for old, new in sorted(table.items(), key=_by_value)
-        if old != new
-    }
+    by_score = sorted(table.items(), key=_by_value)
+    return {str(answers.typed(old)): plain(new) for old, new in by_score if old != new}
+
+
+def _with_restored(answers: Answers, reading: Reading) -> dict[Answer, Answer]:
+    """Each answer's value, including the non-answers to which the reading gives a score."""
+    return {**answers.recoded, **{gap: gap for gap in reading.scores if gap in answers.missing}}
 
 
 def _boxed(entry: Entry, reading: Reading, spec: Spec) -> dict[str, Any]:
     """A column has one `recode`, so a box of scores that need it too is spelled out."""
     answers = entry.answers
-    gaps = {gap: gap for gap in reading.scores if gap in answers.missing}
-    rescored = Entry(
-        replace(answers, recoded={**answers.recoded, **gaps}, missing=AnswerSet()), None
-    )
+    restored = _with_restored(answers, reading)
+    rescored = Entry(replace(answers, recoded=restored, missing=AnswerSet()), None)
     rescored.take(reading, "user")
     scores = scheme_of(rescored, entry.name, spec).scores
     flip = entry.name in spec.reverse  # which then turns them back
-    return {
-        str(answers.typed(old)): int(scores[old] != flip)
-        for old in rescored.answers.recoded
-        if old in scores
-    }
+    scored = (old for old in rescored.answers.recoded if old in scores)
+    return {str(answers.typed(old)): int(scores[old] != flip) for old in scored}

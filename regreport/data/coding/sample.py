@@ -19,10 +19,10 @@ def sample_size(columns: int) -> int:
 
 @dataclass(frozen=True)
 class Draw:
-    """Some rows with their lots. The rows with the lowest lots of all make up the sample."""
+    """Some rows, each with a random key. Those with the lowest keys of all make up the sample."""
 
     frame: pd.DataFrame
-    lots: Floats
+    keys: Floats
 
     @classmethod
     def of(cls, block: pd.DataFrame) -> "Draw":
@@ -30,24 +30,23 @@ class Draw:
         return cls(block, np.mod(np.arange(1.0, len(block) + 1) * _GOLDEN_RATIO, 1))._thinned()
 
     def merged(self, other: "Draw") -> "Draw":
-        if not len(self.lots):
+        if not len(self.keys):
             return other
-        if len(self.lots) == sample_size(self.frame.shape[1]):
-            other = other._taken(other.lots < self.lots.max())
-        if not len(other.lots):
+        if len(self.keys) == sample_size(self.frame.shape[1]):
+            other = other._taken(other.keys < self.keys.max())
+        if not len(other.keys):
             return self
-        return Draw(
-            pd.concat([self.frame, other.frame]), np.append(self.lots, other.lots)
-        )._thinned()
+        frame = pd.concat([self.frame, other.frame])
+        return Draw(frame, np.append(self.keys, other.keys))._thinned()
 
     def _thinned(self) -> "Draw":
         size = sample_size(self.frame.shape[1])
-        if len(self.lots) <= size:
+        if len(self.keys) <= size:
             return self
-        return self._taken(np.sort(np.argpartition(self.lots, size)[:size]))
+        return self._taken(np.sort(np.argpartition(self.keys, size)[:size]))
 
     def _taken(self, rows: np.ndarray) -> "Draw":
-        return Draw(self.frame.iloc[rows], self.lots[rows])
+        return Draw(self.frame.iloc[rows], self.keys[rows])
 
 
 class RowSample(Dataset):

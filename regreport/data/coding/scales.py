@@ -11,8 +11,16 @@ from itertools import combinations, pairwise
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer, parse, plain, to_answer
-from regreport.data.coding.entry import Doubt, Entry, Reading, Scoring, labelled_scale, scored
-from regreport.data.coding.gaps import inner_codes, is_customary_code
+from regreport.data.coding.entry import (
+    AS_CODED,
+    Doubt,
+    Entry,
+    Reading,
+    Scoring,
+    labelled_scale,
+    scored,
+)
+from regreport.data.coding.outliers import inner_codes, is_customary_code
 from regreport.data.ordering import natural_order
 from regreport.data.phrases import listed
 from regreport.data.terms import Scale
@@ -66,7 +74,7 @@ def _read_codes(
     if answers.many or answers.column.duration:
         return
     if occurring == {0, 1} and labels.keys() <= {0, 1}:
-        entry.scoring = Scoring(labelled_scale(0.0, 1.0, labels), codes)
+        entry.set_scale(labelled_scale(0.0, 1.0, labels))
         return
     unlabelled = occurring - labels.keys()
     points = {code: labels[code] for code in inner_codes([*labels, *unlabelled]) if code in labels}
@@ -75,9 +83,9 @@ def _read_codes(
     if len(points) < 2:
         entry.scoring = entry.scoring if unlabelled or declared or not labels else None
     elif places := _places(points):
-        _follow_places(entry, codes, places, labels, declared)
+        _follow_places(entry, places, labels, declared)
     elif declared or _partly_labelled(points, unlabelled, entry.points):
-        entry.scoring = Scoring(_scale_between(points, unlabelled), codes)
+        entry.set_scale(_scale_between(points, unlabelled))
     else:
         entry.scoring = None
 
@@ -97,35 +105,34 @@ def _places(labels: Mapping[float, str]) -> dict[float, float]:
 
 
 def _follow_places(
-    entry: Entry,
-    codes: Mapping[Answer, float],
-    places: Mapping[float, float],
-    labels: Mapping[float, str],
-    declared: bool,
+    entry: Entry, places: Mapping[float, float], labels: Mapping[float, str], declared: bool
 ) -> None:
-    """Take the codes of a known scale, unless they are out of its order or out of step."""
+    """Take the codes of a known scale, unless they are out of its order or unevenly spaced."""
     own = list(places)
     rising = sum(places[after] > places[before] for before, after in combinations(own, 2))
     ascending = 2 * rising >= len(own) * (len(own) - 1) / 2
     in_order = sorted(own, key=places.__getitem__, reverse=not ascending)
     good_end = labelled_scale(in_order[0], in_order[-1], labels).good_end
-    entry.scoring = Scoring(
-        replace(labelled_scale(own[0], own[-1], labels), good_end=good_end), codes
-    )
+    entry.set_scale(replace(labelled_scale(own[0], own[-1], labels), good_end=good_end))
     steps = [after - before for before, after in pairwise(own)]
     by_place = [abs(places[after] - places[before]) for before, after in pairwise(own)]
-    anchors = any(own[0] < code < own[-1] for code in entry.points.keys() - labels.keys())
-    in_step = anchors or steps in (steps[::-1], by_place)
-    if declared or (in_order == own and in_step):
-        return
-    even = own if len(set(steps)) == 1 else [float(rank) for rank in range(1, len(own) + 1)]
+    anchors_only = any(own[0] < code < own[-1] for code in entry.points.keys() - labels.keys())
+    well_spaced = anchors_only or steps == steps[::-1] or steps == by_place
+    if not declared and not (in_order == own and well_spaced):
+        _doubt_codes(entry, in_order, labels)
+
+
+def _doubt_codes(entry: Entry, in_order: Sequence[float], labels: Mapping[float, str]) -> None:
+    """Offer evenly spaced scores in the labels' order."""
+    own = sorted(in_order)
+    steps = {after - before for before, after in pairwise(own)}
+    even = own if len(steps) == 1 else [float(rank) for rank in range(1, len(own) + 1)]
     by_code = dict(zip(in_order, even, strict=True))
     scores = {value: by_code[code] for code in own for value in entry.values_at(code)}
     implied = listed([f"{plain(by_code[code])} = {labels[code]}" for code in in_order], MOST_POINTS)
     coded = listed([f"{plain(code)} = {labels[code]}" for code in own], MOST_POINTS)
     follow = Reading(f"Score them as {implied}", scores=scores)
-    keep = Reading("Take the codes as they are", kind="numeric")
-    entry.doubt(Doubt((follow, keep), f"the codes are out of step with their labels: {coded}."))
+    entry.doubt(Doubt((follow, AS_CODED), f"the codes are out of step with their labels: {coded}."))
 
 
 def _partly_labelled(
@@ -137,7 +144,7 @@ def _partly_labelled(
     return (
         2 * sum(low < code < high for code in unlabelled) >= len(labels)
         or 2 * sum(rows[code] for code in unlabelled) > sum(rows.values())
-        or 0 < numerals >= len(labels) - 3
+        or numerals >= max(1, len(labels) - 3)
         or (len(labels) >= 5 and vocabulary.good_end(labels[low], labels[high]) is not None)
     )
 
@@ -167,21 +174,17 @@ def carried_numbers(answers: Answers) -> dict[Answer, tuple[float, str]]:
     }
     codes = [code for code, _ in carried.values()]
     words = [words.casefold() for _, words in carried.values() if words]
-    if not carried or len(set(words)) == 1 < len(words):  # Store 1, Store 2
+    is_serial = len(words) > 1 and len(set(words)) == 1  # Store 1, Store 2
+    if not carried or is_serial or len(set(codes)) < len(codes):
         return {}
-    points = [code for code in inner_codes([*{*codes, *answers.numbers}]) if code.is_integer()]
+    numbers = {*codes, *answers.numbers}
+    points = [code for code in inner_codes(numbers) if code.is_integer()]
+    few_unnumbered = len(split) - len(carried) <= min(_MOST_FOREIGN, len(points) - 2)
+    is_scale = len(numbers) - _MOST_FOREIGN <= len(points) <= MOST_POINTS + 1
     # Among amounts, "5 million" is not the point 5.
-    inside = [code for code in codes if code in answers.numbers and code in points[1:-1]]
-    if (
-        len(split) - len(carried) > min(_MOST_FOREIGN, len(points) - 2)
-        or len(set(codes)) < len(codes)
-        or inside
-        or len(points) < len({*codes, *answers.numbers}) - _MOST_FOREIGN
-        or len(points) > MOST_POINTS + 1
-        or (answers.numbers and max(map(abs, points), default=0) > MOST_POINTS)
-    ):
-        return {}
-    return carried
+    clashes = any(code in answers.numbers and code in points[1:-1] for code in codes)
+    among_amounts = answers.numbers and max(map(abs, points), default=0) > MOST_POINTS
+    return carried if few_unnumbered and is_scale and not (clashes or among_amounts) else {}
 
 
 def _read_texts(entry: Entry, declared: bool, spec: Spec, wordings: Wordings) -> None:
@@ -215,10 +218,11 @@ def _read_known_words(entry: Entry, spec: Spec, wordings: Wordings) -> bool:
     """Score text on a known scale from its least favourable end, even if a few answers are not."""
     answers = entry.answers
     texts = sorted(answers.texts, key=lambda text: (answers.texts[text], text))
-    if len(answers.numbers) > min(_MOST_FOREIGN, len(texts) - 3) and answers.numbers:
+    most_foreign = max(min(_MOST_FOREIGN, len(texts) - 3), 0)
+    if len(answers.numbers) > most_foreign:
         return False
-    lenient = spec.missing_codes.get(answers.name) != ()
-    for size in range(max(min(_MOST_FOREIGN, len(texts) - 3) * lenient, 0) + 1):
+    all_are_answers = spec.missing_codes.get(answers.name) == ()
+    for size in range(1 if all_are_answers else most_foreign + 1):
         for foreign in combinations(texts, size):
             points = [text for text in texts if text not in foreign]
             scale = vocabulary.known_scale(map(answers.label, points))
@@ -248,7 +252,7 @@ def _battery_scale(rows: Mapping[str, int], wordings: Wordings) -> Mapping[str, 
 
 def _scored_by(scale: Mapping[str, int], texts: list[str], answers: Answers) -> Scoring:
     """A point that nobody chose keeps its place. Yes and no are 1 and 0."""
-    shift = int(len(scale) == 2)
+    shift = 1 if len(scale) == 2 else 0
     scores: dict[Answer, float] = {point: float(place - shift) for point, place in scale.items()}
     labels = {score: str(point).capitalize() for point, score in scores.items()}
     for text in texts:
@@ -263,7 +267,7 @@ def _doubt_the_middle(entry: Entry, scale: Mapping[str, int]) -> None:
     words = [answers.label(text) for text in answers.texts]
     for gap, rows in answers.set_aside.items():
         label = answers.words.get(gap, "")
-        hesitant = gap in answers.inferred and vocabulary.is_hesitant(label)
+        hesitant = gap in answers.inferred and vocabulary.label_kind(label) == "hesitant"
         if hesitant and len(scale) in (4, 6) and (wider := vocabulary.known_scale([*words, label])):
             scores: dict[Answer, float] = {
                 answer: wider[vocabulary.phrase(answers.words.get(answer, str(answer)))]
@@ -282,7 +286,7 @@ def _read_either_or(entry: Entry) -> None:
     """A response with two worded answers becomes 0 and 1."""
     answers, scoring = entry.answers, entry.scoring
     values = list(answers.counts)
-    either_or = scoring is None or scoring.closed or (scoring.scale and scoring.scale.binary)
+    either_or = scoring is None or scoring.closed or (entry.scale and entry.scale.binary)
     worded = all(value in answers.labels for value in values) and not answers.many
     if len(values) != 2 or set(values) == {0, 1} or not (either_or and worded):
         return

@@ -17,14 +17,14 @@ from regreport.data.coding.answers import (
     value_labels,
 )
 from regreport.data.coding.cells import AnswerSet, Cells, read_block, to_answer
-from regreport.data.coding.matching import Known, refusal, refuse_unmatched, unmatched
+from regreport.data.coding.matching import Known, mismatch
 from regreport.data.coding.profile import MAX_LEVELS, Profile, Request, profile_cells
 from regreport.data.coding.roles import reason_to_leave_out
 from regreport.data.coding.sample import Draw, RowSample
 from regreport.data.coding.weights import is_named_as_weights
 from regreport.data.dataset import Dataset
 from regreport.data.names import ROLES, match_names, named_predictors
-from regreport.errors import DataError
+from regreport.errors import DataError, SpecError
 from regreport.spec import Spec
 
 MAX_COLUMNS = 5_000
@@ -54,10 +54,7 @@ def scan_columns(dataset: Dataset, spec: Spec) -> Scan:
     unused_weights = () if spec.weights else filter(is_named_as_weights, dataset.columns)
     names = [*candidates, spec.response, spec.weights, spec.by, *unused_weights]
     profiles, sample = _profiles(dataset, [name for name in names if name], filters, spec)
-    answers = {
-        name: sort_answers(dataset.columns[name], profile, spec)
-        for name, profile in profiles.items()
-    }
+    answers = {name: sort_answers(dataset.columns[name], profiles[name], spec) for name in profiles}
     asked = answers[spec.response].answered
     if not asked:
         raise DataError(
@@ -111,8 +108,8 @@ def _profiles(
     for name, profile in unfiltered.items():
         known = Known([(dataset.columns[name], profile)])
         # A misspelt value would silently narrow the sample.
-        if (value := unmatched("where", spec.where[name], known)) is not None:
-            raise DataError(refusal("where", name, value, known))
+        if message := mismatch("where", name, spec.where[name], known):
+            raise DataError(message)
     if not profiles[spec.response].rows:
         asked = " and ".join(f"{name!r} in {list(kept)!r}" for name, kept in spec.where.items())
         held = (f"{n!r} holds {Known([(dataset.columns[n], p)])}." for n, p in unfiltered.items())
@@ -155,7 +152,10 @@ def check_values(dataset: Dataset, given: Spec, scan: Scan) -> None:
             used = [scan.answers[name] for name in names if name in scan.answers]
             if used and not isinstance(typed, str):
                 at_hand = Known((answers.column, answers.profile) for answers in used)
-                refuse_unmatched(option, pattern, typed, at_hand, partial(known, names))
+                # The columns and rows that are not in use are read only if they must be.
+                check = partial(mismatch, option, pattern, typed)
+                if check(at_hand) and (message := check(known(names))):
+                    raise SpecError(message)
 
 
 def refuse_width(columns: int) -> None:

@@ -7,11 +7,11 @@ from itertools import permutations
 
 from regreport.data import vocabulary
 from regreport.data.coding.cells import Answer, plain
-from regreport.data.coding.entry import Doubt, Entry, Reading
-from regreport.data.coding.gaps import inner_codes
+from regreport.data.coding.entry import AS_CATEGORIES, Doubt, Entry, Reading
 from regreport.data.coding.non_answers import USUAL_SCALES, may_be_categories
+from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.positions import estimate_positions
-from regreport.data.coding.trends import Witnesses
+from regreport.data.coding.trends import ScoredSample
 from regreport.data.phrases import listed
 from regreport.data.terms import Scale
 from regreport.spec import Spec
@@ -24,7 +24,7 @@ _CLEAR, _RULED_OUT = 4.0, 15.0
 Scores = Mapping[Answer, float]
 
 
-def place_strays(entries: Sequence[Entry], witnesses: Witnesses, spec: Spec) -> None:
+def place_strays(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Give such words a score, or ask what they are. Columns that share one decide together."""
     groups: list[tuple[dict[Answer, None], list[Entry]]] = []
     for entry in entries:
@@ -37,7 +37,7 @@ def place_strays(entries: Sequence[Entry], witnesses: Witnesses, spec: Spec) -> 
             else:
                 groups.append((dict.fromkeys(own), [entry]))
     for strays, group in groups:
-        _place(group, list(strays), witnesses, spec)
+        _place(group, list(strays), sample, spec)
 
 
 def _strays(entry: Entry) -> list[Answer]:
@@ -60,13 +60,12 @@ def _same_scale(first: Entry, second: Entry) -> bool:
     if not (ours and theirs):
         return not (ours or theirs)
     shared = sum(theirs.get(value) == score for value, score in ours.items())
-    return shared >= max(len(ours), len(theirs)) * 0.7 and (
-        abs(max(ours.values()) - max(theirs.values())) <= 1
-    )
+    ends_alike = abs(max(ours.values()) - max(theirs.values())) <= 1
+    return ends_alike and shared >= max(len(ours), len(theirs)) * 0.7
 
 
 def _place(
-    group: Sequence[Entry], strays: Sequence[Answer], witnesses: Witnesses, spec: Spec
+    group: Sequence[Entry], strays: Sequence[Answer], sample: ScoredSample, spec: Spec
 ) -> None:
     known = {value: score for entry in group for value, score in _known(entry).items()}
     labels = {value: e.answers.label(value) for e in group for value in e.answers.counts}
@@ -75,20 +74,19 @@ def _place(
     ranked: list[tuple[float, Scores]] = [(0.0, known)]
     if known and len(strays) <= _MOST_PLACED:
         (positions,) = estimate_positions(
-            [Entry(entry.answers, None) for entry in group], witnesses, _by_word(known, labels)
+            [Entry(entry.answers, None) for entry in group], sample, _by_word(known, labels)
         )
-        scale = group[0].scoring.scale if group[0].scoring and closed else None
-        ranked = sorted(
-            (
-                (positions.misfit(_by_word(scores, labels)) + against, scores)
-                for scores, against in _placings(strays, known, labels, scale)
-            ),
-            key=lambda placing: placing[0],
-        )
+        scale = group[0].scale if closed else None
+        ranked = [
+            (positions.misfit(_by_word(scores, labels)) + penalty, scores)
+            for scores, penalty in _placings(strays, known, labels, scale)
+        ]
+        ranked.sort(key=lambda placing: placing[0])
     elif carried := _numbers_in(strays):
         ranked.insert(0, (0.0, {**known, **carried}))
     likely = [scores for misfit, scores in ranked if misfit < ranked[0][0] + _RULED_OUT]
-    likely = likely[:_MOST_CHOICES] + [known] * (known not in likely[:_MOST_CHOICES])
+    if known not in (likely := likely[:_MOST_CHOICES]):
+        likely.append(known)
     recognised = all(v in likely[0] and _pole(labels[v]) is not None for v in strays)
     settled = recognised and not closed and ranked[1][0] - ranked[0][0] > _CLEAR
 
@@ -98,7 +96,7 @@ def _place(
             entry.take(readings[0], "data")
             continue
         if all(may_be_categories(e.name, spec) and not e.answers.many for e in group):
-            readings.append(Reading("The values are categories", kind="categorical"))
+            readings.append(AS_CATEGORIES)
         finding = "outside the scale of the other answers." if closed else "among the numbers."
         finding += " The data can be corrected, or recode can give a score."
         rows = {value: entry.answers.counts[value] for value in _strays(entry)}
@@ -128,7 +126,8 @@ def _reading(
     shown: Mapping[Answer, str],
 ) -> Reading:
     parts = [f"{shown[value]} is {plain(scores[value])}" for value in strays if value in scores]
-    parts[_MOST_PLACED:] = ["and so on"] * (len(parts) > _MOST_PLACED)
+    if len(parts) > _MOST_PLACED:
+        parts[_MOST_PLACED:] = ["and so on"]
     if gaps := [shown[value] for value in strays if value not in scores]:
         parts.append(f"{listed(gaps)} {'is' if len(gaps) == 1 else 'are'} missing")
     if any(scores[value] != score for value, score in known.items()):
@@ -148,7 +147,7 @@ def _pole(words: str) -> int | None:
 def _placings(
     strays: Sequence[Answer], known: Scores, labels: Mapping[Answer, str], scale: Scale | None
 ) -> Iterator[tuple[Scores, float]]:
-    """Scorings, each with what speaks against it before the other columns are heard."""
+    """Scorings, each with its penalty in chi-square before the other columns are consulted."""
     taken = set(known.values())
     low, high = min(taken), max(taken)
     first, last = (scale.low, scale.high) if scale else (min(low - 1, 0), high + 1)
@@ -162,7 +161,9 @@ def _placings(
         yield {**known, **typos}, -3.0 * len(typos)
     if scale and len(texts) == 1 and not vacant:
         for place in sorted({(low + high + 1) // 2, low, high + 1}):
-            shifted = {value: score + (score >= place) for value, score in known.items()}
+            shifted = {
+                value: score + 1 if score >= place else score for value, score in known.items()
+            }
             yield {**shifted, texts[0]: place}, 8.0 if len(taken) % 2 else 0.0
 
     for places in dict.fromkeys(permutations([*vacant[-6:], *[None] * len(texts)], len(texts))):
@@ -172,9 +173,9 @@ def _placings(
         span = (min([low, *placed.values()]), max([high, *placed.values()]))
         usual = span in USUAL_SCALES or span[0] == -span[1]
         skipped = span[1] - span[0] + 1 - len(taken) - len(placed)
-        against = (5.0 if scale else 2.0) * len(placed) + 6 * (not usual) + 5 * skipped
+        penalty = (5.0 if scale else 2.0) * len(placed) + (0 if usual else 6) + 5 * skipped
         for text in texts:
             if (pole := _pole(labels[text])) is not None:
                 side = (placed[text] > high) - (placed[text] < low) if text in placed else None
-                against += 0 if side == pole else 5 if side == -pole else 25
-        yield {**known, **placed}, against
+                penalty += 0 if side == pole else 5 if side == -pole else 25
+        yield {**known, **placed}, penalty

@@ -1,24 +1,24 @@
 """What the other columns say of a column's values, in the sampled rows.
 
-The other columns serve as witnesses. They enter by their ranks, so that a code that is still among
+The other columns are the covariates. They enter by their ranks, so that a code that is still among
 their own values does little harm.
 """
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from regreport.arrays import Floats, Ints
+from regreport.arrays import Bools, Floats, Ints
 from regreport.data.coding.cells import Cells, read_block
 from regreport.data.coding.entry import Entry
 from regreport.data.coding.ratings import could_be_rating
 from regreport.data.coding.sample import RowSample
-from regreport.data.coding.scoring import plain_scheme
+from regreport.data.coding.scheme import plain_scheme
 
-MOST_WITNESSES = 40
+MOST_COVARIATES = 40
 CLEAR_Z = 3.0
 NON_ANSWER_SLACK = 0.2
 """In standard deviations: how unlike the rest those who give no answer may be."""
@@ -40,16 +40,34 @@ class Levels:
         values, rows = np.unique(scores, return_inverse=True)
         return cls(values[~np.isnan(values)], rows)
 
-    def totals(self, witness: Floats) -> tuple[Floats, Floats]:
-        """By level: the rows in which the witness has a value, and their sum."""
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.rows)[: len(self.values)]
+
+    def totals(self, covariate: Floats) -> tuple[Floats, Floats]:
+        """By level: the rows in which the covariate has a value, and their sum."""
         size = len(self.values)
-        rows = np.where(np.isnan(witness), size, self.rows)
+        rows = np.where(np.isnan(covariate), size, self.rows)
         counts = np.bincount(rows, minlength=size + 1)[:size]
-        return counts.astype(float), np.bincount(rows, witness, size + 1)[:size].astype(float)
+        return counts.astype(float), np.bincount(rows, covariate, size + 1)[:size].astype(float)
+
+    def trend(self, counts: Floats, sums: Floats, used: Bools) -> tuple[float, float]:
+        """From `totals`: the z of a linear trend, and its part of all that the levels explain."""
+        values, counts, sums = self.values[used], counts[used], sums[used]
+        total = counts.sum()
+        if total < 2:
+            return 0.0, 0.0
+        centred = values - counts @ values / total
+        spread = counts @ centred**2
+        between = (sums**2 / np.maximum(counts, 1)).sum() - sums.sum() ** 2 / total
+        if spread <= 0 or between <= 0:
+            return 0.0, 0.0
+        z = float(centred @ sums / math.sqrt(spread))
+        return z, z**2 / max(between - (np.count_nonzero(counts) - 2), z**2, 1e-300)
 
     def ranks(self) -> Floats:
         """Standardised, with NaN where a row has no score."""
-        counts = np.bincount(self.rows, minlength=len(self.values) + 1)[: len(self.values)]
+        counts = self.counts
         ranks = counts.cumsum() - counts / 2 - counts.sum() / 2
         spread = math.sqrt(counts @ ranks**2 / max(counts.sum(), 1))
         return np.append(ranks / (spread or 1), np.nan)[self.rows]
@@ -65,17 +83,17 @@ def filled(columns: Iterable[Floats], rows: int) -> Floats:
     return np.nan_to_num(np.array(list(columns)).reshape(-1, rows))
 
 
-class Witnesses:
+class ScoredSample:
     """The sampled rows, under the entries as they stand. Nothing is computed until it is needed."""
 
-    def __init__(self, sample: RowSample, entries: Mapping[str, Entry], response: str) -> None:
-        self.sample, self.entries, self.response = sample, entries, response
+    def __init__(self, sample: RowSample, entries: dict[str, Entry], response: str) -> None:
+        self._sample, self.entries, self.response = sample, entries, response
         self.rows = len(sample.frame)
         self._levels: dict[str, tuple[object, object, Levels]] = {}
 
     @cached_property
     def cells(self) -> dict[str, Cells]:
-        return read_block(self.sample.frame)
+        return read_block(self._sample.frame)
 
     def scores(self, entry: Entry) -> Floats:
         """Each row's score, or the position of its category."""
@@ -92,25 +110,22 @@ class Witnesses:
         """The other numeric columns as the rows of a matrix: the response and ratings first."""
         others = [e for e in self.entries.values() if e.scoring and e.name not in without]
         others.sort(key=lambda e: (e.name != self.response, not could_be_rating(e.points)))
-        return filled((self.levels(e).ranks() for e in others[:MOST_WITNESSES]), self.rows)
+        return filled((self.levels(e).ranks() for e in others[:MOST_COVARIATES]), self.rows)
+
+    def predictors_but(self, name: str) -> list[str]:
+        return [other for other in self.entries if other not in (name, self.response)]
 
     def neighbours(self, name: str) -> list[Entry]:
         """The numeric predictors beside it in the file, where the rest of its battery would be."""
-        order = self._file_order
-        if name == self.response:
-            near = order
-        else:
-            place = order.index(name)
-            near = order[max(place - _NEAR, 0) : place + _NEAR + 1]
-        return [
-            self.entries[other] for other in near if other != name and self.entries[other].scoring
-        ]
+        near = self._file_order
+        if name != self.response:
+            place = near.index(name)
+            near = near[max(place - _NEAR, 0) : place + _NEAR + 1]
+        return [self.entries[n] for n in near if n != name and self.entries[n].scoring]
 
     @cached_property
     def _file_order(self) -> list[str]:
-        return [
-            name for name in self.sample.columns if name in self.entries and name != self.response
-        ]
+        return [n for n in self._sample.columns if n in self.entries and n != self.response]
 
     @cached_property
     def _response(self) -> Floats:
@@ -134,7 +149,7 @@ class Witnesses:
             total, answered = total - np.nan_to_num(ranks[name]), answered - ~np.isnan(ranks[name])
         return standardised(total / np.where(answered > 0, answered, np.nan))
 
-    def of(self, name: str) -> list[Floats]:
+    def covariates(self, name: str) -> list[Floats]:
         """For a predictor, the response and the halo. For the response, what predicts it."""
         if name != self.response:
             return [self._response, self.halo(name)]
@@ -146,40 +161,27 @@ class Witnesses:
 
 
 def _is_near_rating(entry: Entry) -> bool:
-    points = {point: rows for point, rows in entry.points.items() if -3 <= point <= 10}
-    return not entry.answers.many and 2 < len(points) >= len(entry.points) - 5
-
-
-def linear_z(values: Floats, counts: Floats, sums: Floats) -> tuple[float, float]:
-    """A witness's straight trend over the levels: its z, and its part of all that they explain."""
-    total = counts.sum()
-    if total < 2:
-        return 0.0, 0.0
-    centred = values - counts @ values / total
-    spread = counts @ centred**2
-    between = (sums**2 / np.maximum(counts, 1)).sum() - sums.sum() ** 2 / total
-    if spread <= 0 or between <= 0:
-        return 0.0, 0.0
-    z = float(centred @ sums / math.sqrt(spread))
-    return z, z**2 / max(between - (np.count_nonzero(counts) - 2), z**2, 1e-300)
+    """Whether it would be a rating but for a few codes."""
+    inside = sum(-3 <= point <= 10 for point in entry.points)
+    return not entry.answers.many and inside >= max(3, len(entry.points) - 5)
 
 
 def off_trend(
-    levels: Levels, witness: Floats, suspects: Sequence[float], codes: Collection[float]
+    levels: Levels, covariate: Floats, suspects: Sequence[float], codes: Collection[float]
 ) -> float:
     """The log likelihood ratio of "these values are no answers" to "they are answers".
 
-    If they are answers, their cases are at least as far out on the witness as their neighbours'
+    If they are answers, their cases are at least as far out on the covariate as their neighbours'
     are. If not, their cases are much like anyone's. `codes` are all the values in doubt.
     """
-    counts, sums = levels.totals(witness)
     own = np.isin(levels.values, suspects)
     rest = ~(own | np.isin(levels.values, list(codes)))
-    values, cases, total = levels.values[rest], counts[own].sum(), sums[own].sum()
-    counts, sums = counts[rest], sums[rest]
-    z, straightness = linear_z(values, counts, sums)
+    counts, sums = levels.totals(covariate)
+    z, straightness = levels.trend(counts, sums, rest)
+    cases, total = counts[own].sum(), sums[own].sum()
     if not cases or abs(z) < CLEAR_Z or straightness < 0.6:
         return 0.0
+    values, counts, sums = levels.values[rest], counts[rest], sums[rest]
     nearest = np.argsort(np.abs(values - suspects[0]))
     enough = np.searchsorted(counts[nearest].cumsum(), max(12, counts.sum() / 20)) + 1
     neighbours, others = counts[nearest[:enough]].sum(), counts.sum()

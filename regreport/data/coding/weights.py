@@ -1,6 +1,6 @@
 """A column that looks like survey weights, though the spec does not name it as such."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import chdtrc
@@ -9,7 +9,7 @@ from regreport.arrays import Floats
 from regreport.data import vocabulary
 from regreport.data.coding.entry import Entry, is_survey
 from regreport.data.coding.questions import Guess
-from regreport.data.coding.trends import Witnesses, standardised
+from regreport.data.coding.trends import ScoredSample, standardised
 from regreport.errors import Choice, Question
 from regreport.spec import Spec
 
@@ -23,58 +23,58 @@ def is_named_as_weights(name: str) -> bool:
 
 
 def find_weights(
-    candidates: Sequence[Entry], witnesses: Witnesses, spec: Spec, declined: bool
-) -> Iterator[tuple[str, bool, Guess | None]]:
-    """For each column that may be weights: its name, whether it is left out, and any doubt.
+    candidates: Sequence[Entry], sample: ScoredSample, spec: Spec, unweighted: bool
+) -> tuple[list[str], list[Guess]]:
+    """The columns to leave out as weights, and the doubts. `unweighted` is `weights=False`.
 
     A name alone does not tell, since a parcel has a weight too. Survey weights average about 1,
     or else stand beside ratings and explain nothing themselves.
     """
-    survey = is_survey(witnesses.entries.values())
+    survey = is_survey(sample.entries.values())
+    left_out, guesses = [], []
     for entry in candidates:
         name, profile, named = entry.name, entry.answers.profile, is_named_as_weights(entry.name)
-        if not entry.scoring or entry.scoring.scale or not 0 <= profile.low < profile.high:
+        if not entry.scoring or entry.scale or not 0 <= profile.low < profile.high:
             continue
-        straddles_one = not profile.whole and profile.low < 1 < profile.high
-        if not ((named and (survey or straddles_one)) or (survey and straddles_one)):
-            continue
-        weights = witnesses.scores(entry)
-        mean = float(np.nanmean(weights)) if not np.isnan(weights).all() else 0.0
-        # A filter can move the mean of weights some way from 1.
-        leeway = (2 if survey else 1.25) if named else 1.002
-        normalised = straddles_one and 1 / leeway < mean < leeway
+        normalised = (named or survey) and _averages_one(entry, sample, named, survey)
         if not (normalised or (named and survey)):
             continue
-        explains, bends = _tests(name, weights, witnesses)
-        explains &= name in witnesses.entries and not declined
-        bends &= spec.weights is None and not declined
-        left_out = normalised or not explains
+        explains, changes_slopes = _tests(name, sample.scores(entry), sample)
+        explains &= name in sample.entries and not unweighted
+        changes_slopes &= spec.weights is None and not unweighted
         choices = [Choice("Leave it out, and use no weights", {"weights": False})]
         if spec.weights is not None:
-            others = [n for n in witnesses.entries if n not in (name, spec.response)]
-            choices = [Choice("Leave it out", {"predictors": others})]
+            choices = [Choice("Leave it out", {"predictors": sample.predictors_but(name)})]
         if explains:
-            choices.insert(left_out, Choice("It is a predictor", {"numeric": [name]}))
-        if bends:
+            choices.insert(1 if normalised else 0, Choice("It is a predictor", {"numeric": [name]}))
+        if changes_slopes:
             choices.insert(1, Choice("Weight the cases by it", {"weights": name}))
-        doubtful = bends or (explains and left_out)
-        text = f"{name!r} looks like survey weights, but the option weights does not name it."
-        question = Question(text, tuple(choices))
-        yield (
-            name,
-            left_out,
-            Guess((name,), question, rival_is_likelier=bends) if doubtful else None,
-        )
+        if normalised or not explains:
+            left_out.append(name)
+        if changes_slopes or (explains and normalised):
+            text = f"{name!r} looks like survey weights, but the option weights does not name it."
+            question = Question(text, tuple(choices))
+            guesses.append(Guess((name,), question, rival_is_likelier=changes_slopes))
+    return left_out, guesses
 
 
-def _tests(name: str, weights: Floats, witnesses: Witnesses) -> tuple[bool, bool]:
+def _averages_one(entry: Entry, sample: ScoredSample, named: bool, survey: bool) -> bool:
+    """A filter can move the mean some way from 1, so a column that is `named` so has leeway."""
+    profile = entry.answers.profile
+    if profile.whole or not profile.low < 1 < profile.high:
+        return False
+    weights, leeway = sample.scores(entry), (2 if survey else 1.25) if named else 1.002
+    return not np.isnan(weights).all() and 1 / leeway < float(np.nanmean(weights)) < leeway
+
+
+def _tests(name: str, weights: Floats, sample: ScoredSample) -> tuple[bool, bool]:
     """Whether the column explains the response, and whether the slopes change with it.
 
     The second is DuMouchel and Duncan's test of whether weighting matters beyond chance.
     """
-    response = witnesses.scores(witnesses.entries[witnesses.response])
+    response = sample.scores(sample.entries[sample.response])
     used = ~np.isnan(response + weights)
-    others = witnesses.ranks(without=[name, witnesses.response])[:, used]
+    others = sample.ranks(without=[name, sample.response])[:, used]
     if used.sum() < 3 * len(others) + 10:
         return False, False
     y, w = standardised(response[used]), standardised(weights[used])

@@ -11,8 +11,7 @@ from regreport.data.coding.codebook import Codebook
 from regreport.data.coding.entry import Entry
 from regreport.data.coding.roles import HARDLY_ANSWERED, hardly_answered
 from regreport.data.coding.scan import refuse_width
-from regreport.data.coding.scheme import Scheme
-from regreport.data.coding.scoring import category_scheme, category_values, scheme_of
+from regreport.data.coding.scheme import Scheme, category_scheme, category_values, scheme_of
 from regreport.data.dataset import Dataset
 from regreport.data.design import findings, integrity
 from regreport.data.design.attrition import Attrition, count_attrition

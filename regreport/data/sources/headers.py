@@ -11,7 +11,7 @@ import numpy as np
 from regreport.data.sources.excerpt import Excerpt, TextRows, quoted
 from regreport.data.sources.spelling import name_of
 from regreport.data.sources.tables import no_rows
-from regreport.data.vocabulary import is_no_answer, is_off_scale
+from regreport.data.vocabulary import may_be_no_answer
 from regreport.errors import AmbiguousDataError, Choice, DataError, Question
 
 _MOST_TITLE_ROWS = 60
@@ -154,7 +154,7 @@ def _describes_columns(excerpt: Excerpt, names: list[str], row: int) -> bool:
     over_figures = novel & excerpt.figure_columns(later)
     over_levels = novel & excerpt.level_columns(later)
     telling = text[over_figures | over_levels].tolist()
-    if 2 * sum(is_no_answer(word) or is_off_scale(word) for word in telling) > len(telling):
+    if 2 * sum(map(may_be_no_answer, telling)) > len(telling):
         return False
     items = (over_figures | over_levels | (is_item & excerpt.word[row])).sum()
     if lacks_key and items > 2 * (like_data & ~is_item).sum():

@@ -18,36 +18,33 @@ _LONGEST_COMPOUND = 24
 
 def is_no_answer(label: str) -> bool:
     """Whether it is no answer in any column: "Don't know", "Prefer not to say", "N/A"."""
-    return _kind(label) in _NO_ANSWER
+    return label_kind(label) in _NO_ANSWER
 
 
 def is_unsure(label: str) -> bool:
     """Whether it is no answer outside a scale, but an answer in the middle of one."""
-    return _kind(label) in _UNSURE
-
-
-def is_hesitant(label: str) -> bool:
-    """Whether questionnaires use it as a midpoint about as often as for "don't know"."""
-    return _kind(label) == "hesitant"
+    return label_kind(label) in _UNSURE
 
 
 def is_off_scale(label: str) -> bool:
     """Whether it is a gap beside ratings or amounts, though perhaps a category elsewhere."""
-    return _kind(label) in _OFF_SCALE
+    return label_kind(label) in _OFF_SCALE
 
 
-def is_refusal(label: str) -> bool:
-    """Whether it is off the scale, and no answer even among categories if it labels a code."""
-    return _kind(label) == "refusal"
+def may_be_no_answer(label: str) -> bool:
+    return is_no_answer(label) or is_off_scale(label)
 
 
 def is_neutral(label: str) -> bool:
     """Whether it is a plain midpoint, such as "Neither agree nor disagree"."""
-    return _kind(label) == "neutral"
+    return label_kind(label) == "neutral"
 
 
 @lru_cache(maxsize=4096)
-def _kind(label: str) -> str | None:
+def label_kind(label: str) -> str | None:
+    """The list of answers that has it. A "hesitant" label is a midpoint about as often as it is
+    "don't know". A "refusal" is no answer even among categories, if it labels a code.
+    """
     words = phrase(label)
     if words and not words.strip("-–—.?"):
         return "off_scale"

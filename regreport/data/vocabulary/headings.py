@@ -5,23 +5,16 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import dropwhile
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from regreport.data.names import name_words
 from regreport.data.vocabulary.folding import unaccented
 from regreport.data.vocabulary.lexicon import entries, listed
 
-NameKind = Literal["identifier", "person", "weight", "contact", "postcode", "category", "count"]
+NameKind = Literal["person", "contact", "postcode", "identifier", "weight", "category", "count"]
+"""A name that is listed under several kinds is of the first."""
 
-_KINDS: tuple[NameKind, ...] = (
-    "person",
-    "contact",
-    "postcode",
-    "identifier",
-    "weight",
-    "category",
-    "count",
-)
+_KINDS: tuple[NameKind, ...] = get_args(NameKind)
 _BRACKETS = str.maketrans("", "", "()")
 
 

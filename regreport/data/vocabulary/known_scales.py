@@ -45,10 +45,8 @@ def _known_scale(labels: frozenset[str]) -> Mapping[str, int] | None:
         if scales := _scales(phrases, any_stem):
             if len({tuple(p for p in scale if p in phrases) for scale in scales}) > 1:
                 return None
-            shortest = min(scales, key=len)
-            points = dict.fromkeys(
-                phrases.get(p, "neutral" if p == MIDDLE else p) for p in shortest
-            )
+            phrases.setdefault(MIDDLE, "neutral")
+            points = dict.fromkeys(phrases.get(point, point) for point in min(scales, key=len))
             return MappingProxyType({words: place for place, words in enumerate(points, 1)})
     return None
 

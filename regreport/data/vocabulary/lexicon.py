@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib.resources import files
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from regreport.data.vocabulary.folding import unaccented
@@ -66,70 +66,25 @@ def _ladders(text: str) -> list[Ladder]:
     return [tuple(map(entries, line.split("<"))) for line in text.splitlines() if line.strip()]
 
 
-@dataclass(frozen=True, eq=False)
 class Language:
-    tables: dict[str, Any]
+    """One language's words for scales."""
 
-    def _scales(self, key: str) -> str:
-        return self.tables["scales"].get(key, "")
-
-    @cached_property
-    def modifiers(self) -> dict[str, Strength]:
-        return {
+    def __init__(self, tables: dict[str, Any]) -> None:
+        self.tables = tables
+        scales = defaultdict(str, tables["scales"])
+        self.modifiers = {
             modifier: Strength(int(span.split()[0]), int(span.split()[-1]))
-            for span, text in self.tables["modifiers"].items()
+            for span, text in tables["modifiers"].items()
             for modifier in entries(text)
         }
-
-    @cached_property
-    def stems(self) -> dict[str, list[tuple[Pair, int]]]:
-        """The pairs that each stem belongs to, with -1 on the bad side and 1 on the good."""
-        sides = [
-            (bad, good, key == "two_sided")
-            for key in ("two_sided", "opposites")
-            for bad, good in _ladders(self._scales(key))
-        ]
-        paired = {stem for bad, good, _ in sides for stem in bad + good}
-        sides += [((), (s,), False) for s in entries(self._scales("good")) if s not in paired]
-        sides += [((s,), (), False) for s in entries(self._scales("bad")) if s not in paired]
-        stems: dict[str, list[tuple[Pair, int]]] = {}
-        for bad, good, two_sided in sides:
-            pair = Pair(bad[0] if bad else "", good[0] if good else "", two_sided)
-            for sign, side in ((-1, bad), (1, good)):
-                for stem in side:
-                    stems.setdefault(stem, []).append((pair, sign))
-        return stems
-
-    @cached_property
-    def ladders(self) -> list[Ladder]:
-        return _ladders(self._scales("ladders"))
-
-    @cached_property
-    def rankings(self) -> list[Ladder]:
-        return _ladders(self._scales("rankings"))
-
-    @cached_property
-    def steps(self) -> frozenset[str]:
+        self.stems = _stems(scales)
+        self.ladders, self.rankings = _ladders(scales["ladders"]), _ladders(scales["rankings"])
+        self.steps = {w for ladder in self.ladders + self.rankings for step in ladder for w in step}
         """Every point of a ladder or a ranking."""
-        return frozenset(
-            words for ladder in self.ladders + self.rankings for step in ladder for words in step
-        )
-
-    @cached_property
-    def degrees(self) -> list[list[str]]:
-        return [[step[0] for step in ladder] for ladder in _ladders(self._scales("degrees"))]
-
-    @cached_property
-    def middles(self) -> frozenset[str]:
-        return frozenset(entries(self._scales("middles")))
-
-    @cached_property
-    def frame_words(self) -> frozenset[str]:
-        return frozenset(entries(self._scales("frame_words")))
-
-    @cached_property
-    def prefixes(self) -> tuple[str, ...]:
-        return entries(self._scales("negating_prefixes"))
+        self.degrees = [[step[0] for step in ladder] for ladder in _ladders(scales["degrees"])]
+        self.middles = frozenset(entries(scales["middles"]))
+        self.frame_words = frozenset(entries(scales["frame_words"]))
+        self.prefixes = entries(scales["negating_prefixes"])
 
     def forms(self, words: str) -> list[str]:
         """The words, and what they may be without an ending for gender or number."""
@@ -137,18 +92,35 @@ class Language:
         return [words] + [words[: -len(end)] + base for end, base in endings if words.endswith(end)]
 
 
+def _stems(scales: Mapping[str, str]) -> dict[str, list[tuple[Pair, int]]]:
+    """The pairs that each stem belongs to, with -1 on the bad side and 1 on the good."""
+    sides = [(bad, good, True) for bad, good in _ladders(scales["two_sided"])]
+    sides += [(bad, good, False) for bad, good in _ladders(scales["opposites"])]
+    paired = {stem for bad, good, _ in sides for stem in bad + good}
+    sides += [((), (stem,), False) for stem in entries(scales["good"]) if stem not in paired]
+    sides += [((stem,), (), False) for stem in entries(scales["bad"]) if stem not in paired]
+    stems: dict[str, list[tuple[Pair, int]]] = {}
+    for bad, good, two_sided in sides:
+        pair = Pair(bad[0] if bad else "", good[0] if good else "", two_sided)
+        for sign, side in ((-1, bad), (1, good)):
+            for stem in side:
+                stems.setdefault(stem, []).append((pair, sign))
+    return stems
+
+
+@cache
+def _tables() -> list[dict[str, Any]]:
+    paths = sorted(Path(__file__).with_name("languages").glob("*.toml"))
+    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+
+
 @cache
 def languages() -> tuple[Language, ...]:
-    folder = files(__package__) / "languages"
-    return tuple(
-        Language(tomllib.loads(file.read_text(encoding="utf-8")))
-        for file in sorted(folder.iterdir(), key=lambda file: file.name)
-        if file.name.endswith(".toml")
-    )
+    return tuple(map(Language, _tables()))
 
 
 @cache
 def listed(table: str, key: str) -> frozenset[str]:
     """One word list, of all languages together."""
-    texts = (language.tables.get(table, {}).get(key, "") for language in languages())
+    texts = (tables.get(table, {}).get(key, "") for tables in _tables())
     return frozenset(words for text in texts for words in entries(text))

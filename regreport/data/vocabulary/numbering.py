@@ -31,7 +31,7 @@ def split_number(label: str) -> tuple[float | None, str]:
     for pattern in (*_MARKED, _LEADING, _TRAILING):
         if match := re.fullmatch(pattern, text):
             words = match["words"] or ""
-            if pattern not in _MARKED and _is_band(words, number_first=pattern == _LEADING):
+            if pattern not in _MARKED and _has_band_words(words, number_first=pattern == _LEADING):
                 break
             if words[:1] + words[-1:] in ("()", "[]"):
                 words = words[1:-1]
@@ -39,7 +39,7 @@ def split_number(label: str) -> tuple[float | None, str]:
     return None, label
 
 
-def _is_band(words: str, number_first: bool) -> bool:
+def _has_band_words(words: str, number_first: bool) -> bool:
     padded = f" {plain(words)} "
     if not number_first:
         return any(padded.endswith(f" {mark} ") for mark in listed("bands", "before"))
@@ -54,6 +54,11 @@ def phrase(label: str) -> str:
     """The form in which a label is looked up: its words, plainly spelled, without its number."""
     words = split_number(label)[1]
     return plain(words) or words.strip()
+
+
+def is_band(label: str) -> bool:
+    """Whether it describes amounts, as "18 to 24" and "90 or more" do."""
+    return any(map(str.isdigit, phrase(label)))
 
 
 def unexplained(label: str) -> str:

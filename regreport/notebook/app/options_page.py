@@ -11,13 +11,7 @@ from regreport.notebook.app.controls import (
     TextControl,
 )
 from regreport.notebook.app.entries import ListControl, TableControl
-from regreport.notebook.app.option_schema import (
-    Schema,
-    alternatives,
-    choices,
-    schemas_of,
-    title_of,
-)
+from regreport.notebook.app.option_schema import Schema, alternatives, choices, schemas_of, title_of
 from regreport.notebook.app.widget_factory import WidgetFactory
 from regreport.spec import ReportSpec, Spec
 

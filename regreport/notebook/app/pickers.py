@@ -11,13 +11,7 @@ from regreport.errors import DataError
 from regreport.notebook.app.checklist import Checklist, matching
 from regreport.notebook.app.data_source import DEMO, Source, notebook_tables
 from regreport.notebook.app.upload import Upload
-from regreport.notebook.app.widget_factory import (
-    NOTHING,
-    WidgetFactory,
-    captions,
-    offer,
-    reveal,
-)
+from regreport.notebook.app.widget_factory import NOTHING, WidgetFactory, captions, offer, reveal
 from regreport.notebook.folder import listing, typed_path
 
 OPENABLE = (*SUFFIXES, ".toml")

@@ -1,8 +1,8 @@
-"""Numbers that lie apart from the rest of their column, and the odds that they are no answers.
+"""Numbers that lie apart from the rest of their column, and the log odds that they are codes.
 
-The odds are natural logarithms, and they add up: each sign of a code adds a fixed amount to the
-odds against, which are those of an ordinary outlier. The amounts were set on simulated surveys
-and on the data sets that come with R.
+A column's core is the numbers that are taken to be answers. A number beyond it starts at the odds
+of an ordinary outlier, and each sign of a code adds a fixed amount. The amounts were set on
+simulated surveys and on the data sets that come with R.
 """
 
 import math
@@ -16,7 +16,14 @@ from regreport.data.coding.ratings import looks_like_rating
 IN_DOUBT = -3.0
 """At these odds or below, a number is an answer and is given no more thought."""
 
-_OUTLIER = -5.0
+_OUTLIER, _POSSIBLE, _LIKELY = -5.0, -1.0, 1.0
+# What each sign adds to the log odds.
+_BESIDE_RATING, _FAR_FROM_RATING = 3, 2
+_LABELLED, _ZERO = 6, 2
+_DIGIT, _DIGIT_APART, _TWO_DIGITS, _MORE_DIGITS = 1, 2, 5, 6  # of a customary code
+_REPEATED, _PILE_AMONG_AMOUNTS = 3, 6
+_PLAUSIBLE_AMOUNT, _LONE_ROW = -3, -1
+
 _MOST_ODD_CODES = 4
 _SURELY_CORE = 7
 """Of a tail's distinct numbers, so many of the innermost are taken to be answers."""
@@ -32,7 +39,8 @@ def _is_bipolar(numbers: Collection[float], low: float) -> bool:
     """Whether the numbers from `low` up are a scale such as -2 to 2."""
     high = max(number for number in numbers if number < 7 or not is_customary_code(number))
     whole_side = all(number in numbers for number in range(int(low), 0))
-    return whole_side and -5 <= low < 0 < high <= 5 and low + high in ((0, 1) if low < -1 else (0,))
+    balanced = low + high == 0 or (low + high == 1 and low < -1)
+    return whole_side and balanced and -5 <= low < 0 < high <= 5
 
 
 def inner_codes(codes: Iterable[float]) -> list[float]:
@@ -46,7 +54,7 @@ def inner_codes(codes: Iterable[float]) -> list[float]:
     while high + step in ordered:
         high += step
     low = min((code for code in ordered if code < 0 and _is_bipolar(ordered, code)), default=low)
-    while 0 != low - step in ordered and (low > step or low < -9):
+    while low - step in ordered and (low > step or low < -9):
         low -= step
     return [code for code in ordered if min(low, plain[0]) <= code <= high]
 
@@ -95,14 +103,13 @@ class _Distribution:
     count: bool
 
     def walk(self, core: list[float], outward: Sequence[float]) -> Iterator[tuple[float, float]]:
-        """Take numbers into the core until one is in doubt. Those beyond it are in doubt too."""
-        least = None
+        """Each outward number's odds. They join the core until one is in doubt, as are the rest."""
+        least = _OUTLIER
         for place, number in enumerate(outward):
             outer = outward[place:]
-            found = [least, self._negative_odds(outer, core)]
-            if len(core) > 1 and (least is not None or self._is_apart(outer, core)):
-                found.append(self._odds(outer, core))
-            odds = max((each for each in found if each is not None), default=_OUTLIER)
+            odds = max(least, self._negative_odds(outer, core))
+            if len(core) > 1 and (least > IN_DOUBT or self._is_apart(outer, core)):
+                odds = max(odds, self._odds(outer, core))
             if odds > _OUTLIER:
                 yield number, odds
             if odds > IN_DOUBT:
@@ -117,26 +124,28 @@ class _Distribution:
     def _held(self, numbers: Iterable[float]) -> int:
         return sum(self.rows[number] for number in numbers)
 
-    def _negative_odds(self, outer: Sequence[float], core: Sequence[float]) -> float | None:
+    def _negative_odds(self, outer: Sequence[float], core: Sequence[float]) -> float:
         """Below a column that is otherwise never negative, a code needs no gap."""
-        edge, top = core[-1], core[0]
-        if not outer[0] < 0 <= edge or not all(map(_is_negative_code, outer)):
-            return None
-        if not self.amount and any(_is_bipolar([*outer, *core], low) for low in outer):
-            return None
-        rows, most = self.rows, max(self.rows[number] for number in outer)
-        near = sorted(rows[number] for number in core[-5:])
+        rows, low, top = self.rows, core[-1], core[0]
+        if outer[0] >= 0 or low < 0 or not all(map(_is_negative_code, outer)):
+            return _OUTLIER
+        if not self.amount and any(_is_bipolar([*outer, *core], end) for end in outer):
+            return _OUTLIER
         # A difference would thin out on both sides, and not stop short at a scale's top.
-        if top in (4, 5, 7, 10) and self._is_rating(core) and (edge or 2 * rows[top] >= rows[edge]):
-            return 1.0
-        if edge >= 5 or (
-            self.amount and (top == 100 or top >= 200 or (93 < top < 100 and most > 4))
-        ):
-            return 1.0 if most > 1 else -1.0 if edge >= 5 and is_customary_code(outer[0]) else None
-        if self.amount and most >= 3 and most > 2 * near[len(near) // 2] + 3 * math.sqrt(near[-1]):
-            return 1.0
-        floor = edge == 0 and rows[edge] >= 20 and 4 * rows[outer[0]] < rows[edge] == near[-1]
-        return -1.0 if floor and rows[edge] >= max(rows.values()) / 2 else None
+        stops_short = top in (4, 5, 7, 10) and (low > 0 or 2 * rows[top] >= rows[low])
+        if stops_short and self._is_rating(core):
+            return _LIKELY
+        pile, near = max(rows[n] for n in outer), sorted(rows[n] for n in core[-5:])
+        percent_or_large = top == 100 or top >= 200 or (93 < top < 100 and pile > 4)
+        if low >= 5 or (self.amount and percent_or_large):
+            if pile > 1:
+                return _LIKELY
+            return _POSSIBLE if low >= 5 and is_customary_code(outer[0]) else _OUTLIER
+        if self.amount and pile > 2 * near[len(near) // 2] + 3 * math.sqrt(near[-1]):
+            return _LIKELY
+        # Many zeros and few negatives show that 0 is the floor.
+        many_zeros = low == 0 and rows[low] >= max(20, *near, max(rows.values()) / 2)
+        return _POSSIBLE if many_zeros and 4 * rows[outer[0]] < rows[low] else _OUTLIER
 
     def _is_apart(self, outer: Sequence[float], core: Sequence[float]) -> bool:
         """Whether a gap sets these off that the core's own tail would hardly leave."""
@@ -154,16 +163,11 @@ class _Distribution:
         few = self._held(odd) <= max(2, self.total / 20) or (odd == [number] and number < 10)
         rare = rating and len(odd) <= 2 and few and (len(core) > 3 or self._held(odd) <= 2)
         far = len(odd) <= _MOST_ODD_CODES and _is_far(number, core) and len(core) > 3
-        if (
-            odd
-            and 0 < number < 10
-            and number not in odd
-            and self._held(outer) < 5 * self._held(odd)
-        ):
+        counts, beyond = [self.rows[n] for n in core], self._held(outer)
+        if 0 < number < 10 and number not in odd and beyond < 5 * self._held(odd):
             return False
         if odd and not (all(map(float.is_integer, odd)) and (rare or far)):
             return False
-        counts, beyond = [self.rows[n] for n in core], self._held(outer)
         surprise = _surprise(number, beyond, core, counts)
         if not rating and number > core[-1] and core[0] >= 0:  # a long tail is short in logarithms
             logs = [math.log1p(n) for n in core]
@@ -172,20 +176,25 @@ class _Distribution:
 
     def _odds(self, outer: Sequence[float], core: Sequence[float]) -> float:
         number, beyond, rating = outer[0], self._held(outer), self._is_rating(core)
-        odds = _OUTLIER + 3 * rating + 6 * (number in self.labelled)
-        if 0 < number < 10:
-            odds += is_customary_code(number) * (1 + (rating or _is_far(number, core)))
-        elif number == 0:
-            odds += 2
+        rows, far = self.rows[number], _is_far(number, core)
+        odds = _OUTLIER + _BESIDE_RATING if rating else _OUTLIER
+        odds += _LABELLED if number in self.labelled else 0
+        if number == 0:
+            odds += _ZERO
+        elif is_customary_code(number) and 0 < number < 10:
+            odds += _DIGIT_APART if rating or far else _DIGIT
         elif is_customary_code(number) and (number > 0 or min(core) >= 0 or number < -9):
-            odds += 5 if abs(number) < 100 else 6
-        if not _is_far(number, core):
-            # An age of 88, or a score of 99, is nothing strange.
-            return odds - 3 * (self.amount and abs(number) < 100 and self.rows[number] < 3)
-        if self.rows[number] >= 2 and beyond >= max(3, self.total / 1000):
+            odds += _TWO_DIGITS if abs(number) < 100 else _MORE_DIGITS
+        if not far:  # an age of 88, or a score of 99, is nothing strange
+            plausible = self.amount and abs(number) < 100 and rows < 3
+            return odds + _PLAUSIBLE_AMOUNT if plausible else odds
+        if rows >= 2 and beyond >= max(3, self.total / 1000):
             # Among many different amounts, equal values far out are no accident.
-            return odds + (6 if self.amount and 4 * self.rows[number] >= self.rows[core[-1]] else 3)
-        return odds + (2 if rating else -(beyond == 1))
+            piled = self.amount and 4 * rows >= self.rows[core[-1]]
+            return odds + (_PILE_AMONG_AMOUNTS if piled else _REPEATED)
+        if rating:
+            return odds + _FAR_FROM_RATING
+        return odds + _LONE_ROW if beyond == 1 else odds
 
 
 def _is_negative_code(number: float) -> bool:
@@ -203,8 +212,8 @@ def _step(core: Sequence[float]) -> float:
 
 def _surprise(number: float, beyond: int, core: Sequence[float], counts: Sequence[int]) -> float:
     """Minus the log of the chance of such a gap, if the tail is exponential."""
-    start = len(core) - 1
-    while start > (len(core) > 3) and sum(counts[start + 1 :]) < 10:
+    start, earliest = len(core) - 1, 1 if len(core) > 3 else 0
+    while start > earliest and sum(counts[start + 1 :]) < 10:
         start -= 1
     tail = list(zip(core[start + 1 :], counts[start + 1 :], strict=True))
     excess = sum(abs(n - core[start]) * rows for n, rows in tail) / sum(rows for _, rows in tail)
