@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 from pandas.testing import assert_frame_equal
 
-from regreport.data.sources import grids, open_dataset, records, streams
+from regreport.data.sources import grids, open_dataset, streams, text_records
 
 
 def whole(dataset):
@@ -139,7 +139,7 @@ def test_subtotals_are_found_by_arithmetic(opened, way):
 
 def test_subtotals_past_the_first_rows_of_a_streamed_file(opened, monkeypatch):
     monkeypatch.setattr(streams, "KEPT_BYTES", 300)
-    monkeypatch.setattr(records, "CHUNK_CHARACTERS", 200)
+    monkeypatch.setattr(text_records, "CHUNK_CHARACTERS", 200)
     monkeypatch.setattr(grids, "_FIRST_SUBTOTAL_ROWS", 30)
     table = depots(7)
     assert len(table) > 40

@@ -9,7 +9,7 @@ import pytest
 from numpy import nan
 from pandas.testing import assert_frame_equal
 
-from regreport.data.sources import open_dataset, records, streams, tables
+from regreport.data.sources import open_dataset, streams, tables, text_records
 from regreport.errors import AmbiguousDataError, DataError
 from regreport.spec import Spec
 
@@ -48,7 +48,7 @@ def opened(request, tmp_path, monkeypatch):
         path.write_bytes(text.encode(saved_as))
         if request.param == "streamed":
             monkeypatch.setattr(streams, "KEPT_BYTES", path.stat().st_size - 1)
-            monkeypatch.setattr(records, "CHUNK_CHARACTERS", 40)
+            monkeypatch.setattr(text_records, "CHUNK_CHARACTERS", 40)
             monkeypatch.setattr(tables, "BLOCK_ROWS", 3)
         return open_dataset(path, **options)
 
