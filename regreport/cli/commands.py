@@ -195,12 +195,12 @@ def collinearity(outputs: Sequence[str], rho: float, n: int, seed: int, **typed:
 
 @regreport.command()
 @click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
-def lab(data: Path | None) -> int:
+def lab(data: Path | None) -> None:
     """Open JupyterLab on a starter notebook."""
     # The notebook stack is slow to import, and no other command needs it.
     from regreport.notebook.lab import launch
 
-    return launch(data)
+    launch(data)
 
 
 def _save(subject: Callable[[], Any], outputs: Sequence[str], typed: Mapping[str, Any]) -> None:

@@ -1,7 +1,9 @@
 """The exporters `regreport` and `regreport-pdf`: a notebook becomes the document for a client."""
 
 import datetime
+import sys
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +18,6 @@ from regreport.document.compose import theme_of
 from regreport.document.parts import text, warnings
 from regreport.files import expanded
 from regreport.notebook.cell_outputs import IMAGE_TYPES, output_blocks, plain_markdown
-from regreport.notebook.pdf_route import add_route
 from regreport.render import render
 from regreport.spec import ReportSpec, Spec
 
@@ -49,6 +50,10 @@ class RegreportExporter(Exporter):
     templates = _setting("templates")
     colors = List(Unicode(), help=ReportSpec.model_fields["colors"].description).tag(config=True)
 
+    @default("file_extension")
+    def _suffix(self) -> str:
+        return f".{self.output_mimetype.partition('/')[2]}"
+
     def from_notebook_node(  # type: ignore[override]
         self, nb: NotebookNode, resources: Any = None, **options: Any
     ) -> tuple[str | bytes, dict[str, Any]]:
@@ -69,17 +74,14 @@ class RegreportExporter(Exporter):
             theme=theme_of(settings),
             sections=_sections(parts),
         )
-        suffix = f".{self.output_mimetype.partition('/')[2]}"
+        suffix = self._suffix()
         content = render(document, [suffix], templates=settings.templates)[suffix]
         return content.decode() if suffix == ".html" else content, resources
 
     def _settings(self, metadata: Mapping[str, Any], folder: Path) -> ReportSpec:
         authors = (own.get("name") for own in metadata.get("authors", ()) if isinstance(own, dict))
-        options: dict[str, Any] = {
-            "title": metadata.get("title"),
-            "author": ", ".join(filter(None, authors)),
-        }
-        options |= metadata.get("regreport", {})
+        cover = {"title": metadata.get("title"), "author": ", ".join(filter(None, authors))}
+        options: dict[str, Any] = cover | metadata.get("regreport", {})
         for name in _PATHS:
             if options.get(name):
                 options[name] = folder / expanded(options[name])
@@ -113,10 +115,6 @@ class HtmlExporter(RegreportExporter):
     export_from_notebook = "regreport (HTML)"
     output_mimetype = "text/html"
 
-    @default("file_extension")
-    def _extension(self) -> str:
-        return ".html"
-
 
 class PdfExporter(RegreportExporter):
     export_from_notebook = "regreport (PDF)"
@@ -124,11 +122,7 @@ class PdfExporter(RegreportExporter):
 
     def __init__(self, config: Any = None, **settings: Any) -> None:
         super().__init__(config, **settings)
-        add_route()
-
-    @default("file_extension")
-    def _extension(self) -> str:
-        return ".pdf"
+        _add_route()
 
 
 def _written(source: str) -> Iterator[Block | _Title]:
@@ -159,3 +153,23 @@ def _sections(parts: Iterable[Block | _Title]) -> tuple[Section, ...]:
         Section(name=f"section-{number}", title=title or untitled, blocks=tuple(own), appendix=late)
         for number, (title, own, late) in enumerate(runs, 1)
     )
+
+
+@cache
+def _add_route() -> None:
+    """Make the entry for `regreport-pdf` in JupyterLab's export menu lead somewhere.
+
+    The server routes only names without a hyphen. It loads the exporters to list them, so the route
+    is added then, with nothing to install. The handler is Jupyter's own, and so is its login.
+    """
+    module = sys.modules.get("jupyter_server.serverapp")
+    if module is None or not module.ServerApp.initialized():
+        return
+    # These are slow to import, but a server has them already.
+    from jupyter_server.base.handlers import path_regex
+    from jupyter_server.nbconvert.handlers import NbconvertFileHandler
+    from jupyter_server.utils import url_path_join
+
+    server = module.ServerApp.instance()
+    route = url_path_join(server.base_url, f"/nbconvert/(?P<format>regreport-pdf){path_regex}")
+    server.web_app.add_handlers(".*$", [(route, NbconvertFileHandler)])

@@ -14,10 +14,9 @@ Click the cell below and press **Shift+Enter** to start the app. Its **Report** 
 document, and its **Code** tab saves your choices for next time."""
 
 
-def launch(data: Path | None) -> int:
+def launch(data: Path | None) -> None:
     """Serve until Ctrl-C. The address and the authentication are Jupyter's own settings."""
     LabApp.launch_instance([str(starter(data))])
-    return 0
 
 
 def starter(data: Path | None) -> Path:

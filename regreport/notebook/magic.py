@@ -33,6 +33,6 @@ def register(shell: InteractiveShell) -> None:
 
 def _is_file(text: str) -> bool:
     try:
-        return bool(text) and absolute(text).exists()
+        return absolute(text).exists()
     except OSError:  # a long expression is no path
         return False

@@ -81,3 +81,40 @@ def variable_of(design, name="x"):
 
 def findings_of(design):
     return {finding.kind: finding for finding in design.ledger.findings}
+
+
+FIVE = [1, 2, 3, 4, 5] * 6
+
+
+SEVEN = [1, 2, 3, 4, 4, 5, 5, 5, 6, 6, 7, 7] * 5
+
+
+SATISFIED = [
+    "Very dissatisfied",
+    "Somewhat dissatisfied",
+    "Neither satisfied nor dissatisfied",
+    "Somewhat satisfied",
+    "Very satisfied",
+]
+
+
+def scores(data, **options):
+    return coded(design_of(data, **options))["x"].tolist()
+
+
+def driving(values, clean):
+    """A column `x` beside a response that follows its `clean` values."""
+    frame = frame_with(x=values)
+    return frame.assign(y=frame.y + np.resize(clean, len(frame)))
+
+
+ITEMS = ["care", "cost", "range", "delivery"]
+
+
+def survey(rows=600, seed=3):
+    rng = np.random.default_rng(seed)
+    x = (3.5 + 0.5 * rng.normal(size=(rows, 1)) + 0.85 * rng.normal(size=(rows, 4))).round()
+    frame = pd.DataFrame(x.clip(1, 5), columns=ITEMS)
+    frame["care"] = (frame.care - 1).clip(1)
+    liking = 6.5 + (frame - 3.3) @ [0.9, 0.45, 0.3, 0.1] + rng.normal(size=rows)
+    return frame.assign(y=liking.round().clip(0, 10)), rng

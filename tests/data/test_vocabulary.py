@@ -13,8 +13,8 @@ from regreport.data.vocabulary import (
     split_number,
     tool_columns,
 )
-from regreport.data.vocabulary.folding import plain
-from regreport.data.vocabulary.lexicon import MIDDLE, languages, listed
+from regreport.data.vocabulary.folding import folded
+from regreport.data.vocabulary.lexicon import MIDDLE, languages, word_list
 
 
 def rows(text):
@@ -223,8 +223,15 @@ KINDS = {
     ("label", "kinds"), [(label, kinds) for kinds in KINDS for label in KINDS[kinds].split("|")]
 )
 def test_kinds_of_label(label, kinds):
-    asked = ("no_answer", "unsure", "hesitant", "off_scale", "refusal", "neutral")
-    assert [kind for kind in asked if getattr(vocabulary, f"is_{kind}")(label)] == kinds.split()
+    found = {
+        "no_answer": vocabulary.is_no_answer(label),
+        "unsure": vocabulary.is_unsure(label),
+        "hesitant": vocabulary.label_kind(label) == "hesitant",
+        "off_scale": vocabulary.is_off_scale(label),
+        "refusal": vocabulary.label_kind(label) == "refusal",
+        "neutral": vocabulary.is_neutral(label),
+    }
+    assert [kind for kind in found if found[kind]] == kinds.split()
 
 
 NAMES = {
@@ -280,8 +287,8 @@ def test_every_listed_phrase_is_spelled_as_it_is_looked_up():
     for language in languages():
         words = {*language.modifiers, *language.stems, *language.steps, *language.middles}
         for key in language.tables["answers"].keys() - {"neither_nor"}:
-            words |= listed("answers", key)
-        assert [each for each in words - {MIDDLE} if plain(each) != each] == []
+            words |= word_list("answers", key)
+        assert [each for each in words - {MIDDLE} if folded(each) != each] == []
         assert all(
             step in {*language.modifiers, MIDDLE} for run in language.degrees for step in run
         )

@@ -100,9 +100,8 @@ class Answers:
     def mostly_numbers(self) -> bool:
         """Whether any text is out of place, as it is not among labelled codes."""
         numbers_vary = self.many or len(self.numbers) > max(2, len(self.texts))
-        return (numbers_vary or self.text_rows <= self.answered / 2) and (
-            len(self.code_labels) <= 3 and self.text_rows <= 0.9 * self.answered
-        )
+        few_words = len(self.code_labels) <= 3 and self.text_rows <= 0.9 * self.answered
+        return few_words and (numbers_vary or self.text_rows <= self.answered / 2)
 
     @property
     def text_rows(self) -> int:
@@ -230,13 +229,10 @@ def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
     stated, table = stated_missing(column, spec), _recode_table(column, spec)
     bands = AnswerSet((), tuple(recode_bands(column, spec).values()))
     # A labelled code inside a band has been counted under the band.
-    known = [
-        answer
-        for answer in {**words, **seen, **table}
-        if answer not in stated and (answer in seen or answer in table or answer not in bands)
-    ]
-    all_count = spec.missing_codes.get(column.name) == ()
-    gaps = set() if all_count else _worded_non_answers(known, words, profile) - table.keys()
+    named = {**words, **seen, **table}
+    known = [a for a in named if a not in stated and (a in seen or a in table or a not in bands)]
+    all_are_answers = spec.missing_codes.get(column.name) == ()
+    gaps = set() if all_are_answers else _worded_non_answers(known, words, profile) - table.keys()
     recoded = {answer: answer for answer in known if answer not in gaps}
     recoded |= {old: to_answer(new) for old, new in table.items() if old in recoded}
     variants = _variants(a for a in seen if a in recoded and a not in labels)
@@ -301,9 +297,8 @@ def _carry_labels(
             carried.setdefault(new, []).append(words[old])
     labels = {new: " / ".join(dict.fromkeys(texts)) for new, texts in carried.items()}
     labels |= {old: words[old] for old in recoded if old in words and old not in table}
-    return labels | {
-        to_answer(new): text for new in table.values() if isinstance(text := parse(new), str)
-    }
+    renamed = (text for text in map(parse, table.values()) if isinstance(text, str))
+    return labels | {to_answer(text): text for text in renamed}
 
 
 def refuse_extremes(answers: Answers) -> None:

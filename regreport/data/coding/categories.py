@@ -65,11 +65,10 @@ def _is_steady(entry: Entry, covariate: Floats, sample: ScoredSample) -> bool:
 
 def _is_battery_item(entry: Entry, sample: ScoredSample) -> bool:
     """Whether ratings end about where it does, and it goes with them or is spread as they are."""
-    own = {point: entry.points[point] for point in inner_codes(entry.points)}
-    if not could_be_rating(own):
+    points = (e.points for e in (entry, *sample.numeric(without=[entry.name])))
+    cores = ({point: rows[point] for point in inner_codes(rows)} for rows in points)
+    if not could_be_rating(own := next(cores)):
         return False
-    others = (e.points for e in sample.entries.values() if e.scoring and e is not entry)
-    cores = ({point: points[point] for point in inner_codes(points)} for points in others)
     peers = [core for core in cores if could_be_rating(core) and abs(max(core) - max(own)) <= 1]
     if len(peers) < 2:
         return False
@@ -101,17 +100,7 @@ def _is_code_like(values: Floats) -> bool:
 
 def doubt_numbers(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Doubt a column of whole numbers if the response jumps about from one number to the next."""
-    candidates = [
-        entry
-        for entry in entries
-        if _is_bare(entry, spec)
-        and not is_count(entry)
-        and not _is_long_tailed(sample.levels(entry))
-        and spec.missing_codes.get(entry.name) != ()
-        and not any(r.kind == "categorical" for doubt in entry.doubts for r in doubt.readings)
-        and _is_code_like(values := sample.levels(entry).values)
-        and len(values) * _FEWEST_PER_LEVEL <= sample.rows
-    ]
+    candidates = [entry for entry in entries if _may_be_codes(entry, sample, spec)]
     if not candidates:
         return
     residuals = _partial_residuals(candidates, sample)
@@ -137,10 +126,16 @@ def _read_as_categories(entry: Entry, sample: ScoredSample, spec: Spec) -> None:
     entry.doubt(Doubt((_NUMBERS, _CATEGORIES), finding, rival_is_likelier=True))
 
 
-def _is_long_tailed(levels: Levels) -> bool:
-    """Whether the numbers get ever rarer, as a count's do."""
-    counts, quarter = levels.counts, len(levels.values) // 4
-    return quarter > 1 and bool(counts[:quarter].sum() > 10 * counts[-quarter:].sum())
+def _may_be_codes(entry: Entry, sample: ScoredSample, spec: Spec) -> bool:
+    asked = any(each.kind == "categorical" for doubt in entry.doubts for each in doubt.readings)
+    if not _is_bare(entry, spec) or is_count(entry) or asked:
+        return False
+    counts, values = sample.levels(entry).counts, sample.levels(entry).values
+    if spec.missing_codes.get(entry.name) == () or len(values) * _FEWEST_PER_LEVEL > sample.rows:
+        return False
+    quarter = len(values) // 4  # a count's numbers get ever rarer
+    long_tailed = quarter > 1 and counts[:quarter].sum() > 10 * counts[-quarter:].sum()
+    return not long_tailed and _is_code_like(values)
 
 
 def _runs(levels: Levels) -> int:

@@ -79,6 +79,9 @@ class Factored:
     def answers(self) -> list[Answer | None]:
         return [value.casefold() if isinstance(value, str) else value for value in self.distinct]
 
+    def numbers(self) -> list[float]:
+        return [value if isinstance(value, float) else math.nan for value in self.distinct]
+
     def spread(self, per_distinct: Sequence[object], empty: object) -> np.ndarray:
         """A value for each row, from one for each distinct value."""
         return np.array([*per_distinct, empty])[self.codes]

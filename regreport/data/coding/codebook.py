@@ -88,7 +88,7 @@ def read_codebook(
 
 def _find_scales(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Give ends to the ratings whose labels do not."""
-    numeric = [e for e in sample.entries.values() if e.scoring and not e.answers.many]
+    numeric = [entry for entry in sample.numeric() if not entry.answers.many]
     counts = {entry.name for entry in numeric if is_count(entry)}
     ends = find_ratings({entry.name: entry.points for entry in numeric}, counts, spec.response)
     for entry in entries:
@@ -157,8 +157,9 @@ def _leave_out_by_role(
     for name in weights:
         if entries.pop(name, None) or not spec.weights:
             left_out[name] = LOOKS_LIKE_WEIGHTS
-    for entry in undeclared:
-        if survey and is_serial_number(entry.answers) and entries.pop(name := entry.name, None):
+    for name in [name for name in entries if name not in declared]:
+        if survey and is_serial_number(entries[name].answers):
+            del entries[name]
             left_out[name] = IDENTIFIER
             choices = (
                 Choice("It is an identifier", {"predictors": sample.predictors_but(name)}),

@@ -56,11 +56,8 @@ def find_non_answers(entries: Sequence[Entry], sample: ScoredSample, spec: Spec)
     """Set aside each likely code, and record a doubt unless the evidence settles it."""
     numeric = [e for e in entries if e.scoring and spec.missing_codes.get(e.name) != ()]
     suspects = {entry.name: list(_set_apart(entry, sample)) for entry in numeric}
-    cores = {
-        entry.name: _core(entry, suspects.get(entry.name, ()))
-        for entry in sample.entries.values()
-        if entry.scoring and not entry.answers.many and not is_count(entry)
-    }
+    rated = (entry for entry in sample.numeric() if not (entry.answers.many or is_count(entry)))
+    cores = {entry.name: _core(entry, suspects.get(entry.name, ())) for entry in rated}
     cores = {name: core for name, core in cores.items() if _is_rating_to_eleven(core)}
     for entry in numeric:
         scale, core = entry.scale, cores.get(entry.name)

@@ -16,7 +16,7 @@ FEW_NUMBERS = 24
 TAIL = 20
 """How many of the lowest and of the highest distinct amounts are counted all the same."""
 
-_GLANCE = 128
+_FIRST_CELLS = 128
 _WIDEST_BINCOUNT = 10_000
 _MAX_SPELLINGS = 5 * MAX_LEVELS
 
@@ -118,16 +118,16 @@ def profile_cells(cells: Cells, request: Request) -> Profile:
         cells = cells[~np.isnan(cells)]
         low = float(cells.min(initial=math.inf))
     if len(cells):
-        first = set(cells[:_GLANCE].tolist())
+        first = set(cells[:_FIRST_CELLS].tolist())
         profile.numbers, profile.low, profile.high = len(cells), low, float(cells.max())
         profile.whole = all(map(float.is_integer, first))
-        profile.all_differ = len(first) == min(len(cells), _GLANCE)
+        profile.all_differ = len(first) == min(len(cells), _FIRST_CELLS)
         amounts = len(first) > request.most_numbers
         profile.number_counts = None if amounts else _count(cells, profile)
         if profile.number_counts is None:
-            glimpsed = sorted(first)
-            profile.lowest = _count_tail(cells, profile.low, glimpsed, low=True)
-            profile.highest = _count_tail(cells, profile.high, glimpsed[::-1], low=False)
+            rising = sorted(first)
+            profile.lowest = _count_tail(cells, profile.low, rising, low=True)
+            profile.highest = _count_tail(cells, profile.high, rising[::-1], low=False)
     return profile
 
 
@@ -161,18 +161,14 @@ def _paired(numbers: np.ndarray, counts: np.ndarray) -> dict:
 
 
 def _profile_factored(cells: Factored, request: Request) -> Profile:
-    as_numbers = [value if isinstance(value, float) else math.nan for value in cells.distinct]
     profile = Profile(MAX_LEVELS, rows=len(cells.codes))
-    if not all(map(math.isnan, as_numbers)):
-        numbers = cells.spread(as_numbers, math.nan)
+    if not all(map(math.isnan, cells.numbers())):
+        numbers = cells.spread(cells.numbers(), math.nan)
         profile = profile_cells(numbers, replace(request, most_numbers=MAX_LEVELS))
 
     counts = np.bincount(cells.codes + 1, minlength=len(cells.distinct) + 1)[1:].tolist()
-    texts = [
-        (value, count)
-        for value, count in zip(cells.distinct, counts, strict=True)
-        if count and isinstance(value, str)
-    ]
+    tally = zip(cells.distinct, counts, strict=True)
+    texts = [(value, count) for value, count in tally if count and isinstance(value, str)]
     profile.texts, profile.distinct_texts = sum(count for _, count in texts), len(texts)
     profile.many_texts = len(texts) > _MAX_SPELLINGS
     for text, count in texts[:_MAX_SPELLINGS]:

@@ -1,7 +1,7 @@
 """Columns that cannot explain anything: identifiers, contact details, dates and free text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
@@ -47,10 +47,9 @@ def reason_to_leave_out(
     if not answers.answered:
         return EMPTY
     if not declared:
-        reason = _unusable_text(answers, named) if answers.texts else None
-        if reason is None and not named:
-            reason = _unusable_numbers(answers, spec)
-        if reason is not None:
+        if answers.texts and (reason := _unusable_text(answers, named)):
+            return reason
+        if not named and (reason := _unusable_numbers(answers, spec)):
             return reason
     if (not named or spec.missing == "impute") and hardly_answered(answers.answered, asked):
         return HARDLY_ANSWERED
@@ -61,14 +60,13 @@ def _unusable_text(answers: Answers, named: bool) -> str | None:
     profile, texts = answers.profile, answers.texts
     rows = sum(texts.values())
 
-    def share(pattern: re.Pattern[str], whole: bool) -> float:
-        match = pattern.fullmatch if whole else pattern.match
-        return sum(count for text, count in texts.items() if match(text)) / rows
+    def share(matches: Callable[[str], object]) -> float:
+        return sum(count for text, count in texts.items() if matches(text)) / rows
 
-    if answers.text_rows > answers.answered / 2 and share(_DATE, whole=False) >= 0.9:
+    if answers.text_rows > answers.answered / 2 and share(_DATE.match) >= 0.9:
         return "date"
     named_as_contact = vocabulary.name_kind(answers.name) == "contact" and len(texts) > 14
-    if named_as_contact or (len(texts) > 2 and share(_CONTACT, whole=True) >= 0.5):
+    if named_as_contact or (len(texts) > 2 and share(_CONTACT.fullmatch) >= 0.5):
         return CONTACT
     if answers.mostly_numbers:
         jumbled = len(texts) > FEW_NUMBERS and answers.text_rows > 0.1 * answers.answered

@@ -99,7 +99,7 @@ def _places(labels: Mapping[float, str]) -> dict[float, float]:
     # The scale may be followed or preceded by a non-answer in words that are not known.
     for points in (codes, codes[:-1], codes[1:], codes[:-2]):
         scale = vocabulary.known_scale(labels[code] for code in points)
-        if scale and (points == codes or 4 <= len(points) == len(scale)):
+        if scale and (points == codes or (len(points) >= 4 and len(points) == len(scale))):
             return {code: scale[vocabulary.phrase(labels[code])] for code in points}
     return {}
 

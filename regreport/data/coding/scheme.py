@@ -54,7 +54,11 @@ class Scheme:
     def score(self, cells: Cells) -> Floats:
         """The rows' scores, which are `cells` itself where there is nothing to do."""
         if isinstance(cells, Factored):
-            return cells.spread([self._score(answer) for answer in cells.answers()], math.nan)
+            own = self.score(np.array(cells.numbers()))
+            for code, answer in enumerate(cells.answers()):
+                if isinstance(answer, str) and answer not in self.missing:
+                    own[code] = self.scores.get(answer, math.nan)
+            return cells.spread(own.tolist(), math.nan)
         scores = cells if self.mirror is None else self.mirror - cells
         if self.closed:
             scores = np.full(len(cells), math.nan)
@@ -70,32 +74,15 @@ class Scheme:
                 scores = np.where(cells == old, new, scores)
         return np.where(self.missing.find(cells), math.nan, scores) if self.missing else scores
 
-    def _score(self, answer: Answer | None) -> float:
-        if answer is None or answer in self.missing:
-            return math.nan
-        if answer in self.scores:
-            return self.scores[answer]
-        if isinstance(answer, str):
-            return math.nan
-        for (low, high), score in self.bands.items():
-            if low <= answer <= high:
-                return score
-        if self.closed:
-            return math.nan
-        return answer if self.mirror is None else self.mirror - answer
-
     def unknown_value(self, cells: Cells, scores: Floats) -> float | str | None:
         """A value in new data that is neither blank nor a non-answer, yet has no finite score."""
         unscored = cells[~np.isfinite(scores) & ~self.missing.find(cells)]
         if not isinstance(unscored, Factored):
             return next(iter(unscored[~np.isnan(unscored)].tolist()), None)
+        is_gap = vocabulary.is_no_answer if self.variable.levels else vocabulary.may_be_no_answer
         for code in np.unique(unscored.codes[unscored.codes >= 0]):
             value = unscored.distinct[code]
-            gap = isinstance(value, str) and (
-                vocabulary.is_no_answer(value)
-                or (vocabulary.is_off_scale(value) and not self.variable.levels)
-            )
-            if value is not None and not gap:
+            if value is not None and not (isinstance(value, str) and is_gap(value)):
                 return value
         return None
 

@@ -106,9 +106,12 @@ class ScoredSample:
             self._levels[entry.name] = (entry.answers, entry.scoring, levels)
         return levels
 
+    def numeric(self, without: Collection[str] = ()) -> list[Entry]:
+        return [e for e in self.entries.values() if e.scoring and e.name not in without]
+
     def ranks(self, without: Collection[str]) -> Floats:
         """The other numeric columns as the rows of a matrix: the response and ratings first."""
-        others = [e for e in self.entries.values() if e.scoring and e.name not in without]
+        others = self.numeric(without)
         others.sort(key=lambda e: (e.name != self.response, not could_be_rating(e.points)))
         return filled((self.levels(e).ranks() for e in others[:MOST_COVARIATES]), self.rows)
 
@@ -134,11 +137,8 @@ class ScoredSample:
 
     @cached_property
     def _ratings(self) -> tuple[dict[str, Floats], Floats, Floats]:
-        ranks = {
-            name: self.levels(entry).ranks()
-            for name, entry in self.entries.items()
-            if entry.scoring and name != self.response and _is_near_rating(entry)
-        }
+        ratings = filter(_is_near_rating, self.numeric(without=[self.response]))
+        ranks = {entry.name: self.levels(entry).ranks() for entry in ratings}
         stacked = np.array(list(ranks.values())).reshape(-1, self.rows)
         return ranks, np.nansum(stacked, axis=0), np.count_nonzero(~np.isnan(stacked), axis=0)
 

@@ -39,37 +39,31 @@ SUFFIXES = tuple(_FORMS)
 READING_OPTIONS = {field.name for field in fields(Options)}
 
 
-def open_dataset(
-    data: Any,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    header_row: int | None = None,
-) -> Dataset:
+def open_dataset(data: Any, **reading: Any) -> Dataset:
     """Open a file's path or a pandas, Polars, Arrow or Dask table.
 
-    Options that do not apply to the source are ignored, so one spec can serve several formats.
+    `reading` are the `Options`. Any that do not apply are ignored, so a spec serves all formats.
     """
     if isinstance(data, Dataset):
         return data
+    options = Options(**reading)
     if isinstance(data, str | os.PathLike):
-        dataset = _open_file(os.fsdecode(data), Options(sheet, encoding, decimal, header_row))
+        dataset = _open_file(os.fsdecode(data), options)
         dataset.path = expanded(data).absolute()
         return dataset
     if isinstance(data, pd.DataFrame):
-        return KeptTable(describe("a DataFrame", data, decimal), data)
+        return KeptTable(describe("a DataFrame", data, options.decimal), data)
     kind = type(data)
     if hasattr(kind, "__dask_graph__") and hasattr(kind, "iterrows"):
         # Dask is optional and slow to import.
         from regreport.data.sources.cluster import ClusterTable
 
-        return ClusterTable(data, decimal)
+        return ClusterTable(data, options.decimal)
     if hasattr(kind, "__arrow_c_stream__") and not hasattr(kind, "dtype"):
         name = "a Polars DataFrame" if kind.__module__.startswith("polars") else "an Arrow table"
         with reading_as("a table", name):
             table = pa.table(data)
-        return KeptTable(describe(name, table, decimal), table)
+        return KeptTable(describe(name, table, options.decimal), table)
     advice = "Call its collect() first." if hasattr(kind, "collect") else "Try pd.DataFrame(data)."
     raise DataError(
         "The data must be a file's path or a pandas, Polars, Arrow or Dask table, "

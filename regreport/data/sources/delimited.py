@@ -101,4 +101,4 @@ def _has_row_names(rows: list[list[str]], named: int) -> bool:
     """R's write.table starts each row with a name, and leaves that column out of the header."""
     rows = list(filter(None, rows))
     distinct = {row[0] for row in rows if len(row) == named + 1 and row[-1]}
-    return 0 < len(distinct) == len(rows)
+    return bool(rows) and len(distinct) == len(rows)

@@ -8,10 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from regreport.data.dataset import Column
-from regreport.data.sources.durations import are_durations
 from regreport.data.sources.excerpt import EXCERPT_ROWS, Excerpt, quoted
 from regreport.data.sources.headers import Header
-from regreport.data.sources.numerals import Numerals, plain_numbers
+from regreport.data.sources.numerals import Numerals, are_durations, plain_numbers
 from regreport.data.sources.parsing import Convention
 from regreport.data.sources.spelling import is_gap, matches, tidy
 from regreport.data.sources.subtotals import find_subtotals

@@ -4,6 +4,8 @@ Most numerals can be read in only one way, so 14.08 is never 1408, whatever surr
 likes of 1.234 and 1,234 depend on the decimal mark.
 """
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,8 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from regreport.data.sources.durations import DURATION, in_seconds
-from regreport.data.sources.spelling import change_non_ascii, matches
+from regreport.data.sources.spelling import GAPS, NEVER_ANSWERS, change_non_ascii, matches, spell
 
 _TO_ASCII = str.maketrans(
     "０１２３４５６７８９．，％＋－−–‒\xa0\u2009\u202f’", "0123456789.,%+----   '"
@@ -28,6 +29,10 @@ _WITH_POINT = (
 _WITH_COMMA = (
     rf"^[-+]?(?:(?:\d+(?:,\d+)?|,\d+){_EXPONENT}|[1-9]\d{{0,2}}(?:[.' ]\d{{3}})+(?:,\d+)?)$"
 )
+DURATION = r"^(?:(-?\d{1,6}) days?,? )?([-+]?)(\d{1,7}):([0-5]\d):([0-5]\d)(?:[.,](\d{1,9}))?$"
+"""All three parts are needed, because 4:31 may be hours and minutes, or minutes and seconds."""
+
+_DURATION = re.compile(DURATION, re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Numerals:
             bare = pc.replace_substring_regex(bare, r"^'(.*)$|^=\"(.*)\"$", r"\1\2")
             if (is_duration := matches(bare, DURATION)).any():
                 units[is_duration] = "seconds"
-                seconds = map(in_seconds, bare.filter(is_duration).to_pylist())
+                seconds = map(_in_seconds, bare.filter(is_duration).to_pylist())
                 bare = pc.replace_with_mask(bare, is_duration, pa.array(seconds, bare.type))
         bare = pc.replace_substring_regex(bare, r"^\((.*)\)$|^(.*\d)-$|^- (.*)$", r"-\1\2\3")
         return cls(bare, units, matches(bare, _WITH_POINT), matches(bare, _WITH_COMMA))
@@ -85,3 +90,27 @@ def plain_numbers(texts: pa.Array, decimal: str) -> np.ndarray | None:
         return pc.cast(texts, pa.float64()).to_numpy(False)
     except pa.ArrowInvalid:
         return None
+
+
+def _in_seconds(text: str) -> str:
+    """A duration as a numeral without a decimal mark, which every convention reads alike."""
+    found = _DURATION.match(text)
+    assert found is not None
+    days, sign, hours, minutes, seconds, fraction = found.groups("")
+    whole = 3_600 * int(hours) + 60 * int(minutes) + int(seconds)
+    nanoseconds = int(f"{sign}{whole}{fraction:0<9}") + int(days or 0) * 86_400 * 10**9
+    return f"{nanoseconds}e-9"
+
+
+def are_durations(cells: Iterable[object]) -> bool:
+    """Whether a column's first cells show it to hold durations. The first other figure ends it."""
+    durations = words = 0
+    for cell in cells:
+        text = (spell(cell) or "").strip()
+        if _DURATION.match(text):
+            durations += 1
+        elif text not in NEVER_ANSWERS and text.lower() not in GAPS:
+            words += 1
+            if words > durations + 3 or re.search("[1-9]", text):
+                return False
+    return durations > words

@@ -61,16 +61,13 @@ def read(file: File, options: Options) -> Dataset:
         pieces = partial(_pieces, file.name, parts, schema, _categories(file.name, parts, schema))
         every = list(range(len(schema)))
         cells = len(schema) * sum(part.rows for part in parts)
-        if max(sum(part.unpacked for part in parts), 8 * cells) <= streams.KEPT_BYTES:
-            table = pa.concat_tables(pieces(every))
-            description = describe(file.name, table, options.decimal)
-        else:
-            table = None
-            description = describe(file.name, next(pieces(every)), options.decimal)
+        is_small = max(sum(part.unpacked for part in parts), 8 * cells) <= streams.KEPT_BYTES
+        table = pa.concat_tables(pieces(every)) if is_small else next(pieces(every))
+        description = describe(file.name, table, options.decimal)
     description = replace(description, notes=unique_names(parts[0].stored)[1])
-    if table is None:
-        return StreamedTable(description, arrow_texts(description.columns, schema), file, pieces)
-    return KeptTable(replace(description, digest=file.digest()), table)
+    if is_small:
+        return KeptTable(replace(description, digest=file.digest()), table)
+    return StreamedTable(description, arrow_texts(description.columns, schema), file, pieces)
 
 
 def _part(path: Path, root: Path) -> _Part:
@@ -86,11 +83,9 @@ def _part(path: Path, root: Path) -> _Part:
     fields = [field.with_name(name) for field, name in zip(schema, names, strict=True)]
     fields = [field for field in fields if not _ROW_INDEX.fullmatch(field.name)]
     fields += [pa.field(key, pa.string()) for key in keys]
-    unpacked = sum(layout.row_group(at).total_byte_size for at in range(layout.num_row_groups))
+    size = sum(layout.row_group(at).total_byte_size for at in range(layout.num_row_groups))
     categorical = _written_as_categories(schema, layout.metadata or {})
-    return _Part(
-        path, pa.schema(fields), schema.names, keys, layout.num_rows, unpacked, categorical
-    )
+    return _Part(path, pa.schema(fields), schema.names, keys, layout.num_rows, size, categorical)
 
 
 def _written_as_categories(schema: pa.Schema, metadata: Mapping[bytes, bytes]) -> dict[str, bool]:

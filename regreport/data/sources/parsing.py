@@ -90,7 +90,7 @@ class Census:
     @property
     def may_be_pairs(self) -> bool:
         """Whether every 1,3 here could be two ticked boxes."""
-        return 0 < self.cells["pair"] == self.cells[","] and not self.cells["."]
+        return self.cells[","] > 0 and self.cells["pair"] == self.cells[","] and not self.cells["."]
 
 
 @dataclass(frozen=True)
@@ -169,10 +169,8 @@ def _codes(texts: pa.Array) -> dict[str, np.ndarray]:
 
 def _rising_pairs(texts: pa.Array) -> np.ndarray:
     pairs = matches(texts, r"^[1-9]\d?,[1-9]\d?$")
-    pairs[pairs] = [
-        int(low) < int(high) <= 30
-        for low, high in pc.split_pattern(texts.filter(pairs), ",").to_pylist()
-    ]
+    halves = pc.split_pattern(texts.filter(pairs), ",").to_pylist()
+    pairs[pairs] = [int(low) < int(high) <= 30 for low, high in halves]
     return pairs
 
 
@@ -231,9 +229,8 @@ def _parser(
         return Parser(kind, ",") if mark or convention.presumed != ".," else None
     if len(proven) == 1 or not doubtful:
         return Parser(kind, proven[0] if proven else ".")
-    if convention.chosen or proven:
-        mark = convention.chosen
-    else:
+    mark = convention.chosen
+    if not (mark or proven):
         mark = _mark_of_table(everything())
         if mark is None and doubtful <= set(convention.presumed):
             mark = "."
@@ -274,9 +271,7 @@ def convert(texts: pa.Array, parser: Parser) -> np.ndarray | pd.api.extensions.E
         return (pd.Timestamp("1899-12-30") + seconds).as_unit("us").to_numpy()[places]
     if parser.kind == "mixed":
         spelled = [repr(value).removesuffix(".0") for value in values[numerals.valid].tolist()]
-        distinct = pc.replace_with_mask(
-            distinct, pa.array(numerals.valid), pa.array(spelled, distinct.type)
-        )
+        distinct = pc.replace_with_mask(distinct, numerals.valid, pa.array(spelled, distinct.type))
         return pc.if_else(is_gap(distinct), None, distinct).take(places).to_pandas().array
     for value, words in enumerate(_TRUTH):
         values[among(pc.utf8_lower(distinct), words)] = value

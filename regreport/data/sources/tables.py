@@ -13,7 +13,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 
 from regreport.data.dataset import Column, Dataset, Outcome
-from regreport.data.sources.durations import are_durations
+from regreport.data.sources.numerals import are_durations
 from regreport.data.sources.parsing import (
     Census,
     Convention,
@@ -132,22 +132,14 @@ def _typed(series: pd.Series) -> pd.Series | pa.Array:
         if isinstance(kind, np.dtype):
             return series
         exact = "bool" if is_bool_dtype(kind) else "int64" if kind.kind == "i" else "float64"
-        plain = (
-            series.to_numpy("float64", na_value=np.nan)
-            if series.hasnans
-            else series.to_numpy(exact)
-        )
-        return pd.Series(plain, series.index, copy=False)
+        if series.hasnans:
+            return pd.Series(series.to_numpy("float64", na_value=np.nan), series.index, copy=False)
+        return pd.Series(series.to_numpy(exact), series.index, copy=False)
     if infer_dtype(series) == "string":
         texts = pa.array(series, pa.large_string(), from_pandas=True)
     else:
         texts = pa.array([spell(value) for value in series], pa.large_string())
     return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-
-
-def _census(series: pd.Series) -> Census:
-    values = _typed(series)
-    return Census() if isinstance(values, pd.Series) else census(values)
 
 
 def _clean(series: pd.Series, parser: Parser) -> pd.Series:
@@ -226,7 +218,8 @@ class CleanedTable(Dataset):
 
 
 def _census_block(block: pd.DataFrame) -> list[Census]:
-    return [_census(series) for _, series in block.items()]
+    columns = (_typed(series) for _, series in block.items())
+    return [Census() if isinstance(values, pd.Series) else census(values) for values in columns]
 
 
 def _clean_then(

@@ -1,8 +1,12 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
+import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import pyarrow as pa
 from python_calamine import (
@@ -15,15 +19,19 @@ from python_calamine import (
 )
 
 from regreport.data.dataset import Dataset
-from regreport.data.sources.excerpt import EXCERPT_ROWS, TextRows
+from regreport.data.sources.excerpt import EXCERPT_ROWS, TextRows, quoted
 from regreport.data.sources.grids import Grid
-from regreport.data.sources.headers import find_header, holds_table
-from regreport.data.sources.merges import Merge, fill_merged, open_document_merges
+from regreport.data.sources.headers import Header, find_header, holds_table
 from regreport.data.sources.parsing import Convention
 from regreport.data.sources.spelling import spell
 from regreport.data.sources.streams import File, Options, choose_table, reading_as
 from regreport.data.sources.tables import KeptTable, no_rows
 from regreport.errors import DataError
+
+Merge = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell, each as a row and a column counted from 0."""
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def read(file: File, options: Options) -> Dataset:
@@ -37,7 +45,7 @@ def read(file: File, options: Options) -> Dataset:
     header = find_header(rows[:EXCERPT_ROWS], file.name, options.header_row)
     if len(rows) <= header.end:
         raise no_rows(file.name)
-    header = replace(header, notes=(*header.notes, *fill_merged(rows, merges, header)))
+    header = replace(header, notes=(*header.notes, *_fill_merged(rows, merges, header)))
     columns = [pa.array(cells, pa.string()) for cells in zip(*rows[header.end :], strict=True)]
     body = pa.table(columns, [str(place) for place in range(len(columns))])
     grid = Grid(file.name, header, lambda: [body])
@@ -65,7 +73,7 @@ def _cells(book: CalamineWorkbook, file: File, name: str) -> tuple[list[list[Any
         merges = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        merges = list(open_document_merges(file.path, name))
+        merges = list(_open_document_merges(file.path, name))
     return sheet.to_python(skip_empty_area=False), merges
 
 
@@ -110,3 +118,47 @@ def _choose_sheet(book: CalamineWorkbook, name: str, asked: str | None) -> str:
         filled = [sheet for sheet in shown if excerpts[sheet]]
         shown = [sheet for sheet in filled if holds_table(excerpts[sheet])] or filled
     return choose_table(shown, name, None, "sheet")
+
+
+def _fill_merged(rows: list[list[str | None]], merges: list[Merge], header: Header) -> list[str]:
+    """Give each merged cell under the header its value, and return notes on what was set aside."""
+    named = [place for place, name in enumerate(header.names) if name]
+    headings = []
+    for (top, left), (bottom, right) in sorted(merges):
+        if not (header.end <= top < len(rows) and left < len(rows[top])):
+            continue
+        value = rows[top][left]
+        # A column without a name only widens its neighbour.
+        places = [left, *(place for place in named if left < place <= right)]
+        if len(places) > 1 and sum(cell is not None for cell in rows[top]) == 1 and value:
+            headings.append(value)
+            rows[top][left] = None
+            continue
+        for row in rows[top : bottom + 1]:
+            for place in places:
+                row[place] = value
+    if not headings:
+        return []
+    return [f"Text merged across a row of its own ({quoted(headings)}) was set aside."]
+
+
+def _open_document_merges(path: Path, sheet: str) -> Iterator[Merge]:
+    """Calamine gives the merges of Excel's formats only."""
+
+    def count(element: ElementTree.Element, attribute: str) -> int:
+        return int(element.get(f"{_TABLE}number-{attribute}", 1))
+
+    with zipfile.ZipFile(path) as archive, archive.open("content.xml") as content:
+        row, is_wanted = 0, False
+        for event, element in ElementTree.iterparse(content, ("start", "end")):
+            if event == "start" and element.tag == f"{_TABLE}table":
+                row, is_wanted = 0, element.get(f"{_TABLE}name") == sheet
+            elif event == "end" and element.tag == f"{_TABLE}table-row":
+                column = 0
+                for cell in element if is_wanted else ():
+                    down, across = count(cell, "rows-spanned"), count(cell, "columns-spanned")
+                    if down * across > 1:
+                        yield (row, column), (row + down - 1, column + across - 1)
+                    column += count(cell, "columns-repeated")
+                row += count(element, "rows-repeated")
+                element.clear()

@@ -26,7 +26,7 @@ def without_second_ending(text: str) -> str:
     return _SECOND_ENDING.sub("", unaccented(text).casefold())
 
 
-def plain(text: str) -> str:
+def folded(text: str) -> str:
     """Words as the word lists hold them."""
     words = without_second_ending(text).translate(_SPACED).split()
     return _LOST_APOSTROPHE.sub("", " ".join(words))

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from regreport.data.vocabulary.folding import plain, without_second_ending
+from regreport.data.vocabulary.folding import folded, without_second_ending
 from regreport.data.vocabulary.grammar import readings
-from regreport.data.vocabulary.lexicon import languages, listed
+from regreport.data.vocabulary.lexicon import languages, word_list
 from regreport.data.vocabulary.numbering import phrase, split_number, unexplained
 
 _UNSURE = ("hesitant", "unsure")
@@ -51,7 +51,7 @@ def label_kind(label: str) -> str | None:
     if kind := _recognised(words):
         return kind
     asides = _BRACKETED.findall(without_second_ending(split_number(label)[1]))
-    if any(_recognised(plain(aside)) in _NO_ANSWER for aside in asides):
+    if any(_recognised(folded(aside)) in _NO_ANSWER for aside in asides):
         return "no_answer"
     # A reason may follow: "N/A - I have no car".
     kind = _recognised(unexplained(label))
@@ -63,12 +63,12 @@ def _recognised(words: str) -> str | None:
 
 
 def _whole(words: str) -> str | None:
-    kind = next((kind for kind in _KINDS if words in listed("answers", kind)), None)
+    kind = next((kind for kind in _KINDS if words in word_list("answers", kind)), None)
     return kind or ("neutral" if _is_neither_nor(words) else None)
 
 
 def _is_neither_nor(words: str) -> bool:
-    for form in listed("answers", "neither_nor"):
+    for form in word_list("answers", "neither_nor"):
         neither, _, nor = form.partition(" ... ")
         if words.startswith(f"{neither} "):
             first, found, second = words.removeprefix(f"{neither} ").partition(f" {nor} ")
@@ -111,6 +111,6 @@ def _parts(words: list[str]) -> list[str] | None:
             part = " ".join(words[start:stop])
             if kind := _whole(part):
                 kinds_up_to.setdefault(stop, [*kinds_up_to[start], kind])
-            elif part in listed("answers", "remarks"):
+            elif part in word_list("answers", "remarks"):
                 kinds_up_to.setdefault(stop, kinds_up_to[start])
     return kinds_up_to.get(len(words))

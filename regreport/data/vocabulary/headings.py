@@ -1,15 +1,15 @@
 """What a column's name says of it, alone or among the headings of a survey tool."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import dropwhile
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 from regreport.data.names import name_words
 from regreport.data.vocabulary.folding import unaccented
-from regreport.data.vocabulary.lexicon import entries, listed
+from regreport.data.vocabulary.lexicon import entries, word_list
 
 NameKind = Literal["person", "contact", "postcode", "identifier", "weight", "category", "count"]
 """A name that is listed under several kinds is of the first."""
@@ -27,7 +27,7 @@ def name_kind(name: str) -> NameKind | None:
     words = [word for word in name_words(text) if not word.isdigit()]
     if not words:
         return None if name.strip() else "identifier"  # the heading of a saved row index
-    bare = [word for word in words if word not in listed("names", "qualifiers")]
+    bare = [word for word in words if word not in word_list("names", "qualifiers")]
     if kind := _exact(words):
         return kind
     if _counts_something(words):
@@ -42,14 +42,14 @@ def _exact(words: list[str]) -> NameKind | None:
 
 def _counts_something(words: list[str]) -> bool:
     openings = (" ".join(words[:length]) for length in range(1, min(len(words), 4)))
-    return not listed("names", "count_openings").isdisjoint(openings) or (
-        len(words) > 1 and words[-1] in listed("names", "count_endings")
+    return not word_list("names", "count_openings").isdisjoint(openings) or (
+        len(words) > 1 and words[-1] in word_list("names", "count_endings")
     )
 
 
 def _qualified(words: list[str]) -> NameKind | None:
     """The kind of a name that is a head and one other word: store_id, final_wgt, home_region."""
-    if len(words) < 2 or not listed("names", "measures").isdisjoint(words):
+    if len(words) < 2 or not word_list("names", "measures").isdisjoint(words):
         return None
     last, first = (_names("heads").get("".join(head)) for head in (words[1:], words[:-1]))
     # What follows a category is usually something about it: store_layout, brand_fit.
@@ -59,16 +59,17 @@ def _qualified(words: list[str]) -> NameKind | None:
 @cache
 def _names(table: str) -> dict[str, NameKind]:
     """Names without spaces, so that "respondentid" and "Respondent ID" are alike."""
-    return {name.replace(" ", ""): kind for kind in _KINDS[::-1] for name in listed(table, kind)}
+    return {name.replace(" ", ""): kind for kind in _KINDS[::-1] for name in word_list(table, kind)}
 
 
-class _Tool(NamedTuple):
-    name: str
-    telling: frozenset[str]
-    headings: frozenset[str]
-    wildcards: list[list[str]]
-    needs: int
-    timings: list[str]
+class _Tool:
+    """A survey tool's table in `tools.toml`, which explains its keys."""
+
+    def __init__(self, name: str, table: Mapping[str, Any]) -> None:
+        self.name, self.needs, self.timings = name, table["needs"], table.get("timings")
+        self.telling = frozenset(map(_heading, entries(table["telling"])))
+        self.headings = self.telling.union(map(_heading, entries(table["others"])))
+        self.wildcards = [heading.split("*") for heading in sorted(self.headings) if "*" in heading]
 
 
 def tool_columns(names: Iterable[str]) -> dict[str, str]:
@@ -108,11 +109,4 @@ def _entry(key: str, tool: _Tool) -> str | None:
 @cache
 def _tools() -> list[_Tool]:
     tables = tomllib.loads((files(__package__) / "tools.toml").read_text(encoding="utf-8"))
-    tools = []
-    for name, table in tables.items():
-        telling = frozenset(map(_heading, entries(table["telling"])))
-        headings = telling.union(map(_heading, entries(table["others"])))
-        wildcards = [heading.split("*") for heading in sorted(headings) if "*" in heading]
-        timings = table.get("timings", [])
-        tools.append(_Tool(name, telling, headings, wildcards, table["needs"], timings))
-    return tools
+    return [_Tool(name, table) for name, table in tables.items()]

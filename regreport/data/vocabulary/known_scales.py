@@ -6,10 +6,12 @@ from itertools import product, takewhile
 from types import MappingProxyType
 from typing import Literal
 
-from regreport.data.vocabulary.folding import plain
+import numpy as np
+
+from regreport.data.vocabulary.folding import folded
 from regreport.data.vocabulary.gap_words import is_neutral, is_unsure
 from regreport.data.vocabulary.grammar import NO_STEM, graded, readings
-from regreport.data.vocabulary.lexicon import MIDDLE, Ladder, Language, languages, listed
+from regreport.data.vocabulary.lexicon import MIDDLE, Ladder, Language, languages, word_list
 from regreport.data.vocabulary.numbering import phrase, split_number, unexplained
 
 _MOST_POINTS = 11
@@ -67,7 +69,7 @@ def _attempts(labels: list[str], unknown_words: bool) -> Iterator[tuple[list[str
 def _trimmed(label: str) -> str:
     """The phrase without an explanation, a translation after a slash, or a leading "Yes,"."""
     first, _, rest = split_number(label)[1].partition(" /")[0].partition(",")
-    if rest.strip() and plain(first) in listed("scales", "yes_or_no"):
+    if rest.strip() and folded(first) in word_list("scales", "yes_or_no"):
         return unexplained(rest)
     return unexplained(f"{first} {rest}")
 
@@ -154,7 +156,9 @@ def _rise(low: str, high: str) -> int:
     unframed = [cores for cores, frame in _unframed([low, high]) if _is_listed(frame)]
     for ends in ([low, high], *unframed):
         if rises := {scale.index(ends[1]) > scale.index(ends[0]) for scale in _scales(ends, False)}:
-            return 0 if len(rises) > 1 or low == high else 1 if rises.pop() else -1
+            if len(rises) > 1 or low == high:
+                return 0
+            return 1 if rises.pop() else -1
         first, second = map(_side, ends)
         if first * second < 0:
             return second
@@ -167,7 +171,7 @@ def _extreme(words: str) -> int:
 
 def _side(words: str) -> int:
     """1 for a phrase that is favourable on every scale that has it, -1 for the reverse; else 0."""
-    signs = {(favour > 0) - (favour < 0) for favour in _favours(words)}
+    signs = {1 if favour > 0 else -1 for favour in _favours(words)}
     return signs.pop() if len(signs) == 1 else 0
 
 
@@ -184,7 +188,6 @@ def _favours(words: str) -> tuple[int, ...]:
         for ladder in language.ladders + language.rankings if forms & language.steps else ():
             for place, step in enumerate(ladder):
                 if forms.intersection(step):
-                    offset = 2 * place + 1 - len(ladder)
-                    is_end = place in (0, len(ladder) - 1)
-                    favours.append(((offset > 0) - (offset < 0)) * (_EXTREME if is_end else 1))
+                    size = _EXTREME if place in (0, len(ladder) - 1) else 1
+                    favours.append(size * int(np.sign(2 * place + 1 - len(ladder))))
     return tuple(favour for favour in favours if favour)

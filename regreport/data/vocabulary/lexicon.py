@@ -120,7 +120,7 @@ def languages() -> tuple[Language, ...]:
 
 
 @cache
-def listed(table: str, key: str) -> frozenset[str]:
+def word_list(table: str, key: str) -> frozenset[str]:
     """One word list, of all languages together."""
     texts = (tables.get(table, {}).get(key, "") for tables in _tables())
     return frozenset(words for text in texts for words in entries(text))

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from regreport.data.vocabulary.folding import plain, without_second_ending
-from regreport.data.vocabulary.lexicon import listed
+from regreport.data.vocabulary.folding import folded, without_second_ending
+from regreport.data.vocabulary.lexicon import word_list
 
 _NUMBER = r"(?P<number>[-+]?[0-9]{1,6})"
 _WORDS = r"(?P<words>[¿¡\"'“(\[]?[^\W\d].*?)"
@@ -40,12 +40,12 @@ def split_number(label: str) -> tuple[float | None, str]:
 
 
 def _has_band_words(words: str, number_first: bool) -> bool:
-    padded = f" {plain(words)} "
+    padded = f" {folded(words)} "
     if not number_first:
-        return any(padded.endswith(f" {mark} ") for mark in listed("bands", "before"))
+        return any(padded.endswith(f" {mark} ") for mark in word_list("bands", "before"))
     outside_brackets = words.partition("(")[0]
     return any(map(str.isdigit, outside_brackets)) or any(
-        f" {mark} " in padded for mark in listed("bands", "after")
+        f" {mark} " in padded for mark in word_list("bands", "after")
     )
 
 
@@ -53,7 +53,7 @@ def _has_band_words(words: str, number_first: bool) -> bool:
 def phrase(label: str) -> str:
     """The form in which a label is looked up: its words, plainly spelled, without its number."""
     words = split_number(label)[1]
-    return plain(words) or words.strip()
+    return folded(words) or words.strip()
 
 
 def is_band(label: str) -> bool:
@@ -64,4 +64,4 @@ def is_band(label: str) -> bool:
 def unexplained(label: str) -> str:
     """The phrase before an explanation: "Rarely (once a month)", "Good - no faults"."""
     words = without_second_ending(split_number(label)[1])
-    return plain(_EXPLANATION.split(words)[0]) or phrase(label)
+    return folded(_EXPLANATION.split(words)[0]) or phrase(label)

@@ -179,9 +179,8 @@ class TableControl(_Collection):
                 self._offer_known([(f"Box: {box}", box) for box in self._boxes] + values)
 
     def _offer_known(self, known: list[tuple[str, Any]]) -> None:
-        offer(
-            self.known, [(f"Add a {'column' if self._of_columns else 'value'}…", NOTHING), *known]
-        )
+        prompt = "Add a column…" if self._of_columns else "Add a value…"
+        offer(self.known, [(prompt, NOTHING), *known])
         reveal(self.known, known)
 
     def _append(self, value: Any) -> None:
@@ -220,9 +219,7 @@ class TableControl(_Collection):
     def _read(self, text: str) -> Any:
         if self._kind == "array":
             cells = (cell.strip() for cell in next(csv.reader([text], skipinitialspace=True), []))
-            return [
-                self._column(cell) if self._of_columns else _code(cell) for cell in cells if cell
-            ]
+            return list(map(self._column if self._of_columns else _code, filter(None, cells)))
         if self._kind == "string" or text in self._boxes:
             return text
         table = {}

@@ -90,10 +90,9 @@ class Explorer(widgets.VBox):
         self._heading = ui.html("rra-heading")
         self._side, self._main = ui.column("rra-side"), ui.column("rra-main")
         buttons = self.warning_count.widget, self.restore, self.undo, self.widen
+        style = STYLE + self._snapshot.hiding_style
         self.children = [
-            ui.html(
-                "rra-hidden", f"<style>{STYLE}{self._snapshot.hiding_style}</style>{KEEP_KEYS}"
-            ),
+            ui.html("rra-hidden", f"<style>{style}</style>{KEEP_KEYS}"),
             ui.row("rra-top", self._heading, self.status.widget, *buttons),
             ui.row(
                 "rra-body",
@@ -282,6 +281,5 @@ class Explorer(widgets.VBox):
                 results = [tab.content for tab in self.tabs.values() if tab.content]
                 report = self.tabs[ReportTab.title].content
                 record = saved_choices.record_of(state) if self.session.history else None
-                self._snapshot.update(
-                    [report] if report and report.blocks else results, code, record
-                )
+                shown = [report] if report and report.blocks else results
+                self._snapshot.update(shown, code, record)

@@ -12,8 +12,7 @@ from regreport.data.dataset import Column
 from regreport.data.names import ROLES, match_names, named_predictors, resolve
 from regreport.data.sources import READING_OPTIONS
 from regreport.errors import RegreportError, SpecError
-from regreport.notebook.app.data_source import Source
-from regreport.notebook.app.usable import usable_columns
+from regreport.notebook.app.data_source import Source, usable_columns
 from regreport.notebook.folder import absolute
 from regreport.progress import checkpoint
 from regreport.spec import ReportSpec, Spec
@@ -106,10 +105,8 @@ class Session:
 
     @property
     def labels(self) -> dict[str, str]:
-        own = self.resolved.labels
-        return {
-            name: own.get(name) or column.label or name for name, column in self.columns.items()
-        }
+        own, columns = self.resolved.labels, self.columns.items()
+        return {name: own.get(name) or column.label or name for name, column in columns}
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -168,7 +165,11 @@ class Session:
         """Other data keep only the report's branding. The same data, read afresh, keep all."""
         source = data if isinstance(data, Source) else Source(data)
         if source.path and source.path.suffix.lower() == ".toml":
-            self.load(Spec.load(source.path))
+            spec = Spec.load(source.path)
+            if spec.data is None:  # it applies to the data that are open
+                self.go_to(State(self.state.source, spec.replace(data=self.spec.data)))
+            else:
+                self.go_to(State(Source(spec.data), spec))
         elif source.origin:
             self.go_to(State(source, source.origin.spec))
         else:
@@ -177,13 +178,6 @@ class Session:
             again = now is None or (now.path, now.name) == (source.path, source.name)
             spec = self.spec if again else BLANK.replace(report=report)
             self.go_to(State(source, spec.replace(data=source.path)))
-
-    def load(self, spec: Spec) -> None:
-        """A spec that names no file applies to the data that are open."""
-        if spec.data is not None:
-            self.go_to(State(Source(spec.data), spec))
-        else:
-            self.go_to(State(self.state.source, spec.replace(data=self.spec.data)))
 
     def move_to_file(self, path: Path) -> None:
         """Go on with a copy of the data, which needs no reading options."""

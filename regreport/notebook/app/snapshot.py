@@ -63,12 +63,8 @@ class Snapshot:
         record = self._record or self.earlier
         if self._cell and record:
             saved_choices.by_cell[self._cell] = record
-        send(
-            self._bundle(),
-            raw=True,
-            display_id=self._id,
-            metadata={saved_choices.KEY: record or {}},
-        )
+        metadata = {saved_choices.KEY: record or {}}
+        send(self._bundle(), raw=True, display_id=self._id, metadata=metadata)
         behind = f".jp-NotebookPanel .jp-OutputArea:has(.{self._id}:not(.rra-{self._number}))"
         self.warning.value = (
             f"<style>{behind} .rra-behind{{display:block}}</style>"

@@ -156,11 +156,10 @@ class SelectionTab(Tab):
     def _offer(self, models: pd.DataFrame, labels: Callable[[Any], list[str]]) -> None:
         options: list[tuple[str, Any]] = [self.subset.options[0]]
         for terms, intercept, r2 in models[["terms", "intercept", "r2"]].itertuples(index=False):
-            size = f"{count(len(terms), 'term').capitalize()}{', no intercept' * (not intercept)}"
+            size = count(len(terms), "term").capitalize() + ("" if intercept else ", no intercept")
             caption = f"{size}, R² {show(r2, 'decimal4')}: {', '.join(labels(terms))}"
-            options.append(
-                (caption if len(caption) < 140 else f"{caption[:140]}…", (terms, intercept))
-            )
+            caption = caption if len(caption) < 140 else f"{caption[:140]}…"
+            options.append((caption, (terms, intercept)))
         offer(self.subset, options)
 
 
@@ -174,11 +173,10 @@ class ImportanceTab(Tab):
             yield content_of(state, _ranked(analysis.importance(), state.spec))
             if state.spec.resamples != 0:
                 yield content_of(state, _ranked(analysis.importance(intervals=True), state.spec))
+        elif self.view.value == "Dominance":
+            yield content_of(state, blocks_of(analysis.dominance()))
         else:
-            other = (
-                analysis.dominance if self.view.value == "Dominance" else analysis.other_measures
-            )
-            yield content_of(state, blocks_of(other()))
+            yield content_of(state, blocks_of(analysis.other_measures()))
 
 
 def _ranked(result: Importance, spec: Spec) -> Sequence[Block]:
