@@ -9,6 +9,8 @@ from typing import Literal, TypeVar
 import pandas as pd
 
 Outcome = TypeVar("Outcome")
+Work = Callable[[pd.DataFrame], Outcome]
+"""What is done to each block of rows."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,7 @@ class Dataset(ABC):
     """Sentences on what the reader set aside, such as a title or a totals row."""
 
     @abstractmethod
-    def map(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
-    ) -> Iterator[Outcome]:
+    def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         """Yield `work(block)` in row order. It runs on threads, or where a cluster has the rows."""
 
     @abstractmethod

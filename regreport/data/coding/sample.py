@@ -1,13 +1,13 @@
 """A bounded sample of the rows, drawn in the first pass, on which readings are tested."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from regreport.arrays import Floats
-from regreport.data.dataset import Column, Dataset, Outcome
+from regreport.data.dataset import Column, Dataset, Outcome, Work
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 5_000, 1_000, 500_000
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -58,9 +58,7 @@ class RowSample(Dataset):
         self.frame = frame
         self.columns = {name: column for name, column in columns.items() if name in frame}
 
-    def map(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
-    ) -> Iterator[Outcome]:
+    def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         yield work(self.frame[list(columns)])
 
     def fingerprint(self) -> str:

@@ -1,6 +1,6 @@
 """Dask DataFrames, whose rows stay where they are."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ import pandas as pd
 from dask.base import compute
 from dask.delayed import delayed
 
-from regreport.data.dataset import Outcome
+from regreport.data.dataset import Outcome, Work
 from regreport.data.sources.tables import CleanedTable, describe, is_typed, no_rows, slices
 from regreport.progress import track
 
@@ -26,7 +26,7 @@ class ClusterTable(CleanedTable):
         super().__init__(description, [name for name, kind in kinds if not is_typed(kind)])
 
     def _map_raw(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+        self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
         labels = [self._labels[name] for name in columns]
         partitions = self._frame[labels].to_delayed()
@@ -40,7 +40,5 @@ class ClusterTable(CleanedTable):
             raise no_rows(self.name)
 
 
-def _on_partition(
-    work: Callable[[pd.DataFrame], Outcome], names: list[str], partition: pd.DataFrame
-) -> list[Outcome]:
+def _on_partition(work: Work[Outcome], names: list[str], partition: pd.DataFrame) -> list[Outcome]:
     return [work(block) for block in slices(partition.set_axis(names, axis="columns"))]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from regreport.data.dataset import Outcome
+from regreport.data.dataset import Outcome, Work
 from regreport.data.sources.spelling import name_of
 from regreport.data.sources.tables import (
     CleanedTable,
@@ -143,7 +143,7 @@ class StreamedTable(CleanedTable):
         self._read = read
 
     def _map_raw(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+        self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
         def run(block: tuple[int, pa.Table]) -> Outcome:
             start, table = block

@@ -3,7 +3,7 @@
 import hashlib
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 
-from regreport.data.dataset import Column, Dataset, Outcome
+from regreport.data.dataset import Column, Dataset, Outcome, Work
 from regreport.data.sources.numerals import are_durations
 from regreport.data.sources.parsing import (
     Census,
@@ -178,13 +178,11 @@ class CleanedTable(Dataset):
 
     @abstractmethod
     def _map_raw(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+        self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
         """As `map`, with the cells as the source has them."""
 
-    def map(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
-    ) -> Iterator[Outcome]:
+    def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         parsers = self._parsers_of(columns)
         return self._map_raw(label, list(parsers), partial(_clean_then, work, parsers))
 
@@ -222,9 +220,7 @@ def _census_block(block: pd.DataFrame) -> list[Census]:
     return [Census() if isinstance(values, pd.Series) else census(values) for values in columns]
 
 
-def _clean_then(
-    work: Callable[[pd.DataFrame], Outcome], parsers: Mapping[str, Parser], block: pd.DataFrame
-) -> Outcome:
+def _clean_then(work: Work[Outcome], parsers: Mapping[str, Parser], block: pd.DataFrame) -> Outcome:
     columns = {name: _clean(block[name], parser) for name, parser in parsers.items()}
     return work(frame_of(columns, block.index))
 
@@ -273,14 +269,12 @@ class KeptTable(CleanedTable):
         return column if isinstance(column, pd.Series) else from_arrow(column)
 
     def _map_raw(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+        self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
         frame = frame_of({name: self._raw(name) for name in columns}, self._index)
         return parallel_map(label, work, slices(frame))
 
-    def map(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
-    ) -> Iterator[Outcome]:
+    def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         parsers = self._parsers_of(columns)
         is_one_block = len(self._index) <= block_rows(len(parsers))
         # Far quicker than column by column, but it may copy them.
