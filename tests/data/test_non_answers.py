@@ -211,3 +211,10 @@ def test_a_segment_asks_nothing_that_the_whole_has_settled():
     frame["part"] = np.where(frame.index < 40, "few", "many")
     frame.loc[:1, "delivery"] = 9
     assert rr.Analysis(frame, "y", by="part").segment("few").audit().rows_used == 38
+
+
+def test_an_amount_with_negative_codes_in_both_of_its_counted_tails():
+    codes = [-9, -8, -7, -3, -2, -1, 999]
+    frame = frame_with(x=[*range(18)] * 20 + codes * 5)
+    entry = read_codebook(open_dataset(frame), Spec(response="y")).entries["x"]
+    assert 999 in entry.answers.set_aside

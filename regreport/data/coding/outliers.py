@@ -169,7 +169,9 @@ class _Distribution:
         if odd and not (all(map(float.is_integer, odd)) and (rare or far)):
             return False
         surprise = _surprise(number, beyond, core, counts)
-        if not rating and number > core[-1] and core[0] >= 0:  # a long tail is short in logarithms
+        if (
+            not rating and number > core[-1] and min(core) >= 0
+        ):  # a long tail is short in logarithms
             logs = [math.log1p(n) for n in core]
             surprise = min(surprise, _surprise(math.log1p(number), beyond, logs, counts))
         return surprise >= (2 if is_customary_code(number) else 5)
