@@ -3,7 +3,7 @@
 import hashlib
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 
-from regreport.data.dataset import Column, Dataset, Outcome
-from regreport.data.sources.durations import are_durations
+from regreport.data.dataset import Column, Dataset, Outcome, Work
+from regreport.data.sources.numerals import are_durations
 from regreport.data.sources.parsing import (
     Census,
     Convention,
@@ -132,22 +132,14 @@ def _typed(series: pd.Series) -> pd.Series | pa.Array:
         if isinstance(kind, np.dtype):
             return series
         exact = "bool" if is_bool_dtype(kind) else "int64" if kind.kind == "i" else "float64"
-        plain = (
-            series.to_numpy("float64", na_value=np.nan)
-            if series.hasnans
-            else series.to_numpy(exact)
-        )
-        return pd.Series(plain, series.index, copy=False)
+        if series.hasnans:
+            return pd.Series(series.to_numpy("float64", na_value=np.nan), series.index, copy=False)
+        return pd.Series(series.to_numpy(exact), series.index, copy=False)
     if infer_dtype(series) == "string":
         texts = pa.array(series, pa.large_string(), from_pandas=True)
     else:
         texts = pa.array([spell(value) for value in series], pa.large_string())
     return texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
-
-
-def _census(series: pd.Series) -> Census:
-    values = _typed(series)
-    return Census() if isinstance(values, pd.Series) else census(values)
 
 
 def _clean(series: pd.Series, parser: Parser) -> pd.Series:
@@ -186,13 +178,11 @@ class CleanedTable(Dataset):
 
     @abstractmethod
     def _map_raw(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+        self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
         """As `map`, with the cells as the source has them."""
 
-    def map(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
-    ) -> Iterator[Outcome]:
+    def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         parsers = self._parsers_of(columns)
         return self._map_raw(label, list(parsers), partial(_clean_then, work, parsers))
 
@@ -226,12 +216,11 @@ class CleanedTable(Dataset):
 
 
 def _census_block(block: pd.DataFrame) -> list[Census]:
-    return [_census(series) for _, series in block.items()]
+    columns = (_typed(series) for _, series in block.items())
+    return [Census() if isinstance(values, pd.Series) else census(values) for values in columns]
 
 
-def _clean_then(
-    work: Callable[[pd.DataFrame], Outcome], parsers: Mapping[str, Parser], block: pd.DataFrame
-) -> Outcome:
+def _clean_then(work: Work[Outcome], parsers: Mapping[str, Parser], block: pd.DataFrame) -> Outcome:
     columns = {name: _clean(block[name], parser) for name, parser in parsers.items()}
     return work(frame_of(columns, block.index))
 
@@ -280,14 +269,12 @@ class KeptTable(CleanedTable):
         return column if isinstance(column, pd.Series) else from_arrow(column)
 
     def _map_raw(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
+        self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
         frame = frame_of({name: self._raw(name) for name in columns}, self._index)
         return parallel_map(label, work, slices(frame))
 
-    def map(
-        self, label: str, columns: Sequence[str], work: Callable[[pd.DataFrame], Outcome]
-    ) -> Iterator[Outcome]:
+    def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         parsers = self._parsers_of(columns)
         is_one_block = len(self._index) <= block_rows(len(parsers))
         # Far quicker than column by column, but it may copy them.

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from regreport.data.vocabulary.folding import plain, without_second_ending
+from regreport.data.vocabulary.folding import folded, without_second_ending
 from regreport.data.vocabulary.grammar import readings
-from regreport.data.vocabulary.lexicon import languages, listed
+from regreport.data.vocabulary.lexicon import languages, word_list
 from regreport.data.vocabulary.numbering import phrase, split_number, unexplained
 
 _UNSURE = ("hesitant", "unsure")
@@ -18,43 +18,40 @@ _LONGEST_COMPOUND = 24
 
 def is_no_answer(label: str) -> bool:
     """Whether it is no answer in any column: "Don't know", "Prefer not to say", "N/A"."""
-    return _kind(label) in _NO_ANSWER
+    return label_kind(label) in _NO_ANSWER
 
 
 def is_unsure(label: str) -> bool:
     """Whether it is no answer outside a scale, but an answer in the middle of one."""
-    return _kind(label) in _UNSURE
-
-
-def is_hesitant(label: str) -> bool:
-    """Whether questionnaires use it as a midpoint about as often as for "don't know"."""
-    return _kind(label) == "hesitant"
+    return label_kind(label) in _UNSURE
 
 
 def is_off_scale(label: str) -> bool:
     """Whether it is a gap beside ratings or amounts, though perhaps a category elsewhere."""
-    return _kind(label) in _OFF_SCALE
+    return label_kind(label) in _OFF_SCALE
 
 
-def is_refusal(label: str) -> bool:
-    """Whether it is off the scale, and no answer even among categories if it labels a code."""
-    return _kind(label) == "refusal"
+def may_be_no_answer(label: str) -> bool:
+    return is_no_answer(label) or is_off_scale(label)
 
 
 def is_neutral(label: str) -> bool:
     """Whether it is a plain midpoint, such as "Neither agree nor disagree"."""
-    return _kind(label) == "neutral"
+    return label_kind(label) == "neutral"
 
 
 @lru_cache(maxsize=4096)
-def _kind(label: str) -> str | None:
+def label_kind(label: str) -> str | None:
+    """The list of answers that has it. A "hesitant" label is a midpoint about as often as it is
+    "don't know". A "refusal" is no answer even among categories, if it labels a code.
+    """
     words = phrase(label)
     if words and not words.strip("-–—.?"):
         return "off_scale"
     if kind := _recognised(words):
         return kind
     asides = _BRACKETED.findall(without_second_ending(split_number(label)[1]))
-    if any(_recognised(plain(aside)) in _NO_ANSWER for aside in asides):
+    if any(_recognised(folded(aside)) in _NO_ANSWER for aside in asides):
         return "no_answer"
     # A reason may follow: "N/A - I have no car".
     kind = _recognised(unexplained(label))
@@ -66,12 +63,12 @@ def _recognised(words: str) -> str | None:
 
 
 def _whole(words: str) -> str | None:
-    kind = next((kind for kind in _KINDS if words in listed("answers", kind)), None)
+    kind = next((kind for kind in _KINDS if words in word_list("answers", kind)), None)
     return kind or ("neutral" if _is_neither_nor(words) else None)
 
 
 def _is_neither_nor(words: str) -> bool:
-    for form in listed("answers", "neither_nor"):
+    for form in word_list("answers", "neither_nor"):
         neither, _, nor = form.partition(" ... ")
         if words.startswith(f"{neither} "):
             first, found, second = words.removeprefix(f"{neither} ").partition(f" {nor} ")
@@ -114,6 +111,6 @@ def _parts(words: list[str]) -> list[str] | None:
             part = " ".join(words[start:stop])
             if kind := _whole(part):
                 kinds_up_to.setdefault(stop, [*kinds_up_to[start], kind])
-            elif part in listed("answers", "remarks"):
+            elif part in word_list("answers", "remarks"):
                 kinds_up_to.setdefault(stop, kinds_up_to[start])
     return kinds_up_to.get(len(words))
