@@ -218,3 +218,31 @@ def test_an_amount_with_negative_codes_in_both_of_its_counted_tails():
     frame = frame_with(x=[*range(18)] * 20 + codes * 5)
     entry = read_codebook(open_dataset(frame), Spec(response="y")).entries["x"]
     assert 999 in entry.answers.set_aside
+
+
+def rated_survey(seed, rows=700):
+    rng = np.random.default_rng(seed)
+    items = (3.3 + 0.5 * rng.normal(size=(rows, 1)) + rng.normal(size=(rows, 4))).round().clip(1, 5)
+    frame = pd.DataFrame(items, columns=list("abcd"))
+    return frame.assign(y=frame @ [0.8, 0.5, 0.2, 0.2] + rng.normal(size=rows)), rng
+
+
+def test_an_item_may_have_a_code_at_each_end():
+    frame, _ = rated_survey(1)
+    frame.loc[:59, "b"] = [0, 6] * 30
+    (question,) = questions_of(frame)
+    assert question.choices[0].options == {"missing_codes": {"b": [0, 6]}}
+
+
+def test_a_count_is_never_negative():
+    frame, rng = rated_survey(2)
+    frame["children"] = [-1, -1, *rng.poisson(3, len(frame) - 2)]
+    assert record_of(design_of(frame), "children").coding == "Number; -1 is missing"
+
+
+@pytest.mark.parametrize("sizes", [[3, 4, 5, 8], [1, 2, 3, 4, 5, 10], [0, 1, 2, 3, 7]])
+def test_a_size_beyond_a_gap_is_an_answer_if_it_follows_the_trend(sizes):
+    frame, rng = rated_survey(3)
+    frame["x"] = rng.choice(sizes, len(frame))
+    frame["y"] += frame.x
+    assert scores(frame) == frame.x.tolist()

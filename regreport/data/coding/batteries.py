@@ -130,11 +130,12 @@ def _read_battery(battery: Sequence[Entry], sample: ScoredSample, spec: Spec) ->
 
 def _codes_fit(points: Mapping[str, float], estimates: Sequence[Positions], lone: bool) -> bool:
     """Whether the file's codes agree with the positions or, in a battery, fit as well as any."""
-    # A non-answer at the end of the codes is for `non_answers` to find, so it does not count.
-    shorter = {word: code for word, code in points.items() if code != max(points.values())}
-    if max(each.agreement(own) for each in estimates for own in (points, shorter)) > 0.95:
+    # A non-answer at an end of the codes is for `non_answers` to find, so it does not count.
+    ends = {max(points.values()), *([0.0] if len(points) > 4 else [])}
+    shorter = [{word: code for word, code in points.items() if code != end} for end in ends]
+    if max(each.agreement(own) for each in estimates for own in (points, *shorter)) > 0.95:
         return True
-    misfit = min(estimates[0].misfit(points), estimates[0].misfit(shorter) + 4)
+    misfit = min(estimates[0].misfit(points), *(estimates[0].misfit(own) + 4 for own in shorter))
     return not lone and misfit <= _candidates(estimates[0])[0].misfit + _DECISIVE
 
 

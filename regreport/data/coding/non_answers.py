@@ -172,6 +172,8 @@ def _adjoining(
         if len(rest) < 3 or not could_be_code or any(_is_recoded(entry, s) for s in scores):
             continue
         shorter = (min(*rest, 1), max(rest))
+        if longer[0] == 0 and len(scores) == 1 and peers[1, longer[1] - 1] > 1 and longer[1] < 9:
+            shorter = (1, longer[1] - 1)  # there may be a code at each end
         has_peers = any(shorter[1] - 1 <= top <= longer[1] for _, top in peers)
         z = _halo_z(entry, rest, sample) if has_peers else 0.0
         in_battery = labelled or z > 2
@@ -234,6 +236,8 @@ def _weigh_trends(suspects: Sequence[_Suspect], sample: ScoredSample) -> None:
         odds = max(suspect.odds for suspect in group)
         for suspect in group:
             least = -_MOST_ON_TREND if suspect.adjoins or _rows(group) >= 3 else 0
+            if 0 < suspect.scores[0] <= 12:  # eight cylinders, or twelve months
+                least *= 2
             suspect.odds = odds + max(evidence, least)
             if odds >= 0 and not 0 <= suspect.scores[0] <= 11:  # no trend makes it a rating's point
                 suspect.odds = max(suspect.odds, min(odds - 2.5, 0))

@@ -19,7 +19,7 @@ IN_DOUBT = -3.0
 _OUTLIER, _POSSIBLE, _LIKELY = -5.0, -1.0, 1.0
 # What each sign adds to the log odds.
 _BESIDE_RATING, _FAR_FROM_RATING = 3, 2
-_LABELLED, _ZERO = 6, 2
+_LABELLED, _ZERO, _ZERO_AMONG_AMOUNTS = 6, 2, 4
 _DIGIT, _DIGIT_APART, _TWO_DIGITS, _MORE_DIGITS = 1, 2, 5, 6  # of a customary code
 _REPEATED, _PILE_AMONG_AMOUNTS = 3, 6
 _PLAUSIBLE_AMOUNT, _LONE_ROW = -3, -1
@@ -133,7 +133,7 @@ class _Distribution:
             return _OUTLIER
         # A difference would thin out on both sides, and not stop short at a scale's top.
         stops_short = top in (4, 5, 7, 10) and (low > 0 or 2 * rows[top] >= rows[low])
-        if stops_short and self._is_rating(core):
+        if (self.count and not self.amount) or (stops_short and self._is_rating(core)):
             return _LIKELY
         pile, near = max(rows[n] for n in outer), sorted(rows[n] for n in core[-5:])
         percent_or_large = top == 100 or top >= 200 or (93 < top < 100 and pile > 4)
@@ -160,7 +160,7 @@ class _Distribution:
             return False
         # Numbers that no questionnaire would choose must be few, and far off or rare.
         odd = [n for n in outer if not (is_customary_code(n) or n in self.labelled or n == 0)]
-        few = self._held(odd) <= max(2, self.total / 20) or (odd == [number] and number < 10)
+        few = self._held(odd) <= max(2, self.total / 20) or (odd == [number] and number < 2 * top)
         rare = rating and len(odd) <= 2 and few and (len(core) > 3 or self._held(odd) <= 2)
         far = len(odd) <= _MOST_ODD_CODES and _is_far(number, core) and len(core) > 3
         counts, beyond = [self.rows[n] for n in core], self._held(outer)
@@ -169,9 +169,8 @@ class _Distribution:
         if odd and not (all(map(float.is_integer, odd)) and (rare or far)):
             return False
         surprise = _surprise(number, beyond, core, counts)
-        if (
-            not rating and number > core[-1] and min(core) >= 0
-        ):  # a long tail is short in logarithms
+        # A long tail is short in logarithms.
+        if not rating and number > core[-1] and min(core) >= 0:
             logs = [math.log1p(n) for n in core]
             surprise = min(surprise, _surprise(math.log1p(number), beyond, logs, counts))
         return surprise >= (2 if is_customary_code(number) else 5)
@@ -182,7 +181,7 @@ class _Distribution:
         odds = _OUTLIER + _BESIDE_RATING if rating else _OUTLIER
         odds += _LABELLED if number in self.labelled else 0
         if number == 0:
-            odds += _ZERO
+            odds += _ZERO_AMONG_AMOUNTS if self.amount and rows > 1 else _ZERO
         elif is_customary_code(number) and 0 < number < 10:
             odds += _DIGIT_APART if rating or far else _DIGIT
         elif is_customary_code(number) and (number > 0 or min(core) >= 0 or number < -9):

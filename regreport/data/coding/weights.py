@@ -1,5 +1,6 @@
 """A column that looks like survey weights, though the spec does not name it as such."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -36,10 +37,13 @@ def find_weights(
         name, profile, named = entry.name, entry.answers.profile, is_named_as_weights(entry.name)
         if not entry.scoring or entry.scale or not 0 <= profile.low < profile.high:
             continue
-        normalised = (named or survey) and _averages_one(entry, sample, named, survey)
-        if not (normalised or (named and survey)):
+        # A filter can move the mean some way from 1, so a column that is named so has leeway.
+        off_one = _distance_from_one(entry, sample) if named or survey else math.inf
+        normalised = off_one < ((2 if survey else 1.02) if named else 1.002)
+        if not ((named and survey) or off_one < 1.25):
             continue
         explains, changes_slopes = _tests(name, sample.scores(entry), sample)
+        explains |= not (named or normalised)  # nothing else speaks against its being a predictor
         explains &= name in sample.entries and not unweighted
         changes_slopes &= spec.weights is None and not unweighted
         choices = [Choice("Leave it out, and use no weights", {"weights": False})]
@@ -58,13 +62,12 @@ def find_weights(
     return left_out, guesses
 
 
-def _averages_one(entry: Entry, sample: ScoredSample, named: bool, survey: bool) -> bool:
-    """A filter can move the mean some way from 1, so a column that is `named` so has leeway."""
-    profile = entry.answers.profile
-    if profile.whole or not profile.low < 1 < profile.high:
-        return False
-    weights, leeway = sample.scores(entry), (2 if survey else 1.25) if named else 1.002
-    return not np.isnan(weights).all() and 1 / leeway < float(np.nanmean(weights)) < leeway
+def _distance_from_one(entry: Entry, sample: ScoredSample) -> float:
+    """The factor by which the mean differs from 1, if there are fractions on both sides of 1."""
+    profile, weights = entry.answers.profile, sample.scores(entry)
+    if profile.whole or not profile.low < 1 < profile.high or not np.nansum(weights):
+        return math.inf
+    return math.exp(abs(math.log(np.nanmean(weights))))
 
 
 def _tests(name: str, weights: Floats, sample: ScoredSample) -> tuple[bool, bool]:
