@@ -152,6 +152,9 @@ class Spec(_Options):
     groups: dict[str, Names] = _option(
         {}, "model", "Columns that enter, leave and are credited as one term, by the term's name."
     )
+    interactions: tuple[Annotated[tuple[str, ...], Field(min_length=2, max_length=2)], ...] = (
+        _option((), "model", "Pairs of predictors whose effects depend on each other.")
+    )
     transform: dict[str, Transform] = _option(
         {},
         "model",
@@ -161,6 +164,9 @@ class Spec(_Options):
         "classical",
         "model",
         "Standard errors: robust allows for uneven spread, newey_west for time order too.",
+    )
+    confidence: float = _option(
+        0.95, "model", "The confidence level of every interval and test.", ge=0.5, lt=1
     )
     alpha_enter: float = _option(
         0.15, "model", "The p-value that a term needs to enter (SLENTRY).", gt=0, le=1
@@ -181,6 +187,9 @@ class Spec(_Options):
     good_end: dict[str, End] = _option(
         {}, "coding", "Which end of a scale is the favourable one, by column: low or high."
     )
+    reference: dict[str, str] = _option(
+        {}, "coding", "The category that the others are compared with, by column."
+    )
     labels: dict[str, str] = _option({}, "coding", "What the report calls each column or group.")
 
     where: dict[str, Codes] = _option({}, "sample", "Keep only rows with these values, by column.")
@@ -194,6 +203,7 @@ class Spec(_Options):
     cluster: str | None = _option(
         None, "sample", "The column that ties together rows that are not independent."
     )
+    strata: str | None = _option(None, "sample", "The column that names the sample's strata.")
     missing: Literal["listwise", "impute"] = _option(
         "listwise", "sample", "Drop rows with a missing predictor, or use multiple imputation."
     )
