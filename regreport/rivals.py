@@ -141,6 +141,8 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
         options[option] = [name for name in getattr(spec, option) if name in known]
     if spec.errors == "newey_west":  # the sample has neither the dates nor neighbouring rows
         options["errors"] = "robust"
+    if spec.cluster is None:  # a sample of rows may leave too few in each stratum
+        options["strata"] = None
     # Naming the predictors keeps out what the whole data showed to be unusable.
     predictors = [name for name in codebook.entries if name != spec.response]
     weights = spec.weights or (False if unweighted else None)

@@ -9,7 +9,7 @@ from regreport.data.dataset import Dataset
 from regreport.errors import SpecError, suggestion
 from regreport.spec import Spec
 
-ROLES = ("response", "weights", "cluster", "by")
+ROLES = ("response", "weights", "cluster", "strata", "by")
 
 
 def fold(text: str) -> str:
@@ -125,7 +125,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
     }
     role_of = {name: role for role, name in reversed(roles.items())}
     for role, name in roles.items():
-        if role_of[name] != role:
+        if role_of[name] != role and (role_of[name], role) != ("strata", "by"):
             raise SpecError(
                 f"{name!r} is given for both {role_of[name]!r} and {role!r}. Choose one."
             )

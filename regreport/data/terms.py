@@ -135,13 +135,15 @@ class Rows:
     index: pd.Index
     segments: Ints | None = None
     """With `by`: each row's position in `Design.segments`, or -1 if it has no segment."""
+    strata: Ints | None = None
+    """Numbered as clusters are. No cluster is in two strata."""
 
     def take(self, positions: Ints) -> "Rows":
         def of(own: Any) -> Any:
             return None if own is None else own.take(positions, axis=-1)
 
-        index = self.index[positions]
-        return Rows(of(self.values), of(self.weights), of(self.clusters), index, of(self.segments))
+        arrays = {name: of(own) for name, own in vars(self).items() if name != "index"}
+        return Rows(index=self.index[positions], **arrays)
 
     @staticmethod
     def joined(blocks: Sequence["Rows"]) -> "Rows":
@@ -150,7 +152,8 @@ class Rows:
             return None if parts[0] is None else np.concatenate(parts, axis=-1)
 
         index = blocks[0].index.append([block.index for block in blocks[1:]])
-        return Rows(along("values"), along("weights"), along("clusters"), index, along("segments"))
+        arrays = {name: along(name) for name in vars(blocks[0]) if name != "index"}
+        return Rows(index=index, **arrays)
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,6 @@ class Problem:
     source: RowSource | None
     """None for a correlation matrix, which has neither rows nor means."""
     make_model: Callable[["Problem"], Model]
-    confidence: Confidence = field(default_factory=Confidence)
 
     model: Model = field(init=False)
     names: tuple[str, ...] = field(init=False)
@@ -86,6 +85,10 @@ class Problem:
         """The effective n: the cases, less what weights, clusters and imputation cost."""
         sampling = self.sampling
         return sampling.kish / _design_effect(self) if sampling.has_effective_n else sampling.cases
+
+    @property
+    def confidence(self) -> Confidence:
+        return Confidence(self.spec.confidence)
 
     @property
     def methods(self) -> tuple[Method, ...]:

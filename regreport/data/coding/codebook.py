@@ -148,7 +148,8 @@ def _leave_out_by_role(
 ) -> list[Guess]:
     """Move weights and serial numbers, which only other columns reveal, into `left_out`."""
     entries, survey = sample.entries, is_survey(sample.entries.values())
-    declared = {spec.response, spec.by, spec.cluster, *named_predictors(spec), *spec.numeric}
+    roles = (spec.response, spec.by, spec.cluster, spec.strata)
+    declared = {*roles, *named_predictors(spec), *spec.numeric}
     undeclared = [entry for name, entry in entries.items() if name not in declared]
     judged = {*entries, *declared, *scan.left_out, spec.weights}
     unused = [own for name, own in scan.answers.items() if name not in judged and not own.texts]

@@ -93,7 +93,7 @@ def _profiles(
     dataset: Dataset, names: Sequence[str], filters: Mapping[str, AnswerSet], spec: Spec
 ) -> tuple[dict[str, Profile], RowSample]:
     requests = {name: request_for(dataset.columns[name], spec) for name in names}
-    columns = list(dict.fromkeys([*requests, *filters, *filter(None, [spec.cluster])]))
+    columns = list(dict.fromkeys([*requests, *filters, *filter(None, [spec.cluster, spec.strata])]))
     profiles: dict[str, Profile] = {}
     unfiltered: dict[str, Profile] = {}
     sample = None

@@ -46,7 +46,8 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
         codebook.scan.filters,
         weights=_weights(weights, spec) if weights else None,
         whole_weights=spec.weight_kind == "frequency",
-        cluster=_cluster(dataset, spec.cluster, spec) if spec.cluster is not None else None,
+        cluster=_identifier(dataset, spec.cluster, spec),
+        strata=_identifier(dataset, spec.strata, spec),
         by=_segments(answers[spec.by]) if spec.by is not None else None,
     )
     attrition = _count_rows(codebook, eligibility, schemes)
@@ -128,7 +129,9 @@ def _weights(answers: Answers, spec: Spec) -> Scheme:
     return Scheme(Variable(name, name), answers.missing, recoded)
 
 
-def _cluster(dataset: Dataset, name: str, spec: Spec) -> Scheme:
+def _identifier(dataset: Dataset, name: str | None, spec: Spec) -> Scheme | None:
+    if name is None:
+        return None
     return Scheme(Variable(name, name), stated_missing(dataset.columns[name], spec))
 
 
@@ -165,7 +168,7 @@ def _count_rows(
     weights = codebook.scan.answers[spec.weights].profile if spec.weights else None
     if (
         gappy
-        or any((eligibility.filters, eligibility.cluster, eligibility.by))
+        or any((eligibility.filters, eligibility.cluster, eligibility.strata, eligibility.by))
         or (weights and (eligibility.whole_weights or weights.numbers < rows or weights.low <= 0))
     ):
         return count_attrition(codebook.dataset, eligibility, watched, spec.missing == "listwise")

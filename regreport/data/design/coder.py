@@ -29,10 +29,11 @@ class Eligibility:
     whole_weights: bool = False
     cluster: Scheme | None = None
     by: Scheme | None = None
+    strata: Scheme | None = None
 
     @property
     def columns(self) -> list[str]:
-        schemes = (self.response, self.weights, self.cluster, self.by)
+        schemes = (self.response, self.weights, self.cluster, self.strata, self.by)
         return [*self.filters, *(scheme.variable.name for scheme in schemes if scheme)]
 
     def faults(self, cells: Mapping[str, Cells]) -> Iterator[tuple[str, Bools]]:
@@ -46,19 +47,35 @@ class Eligibility:
             if self.whole_weights:
                 yield "the frequency is below 1", weights < 1
         if self.cluster:
-            ids = cells[self.cluster.variable.name]
-            blank = (
-                ids.spread([value is None for value in ids.distinct], True)
-                if isinstance(ids, Factored)
-                else np.isnan(ids)
-            )
-            yield "the cluster is missing", blank | self.cluster.missing.find(ids)
+            yield "the cluster is missing", _unidentified(self.cluster, cells)
+        if self.strata:
+            yield "the stratum is missing", _unidentified(self.strata, cells)
         yield "the response is missing", np.isnan(self.response.score_in(cells))
 
     def segments(self, cells: Mapping[str, Cells]) -> Ints | None:
         if self.by is None:
             return None
         return np.nan_to_num(self.by.score_in(cells), nan=-1).astype(np.int64)
+
+    def clusters_and_strata(self, block: pd.DataFrame) -> tuple[Ints | None, Ints | None]:
+        """Clusters nest in strata: the same identifier in two strata is two clusters."""
+        clusters, strata = (
+            cluster_numbers(block[scheme.variable.name]) if scheme else None
+            for scheme in (self.cluster, self.strata)
+        )
+        if clusters is not None and strata is not None:
+            clusters = clusters ^ pd.util.hash_array(strata).view(np.int64)
+        return clusters, strata
+
+
+def _unidentified(scheme: Scheme, cells: Mapping[str, Cells]) -> Bools:
+    ids = cells[scheme.variable.name]
+    blank = (
+        ids.spread([value is None for value in ids.distinct], True)
+        if isinstance(ids, Factored)
+        else np.isnan(ids)
+    )
+    return blank | scheme.missing.find(ids)
 
 
 @dataclass(frozen=True)
@@ -87,11 +104,7 @@ class Coder:
         weights = eligibility.weights.score_in(cells) if eligibility.weights else None
         if weights is not None:
             weights = np.floor(weights) if eligibility.whole_weights else weights.copy()
-        clusters = (
-            cluster_numbers(block[eligibility.cluster.variable.name])
-            if eligibility.cluster
-            else None
-        )
+        clusters, strata = eligibility.clusters_and_strata(block)
 
         kept, outcomes = self._kept(cells, scores, segments), []
         step = max(MOST_CELLS // sum(scheme.width for scheme in schemes), 1)
@@ -104,6 +117,7 @@ class Coder:
                 None if clusters is None else clusters[rows],
                 index,
                 None if segments is None else segments[rows],
+                None if strata is None else strata[rows],
             )
             outcomes.append(work(part))
         return outcomes

@@ -95,7 +95,8 @@ def stacked_respondents(
         return
     if dataset.remote or rows > _MOST_STACKED_ROWS:
         return
-    coder = Coder(replace(eligibility, cluster=Scheme(Variable(key, key))), (), frozenset(), True)
+    by_key = replace(eligibility, cluster=Scheme(Variable(key, key)), strata=None)
+    coder = Coder(by_key, (), frozenset(), True)
     blocks: list[Rows] = []
     with suppress(AmbiguousDataError):  # a column that is not in use raises no question
         work = partial(coder.run, replace)

@@ -19,7 +19,7 @@ class Estimate:
     def __init__(self, fits: list[Solution], sampling: SamplingDesign, source: RowSource | None):
         first, count, size = fits[0], len(fits), len(fits[0].effects)
         self.solution, self.intercepts = first, size - len(first.columns)
-        self._complete_df, self._imputations = sampling.units - size, count
+        self._complete_df, self._imputations = sampling.error_df(size), count
         self._wald = sampling.errors in ("robust", "newey_west")
         # The covariance if no value were missing, and the same if the rows were not clustered.
         self._within, self._unclustered = np.zeros((2, size, size))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regreport.arrays import Bools, Ints
+from regreport.arrays import Bools, Floats, Ints
 from regreport.stats.inference.row_source import Sample
 
 SUBSAMPLE_SHARE = 0.632
@@ -21,13 +21,14 @@ class Batch(NamedTuple):
 
 
 class Resampler:
-    """Each draw is (resamples, rows of the sample)."""
+    """Each draw is (resamples, rows of the sample), and is made within any strata."""
 
     def __init__(self, sample: Sample, seed: int) -> None:
         self._sample, self._seed = sample, seed
         runs = np.arange(sample.size) // sample.run_length
         self._unit_of = runs if sample.run_length > 1 else sample.clusters
         self.units = sample.size if self._unit_of is None else self._unit_of.max() + 1
+        self._strata = sample.unit_strata
 
     def batches(self, count: int) -> list[Batch]:
         """Batches that each take a fraction of a second, and at least one for each imputation."""
@@ -40,22 +41,32 @@ class Resampler:
         """Batches take the imputations in turn, so that resamples include their variation."""
         return batch.number % len(self._sample.values)
 
-    def bootstrap(self, batch: Batch) -> Ints:
-        picks = self._random(_BOOTSTRAP, batch).integers(self.units, size=(batch.size, self.units))
-        picks += self.units * np.arange(batch.size)[:, None]
-        return self._by_row(np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape))
+    def bootstrap(self, batch: Batch) -> Ints | Floats:
+        """With strata the counts are rescaled, and need not be whole."""
+        random = self._random(_BOOTSTRAP, batch)
+        if self._strata is not None:
+            return self._by_row(_rao_wu(self._strata, batch.size, random))
+        picks = random.integers(self.units, size=(batch.size, self.units))
+        return self._by_row(_counts(picks, self.units))
 
     def subsamples(self, batch: Batch) -> tuple[Bools, float]:
         """Drawn without replacement, and the share of the units that each has."""
         taken = round(SUBSAMPLE_SHARE * self.units)
-        keys = self._random(_SUBSAMPLES, batch).random((batch.size, self.units))
-        chosen = keys < np.partition(keys, taken, axis=1)[:, taken, None]
+        random = self._random(_SUBSAMPLES, batch)
+        keys = random.random((batch.size, self.units))
+        if self._strata is None:
+            chosen = keys < np.partition(keys, taken, axis=1)[:, taken, None]
+        else:  # a systematic sample gives each stratum its share, to within one unit
+            starts = random.integers(self.units, size=(batch.size, 1))
+            chosen = (_places(self._strata + keys) * taken + starts) % self.units < taken
         return self._by_row(chosen), taken / self.units
 
     def folds(self, batch: Batch) -> Bools:
         """The training rows of each fold, and then the held-out rows of each."""
-        fold_of = self._random(_FOLDS, batch).permutation(self.units) % batch.size
-        held_out = fold_of == np.arange(batch.size)[:, None]
+        places = self._random(_FOLDS, batch).permutation(self.units)
+        if self._strata is not None:
+            places = _places(self._strata * self.units + places)
+        held_out = places % batch.size == np.arange(batch.size)[:, None]
         return self._by_row(np.vstack([~held_out, held_out]))
 
     def _random(self, purpose: int, batch: Batch) -> np.random.Generator:
@@ -63,3 +74,30 @@ class Resampler:
 
     def _by_row(self, counts: np.ndarray) -> np.ndarray:
         return counts if self._unit_of is None else counts[:, self._unit_of]
+
+
+def _rao_wu(strata: Ints, resamples: int, random: np.random.Generator) -> Floats:
+    """Draw n - 1 of each stratum's n units, and count each draw n / (n - 1) times.
+
+    Drawing all n would halve the variance where strata have two units. The only unit of a stratum
+    counts twice or not at all, which gives it the variance that standard errors do.
+    """
+    sizes = np.bincount(strata)
+    drawn = np.repeat(np.arange(len(sizes)), sizes - 1)
+    places = (sizes.cumsum() - sizes)[drawn] + random.integers(
+        sizes[drawn], size=(resamples, len(drawn))
+    )
+    counts = _counts(strata.argsort(kind="stable")[places], len(strata))
+    scaled, alone = counts * (sizes / np.maximum(sizes - 1, 1))[strata], sizes[strata] == 1
+    scaled[:, alone] = 2 * random.integers(2, size=(resamples, alone.sum()))
+    return scaled
+
+
+def _counts(picks: Ints, units: int) -> Ints:
+    """How often each unit is picked in each row."""
+    cells = picks + units * np.arange(len(picks))[:, None]
+    return np.bincount(cells.ravel(), minlength=len(picks) * units).reshape(-1, units)
+
+
+def _places(keys: np.ndarray) -> Ints:
+    return keys.argsort().argsort()

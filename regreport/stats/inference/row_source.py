@@ -40,7 +40,7 @@ class Imputations:
 class Sample:
     """Rows in memory: all of them, or a seeded sample of a large data set.
 
-    Frequency weights have become repeated rows. Clusters are numbered from 0.
+    Frequency weights have become repeated rows. Clusters and strata are numbered from 0.
     """
 
     values: tuple[Floats, ...]
@@ -52,10 +52,18 @@ class Sample:
     complete: bool
     run_length: int = 1
     """Under Newey-West errors the rows are in time order, and are resampled in runs this long."""
+    strata: Ints | None = None
 
     @property
     def size(self) -> int:
         return self.values[0].shape[1]
+
+    @cached_property
+    def unit_strata(self) -> Ints | None:
+        """The stratum of each cluster, or else of each row."""
+        if self.strata is None or self.clusters is None:
+            return self.strata
+        return self.strata[np.unique(self.clusters, return_index=True)[1]]
 
 
 @dataclass(frozen=True)
@@ -97,13 +105,14 @@ class RowSource:
         thin = partial(_thinned, row_share / cluster_share, cluster_share, self.frequencies, seed)
         imputations = range(sampling.imputations)
         drawn = [Rows.joined(list(self.map("Sampling rows", thin, each))) for each in imputations]
-        clusters = drawn[0].clusters
+        clusters, strata = drawn[0].clusters, drawn[0].strata
         return Sample(
             values=tuple(rows.values for rows in drawn),
             weights=drawn[0].weights,
             clusters=None if clusters is None else pd.factorize(clusters)[0],
             fraction=row_share if clusters is None else cluster_share,
             complete=row_share == 1,
+            strata=None if strata is None else pd.factorize(strata)[0],
         )
 
     def _series(self, sampling: SamplingDesign, share: float) -> Sample:

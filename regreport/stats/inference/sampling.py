@@ -1,10 +1,35 @@
-"""The sampling design: how the rows were weighted and clustered, and what follows from that."""
+"""The sampling design: how the rows were weighted, clustered and stratified."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from regreport.arrays import Ints
+
 Errors = Literal["classical", "robust", "newey_west"]
+
+
+@dataclass(frozen=True, eq=False)
+class Strata:
+    """The strata of the rows used."""
+
+    numbers: Ints
+    """As in `Rows.strata`, sorted."""
+    units: Ints
+    """The clusters, or else the cases, in each."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def singletons(self) -> int:
+        """How many have one unit, and so no variance of their own."""
+        return int(np.count_nonzero(self.units == 1))
+
+    def positions(self, numbers: Ints) -> Ints:
+        return self.numbers.searchsorted(numbers)
 
 
 @dataclass(frozen=True)
@@ -24,11 +49,21 @@ class SamplingDesign:
     imputations: int = 1
     requested: Errors = "classical"
     """The option `errors`."""
+    strata: Strata | None = None
 
     @property
     def units(self) -> int:
-        """The number of independent units, which sets the degrees of freedom."""
+        """The number of independent units."""
         return self.clusters or self.cases
+
+    @property
+    def df(self) -> int:
+        """The design's degrees of freedom: the units less the strata."""
+        return self.units - (len(self.strata) if self.strata else 1)
+
+    def error_df(self, parameters: int) -> int:
+        """Of the tests in a model with so many parameters."""
+        return self.df + 1 - parameters
 
     @property
     def imputed(self) -> bool:
@@ -37,7 +72,7 @@ class SamplingDesign:
     @property
     def is_complex(self) -> bool:
         """Whether this is other than a simple random sample."""
-        return self.weight_kind == "sampling" or self.clusters is not None
+        return self.weight_kind == "sampling" or self.clusters is not None or bool(self.strata)
 
     @property
     def errors(self) -> Literal["model", "design", "robust", "newey_west"]:

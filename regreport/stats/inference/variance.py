@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.data.terms import Rows
-from regreport.stats.inference.row_source import RowSource
-from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.inference.row_source import RowSource, Sample
+from regreport.stats.inference.sampling import SamplingDesign, Strata
 from regreport.stats.model import Solution
 
 FULL_LEVERAGE = 1 - 1e-10
@@ -18,6 +19,27 @@ FULL_LEVERAGE = 1 - 1e-10
 def unit_totals(scores: Floats, clusters: Ints | None) -> Floats:
     """Sum (scores, rows) within each independent unit: a cluster, numbered from 0, or a row."""
     return scores if clusters is None else np.array([np.bincount(clusters, row) for row in scores])
+
+
+def design_totals(scores: Floats, sample: Sample) -> Floats:
+    """Totals of weighted (scores, rows), whose cross-product is the design-based variance."""
+    return _within_strata(unit_totals(scores, sample.clusters), sample.unit_strata)
+
+
+def _within_strata(totals: Floats, strata: Ints | None) -> Floats:
+    """Centre (scores, units) on each stratum's mean, and scale for the degree of freedom lost.
+
+    The only unit of a stratum stays centred on the grand mean, zero, which overstates its variance.
+    """
+    if strata is None:
+        return totals * np.sqrt(_correction(np.array(totals.shape[1])))
+    units = np.bincount(strata)
+    means = unit_totals(totals, strata) * (units > 1) / units
+    return (totals - means[:, strata]) * np.sqrt(_correction(units))[strata]
+
+
+def _correction(units: Ints) -> Floats:
+    return units / np.maximum(units - 1, 1)
 
 
 def window_totals(scores: Floats, lags: int) -> Floats:
@@ -32,13 +54,13 @@ def window_totals(scores: Floats, lags: int) -> Floats:
 def covariances(
     solution: Solution, sampling: SamplingDesign, source: RowSource | None, imputation: int
 ) -> tuple[Floats, Floats]:
-    """The covariance of the effects, and what it would be if the rows were not clustered.
+    """The covariance of the effects, and what it would be without clusters and strata.
 
     All but model-based errors are of the sandwich kind. The effects' information matrix is
     the identity, so the sandwich is just the cross-product of the units' total scores.
     """
-    size, cases = len(solution.effects), sampling.cases
-    if source is None or sampling.errors == "model" or not solution.dispersion:
+    size = len(solution.effects)
+    if source is None or sampling.errors == "model" or not (solution.dispersion and size):
         return (np.eye(size) * solution.dispersion,) * 2
     if sampling.errors == "robust":
         squares = partial(_hc3_squares, solution, source.frequencies)
@@ -47,15 +69,37 @@ def covariances(
         scores = partial(_weighted_scores, solution)
         series = source.in_time_order("Newey-West errors", scores, imputation)
         return (_newey_west(series, size, sampling.lags),) * 2
-    work = partial(_summed_scores, solution, source.frequencies)
-    unclustered, by_cluster = np.zeros((size, size)), []
-    for products, sums in source.map("Design-based errors", work, imputation):
-        unclustered += products * cases / (cases - 1)
-        by_cluster.append(sums)
-    if sampling.clusters is None or not size:
-        return unclustered, unclustered
-    totals = pd.concat(by_cluster).groupby(level=0).sum().to_numpy()  # a cluster can span blocks
-    return totals.T @ totals * sampling.units / (sampling.units - 1), unclustered
+    work = partial(_summed_scores, solution, source.frequencies, sampling.strata)
+    return _design_based(source.map("Design-based errors", work, imputation), sampling)
+
+
+class _ScoreSums(NamedTuple):
+    """Of one block's weighted scores."""
+
+    squares: Floats
+    corrected_squares: Floats
+    """With each row scaled for the size of its stratum, where rows are the units."""
+    totals: pd.DataFrame | None
+    """By the stratum's position and then by cluster, as far as the design has those."""
+
+
+def _design_based(blocks: Iterable[_ScoreSums], sampling: SamplingDesign) -> tuple[Floats, Floats]:
+    squares, corrected, parts = np.zeros(()), np.zeros(()), []
+    for block in blocks:
+        squares, corrected = squares + block.squares, corrected + block.corrected_squares
+        parts.append(block.totals)
+    simple, strata = squares * sampling.cases / (sampling.cases - 1), sampling.strata
+    if parts[0] is None:
+        return simple, simple
+    joined = pd.concat(parts)  # a cluster or a stratum can span blocks
+    summed = joined.groupby(level=joined.index.names).sum()
+    totals = summed.to_numpy().T
+    if strata and sampling.clusters is None:
+        centring = (strata.units > 1) / np.maximum(strata.units - 1, 1)
+        return corrected - (totals * centring) @ totals.T, simple
+    positions = summed.index.get_level_values("stratum").to_numpy() if strata else None
+    totals = _within_strata(totals, positions)
+    return totals @ totals.T, simple
 
 
 def _weighted_scores(solution: Solution, rows: Rows) -> Floats:
@@ -87,27 +131,33 @@ def _newey_west(blocks: Iterable[Floats], size: int, lags: int) -> Floats:
 
 
 def _summed_scores(
-    solution: Solution, frequencies: bool, rows: Rows
-) -> tuple[Floats, pd.DataFrame | None]:
-    """The cross-product of one block's scores, and their totals by cluster."""
+    solution: Solution, frequencies: bool, strata: Strata | None, rows: Rows
+) -> _ScoreSums:
     scores = solution.scores(rows.values)
     weighted = scores if rows.weights is None else scores * rows.weights
-    squares = weighted @ (scores if frequencies else weighted).T
-    if rows.clusters is None or not len(scores):
-        return squares, None
-    numbers, clusters = pd.factorize(rows.clusters)
-    return squares, pd.DataFrame(unit_totals(weighted, numbers).T, index=clusters)
+    of_case = scores if frequencies else weighted
+    squares = corrected = weighted @ of_case.T
+    keys = {}
+    if strata and rows.strata is not None:
+        keys["stratum"] = strata.positions(rows.strata)
+        if rows.clusters is None:
+            corrected = (weighted * _correction(strata.units)[keys["stratum"]]) @ of_case.T
+    if rows.clusters is not None:
+        keys["cluster"] = rows.clusters
+    if not keys:
+        return _ScoreSums(squares, corrected, None)
+    groups = [pd.Index(own, name=name) for name, own in keys.items()]
+    return _ScoreSums(squares, corrected, pd.DataFrame(weighted.T).groupby(groups).sum())
 
 
 def term_precisions(
-    scores: Floats, effects: Floats, starts: Ints, wide: dict[int, slice], clusters: Ints | None
+    totals: Floats, effects: Floats, starts: Ints, wide: dict[int, slice]
 ) -> Floats:
     """Wald's chi-square over the squared length of the effect, for many terms in one pass.
 
-    Each term has its own model's weighted scores, from its row in `starts`, so only its own block
-    of the sandwich is needed. `wide` has the rows of those terms that have several.
+    The cross-product of `totals` is the sandwich. Each term has its own model's, from its row in
+    `starts`, so only its own block is needed. `wide` has the rows of those terms that have several.
     """
-    totals = unit_totals(scores, clusters)
     precisions = 1 / np.sum(totals[starts] ** 2, axis=1)
     for term, span in wide.items():
         covariance, effect = totals[span] @ totals[span].T, effects[span]

@@ -4,7 +4,12 @@ import numpy as np
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.kernels.factor import triangulate
-from regreport.stats.inference.variance import FULL_LEVERAGE, term_precisions, window_totals
+from regreport.stats.inference.variance import (
+    FULL_LEVERAGE,
+    design_totals,
+    term_precisions,
+    window_totals,
+)
 from regreport.stats.linear.space import FStepper, LinearSpace
 from regreport.stats.problem import Problem
 
@@ -33,7 +38,7 @@ class WaldStepper(FStepper):
         f, df = super().tests(members, data_sets)
         space, sampling = self._space, self.problem.sampling
         if sampling.errors == "design":
-            scale, error_df = 1 - 1 / sampling.units, df + sampling.units - space.n
+            scale, error_df = 1.0, df + sampling.error_df(0) - space.n
         else:  # under imputation the effective n allows for the missing information
             scale, error_df = space.n / sampling.cases, df
         with np.errstate(all="ignore"):
@@ -74,4 +79,6 @@ class WaldStepper(FStepper):
         scores = directions * residuals[self.owners]
         if sampling.errors == "newey_west":
             scores = window_totals(scores, sampling.lags)
-        return term_precisions(scores, effects, starts, wide, self.sample.clusters) * sse
+        elif sampling.errors == "design":
+            scores = design_totals(scores, self.sample)
+        return term_precisions(scores, effects, starts, wide) * sse

@@ -29,6 +29,8 @@ NEED_ROWS = [
     "by",
     "weights",
     "cluster",
+    "strata",
+    "reference",
     "missing",
     "transform",
     "errors",

@@ -4,8 +4,9 @@ import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from regreport.arrays import Ints
+from regreport.arrays import Floats, Ints
 from regreport.data.design import Design
 from regreport.data.terms import Rows
 from regreport.errors import DataError, SpecError
@@ -13,7 +14,7 @@ from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
 from regreport.spec import Spec
 from regreport.stats.inference.row_source import Imputations, RowSource, repeat
-from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.inference.sampling import SamplingDesign, Strata
 from regreport.stats.linear.least_squares import LinearModel
 from regreport.stats.prepare import imputation
 from regreport.stats.prepare.curve_imputation import with_curves_kept
@@ -33,6 +34,8 @@ class _Summary:
     lightest: float
     heaviest: float
     clusters: list[Ints]
+    strata: list[pd.DataFrame]
+    """The rows and weights in each stratum, and in each of its clusters."""
 
     @classmethod
     def of(cls, rows: Rows) -> "_Summary":
@@ -44,6 +47,7 @@ class _Summary:
             lightest=weights.min(),
             heaviest=weights.max(),
             clusters=[] if rows.clusters is None else [np.unique(rows.clusters)],
+            strata=[] if rows.strata is None else [_by_stratum(rows, weights)],
         )
 
     def merged(self, other: "_Summary") -> "_Summary":
@@ -54,6 +58,7 @@ class _Summary:
             lightest=min(self.lightest, other.lightest),
             heaviest=max(self.heaviest, other.heaviest),
             clusters=self.clusters + other.clusters,
+            strata=self.strata + other.strata,
         )
 
     def sampling(self, spec: Spec) -> SamplingDesign:
@@ -68,7 +73,22 @@ class _Summary:
             lightest=float(self.lightest * self.rows / total),
             heaviest=float(self.heaviest * self.rows / total),
             clusters=len(np.unique(np.concatenate(self.clusters))) if self.clusters else None,
+            strata=self._strata(kind == "frequency") if self.strata else None,
         )
+
+    def _strata(self, frequencies: bool) -> Strata:
+        groups = pd.concat(self.strata).groupby("stratum")
+        if self.clusters:
+            units = groups["cluster"].nunique()
+        else:
+            units = groups["sum" if frequencies else "size"].sum()
+        return Strata(units.index.to_numpy(), units.to_numpy().round().astype(np.int64))
+
+
+def _by_stratum(rows: Rows, weights: Floats) -> pd.DataFrame:
+    clusters = 0 if rows.clusters is None else rows.clusters
+    frame = pd.DataFrame({"stratum": rows.strata, "cluster": clusters, "weight": weights})
+    return frame.groupby(["stratum", "cluster"])["weight"].agg(["size", "sum"]).reset_index()
 
 
 @one_blas_thread
@@ -131,6 +151,13 @@ def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
             f"Every row used has the same {spec.cluster!r}, so errors cannot be estimated from "
             "the clusters.",
             "Name another column for cluster, or none.",
+        )
+    if sampling.strata and not sampling.df:
+        raise DataError(
+            f"Every stratum of {spec.strata!r} has only one "
+            f"{'cluster' if sampling.clusters else 'case'}, so errors cannot be estimated.",
+            "Strata are the groups within which the sample was drawn. Name another column for "
+            "strata, or none.",
         )
 
 
