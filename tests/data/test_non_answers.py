@@ -1,6 +1,7 @@
 """Codes and words that stand for no answer, and the questions about them."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import regreport as rr
