@@ -173,7 +173,9 @@ class Analysis:
         """The analysis of one of `segment_names`. Its ratings have the whole data's scales."""
         design, name = self._prepared.design(), str(name)
         where = design.segment_filter(name)
-        part = self.replace(by=None, where=where)
+        # A response may have only two values in one segment, and more in the whole.
+        family = self._problem.model.family if self._spec.family == "auto" else self._spec.family
+        part = self.replace(by=None, where=where, family=family)
         part._prepared = _Prepared(self._dataset, part._spec, design.parent_of(name))
         return part
 

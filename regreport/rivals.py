@@ -139,6 +139,7 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
         }
     for option in ("categorical", "numeric", "reverse"):
         options[option] = [name for name in getattr(spec, option) if name in known]
+    options["family"] = "linear"  # it is the quickest, and takes any reading of the response
     if spec.errors == "newey_west":  # the sample has neither the dates nor neighbouring rows
         options["errors"] = "robust"
     if spec.cluster is None:  # a sample of rows may leave too few in each stratum

@@ -21,6 +21,7 @@ FORMAT_VERSION = 1
 Criterion = Literal["aic", "bic", "sbc", "cp", "adj_r2", "rmse"]
 Heuristic = Literal["forward", "backward", "stepwise"]
 Method = Literal[Criterion, Heuristic]
+Family = Literal["linear", "logistic", "ordinal"]
 Measure = Literal["theil", "theil_adjusted", "lmg"]
 SectionName = Literal[
     "findings",
@@ -144,6 +145,11 @@ class Spec(_Options):
     response: str = _option(..., "model", "The column to explain.")
     predictors: Names | None = _option(
         None, "model", "The columns that may explain it. By default, all usable ones."
+    )
+    family: Literal["auto", Family] = _option(
+        "linear",
+        "model",
+        "The kind of model. auto is logistic for a response with two values, and otherwise linear.",
     )
     intercept: bool | Literal["both"] = _option(
         True, "model", "Whether models have an intercept. both pools the two families of subsets."

@@ -177,6 +177,33 @@ def log2(typing: Any, vector: Any) -> Any:
     return _lanes(_lanes), emit
 
 
+@intrinsic
+def exp(typing: Any, vector: Any) -> Any:
+    """The exponential of numbers between -700 and 700, to about 14 digits.
+
+    With x = e ln 2 + r for the nearest integer e, twelve terms of the series give exp(r).
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        def doubles(value: float) -> Any:
+            return _DOUBLES([value] * LANES)
+
+        def times_plus(x: Any, y: Any, z: Any) -> Any:
+            return builder.fadd(builder.fmul(x, y, flags=_FUSED), z, flags=_FUSED)
+
+        # Adding this rounds to an integer, and leaves that integer in the low bits.
+        rounder = doubles(1.5 * 2**52)
+        rounded = times_plus(values[0], doubles(1 / math.log(2)), rounder)
+        rest = times_plus(builder.fsub(rounded, rounder), doubles(-math.log(2)), values[0])
+        series = doubles(1 / math.factorial(11))
+        for power in range(10, -1, -1):
+            series = times_plus(series, rest, doubles(1 / math.factorial(power)))
+        exponent = builder.shl(builder.bitcast(rounded, _INTEGERS), _INTEGERS([52] * LANES))
+        return builder.bitcast(builder.add(builder.bitcast(series, _INTEGERS), exponent), _DOUBLES)
+
+    return _lanes(_lanes), emit
+
+
 def _row_address(context: Any, builder: Any, matrix_type: Any, values: Any) -> Any:
     matrix = _data(context, builder, matrix_type, values[0])
     row_start = builder.mul(values[1], builder.extract_value(matrix.shape, matrix_type.ndim - 1))

@@ -1,18 +1,19 @@
 """The model interface: all that the analyses and the report know of a kind of regression.
 
-A model is fitted by minimising a *loss*, which for least squares is the SSE. Below, `names` are
+A model is fitted by minimising a *loss*, the SSE or the deviance. Below, `names` are
 terms in the problem's order, k counts parameters, and a *free* term is one that is not forced.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regreport.arrays import Bools, Floats, Ints
+from regreport.data.terms import Finding
 from regreport.kernels.gains.orderings import Gains, SampledGains
-from regreport.spec import Criterion
+from regreport.spec import Criterion, Family
 
 INTERCEPT = "Intercept"
 TermNames = tuple[str, ...]
@@ -32,6 +33,8 @@ class Solution(Protocol):
     inverse: Floats
     dispersion: float
     """The model-based variance of each effect; 0 if the fit is exact."""
+    known_dispersion: bool = False
+    """Whether it is not estimated, so that model-based tests are z and chi-square."""
 
     def scores(self, values: Floats) -> Floats:
         """Each row's unweighted score for each effect, as (effects, rows)."""
@@ -108,6 +111,10 @@ class ModelSpace(Protocol):
         A `brief` search has the small budget that suits one of many resamples.
         """
 
+    def contenders(self, *, brief: bool) -> Candidates:
+        """Models that include the winner of every criterion, as the best of each width do."""
+        return self.search(1, None, by_terms=False, brief=brief)
+
     def stepper(self) -> Stepper:
         """With model-based tests."""
 
@@ -176,11 +183,19 @@ class Moments(NamedTuple):
 class Model(Protocol):
     """A kind of regression, on one problem's data."""
 
+    family: Family = "linear"
     explained: str
     """What R² is a part of, as in "40% of the variation"."""
     criteria: tuple[Criterion, ...]
 
     def moments(self) -> Moments: ...
+
+    def intercept_names(self, intercept: bool) -> list[str]:
+        return [INTERCEPT] * intercept
+
+    def findings(self) -> Iterable[Finding]:
+        """What the audit should say of the full model, which can be fitted."""
+        return ()
 
     def fits_exactly(self, names: TermNames, intercept: bool) -> bool:
         """Whether no error is left. Raises `UndefinedError` if the model cannot be fitted."""
@@ -212,8 +227,44 @@ class Model(Protocol):
     def refitter(self) -> Callable[[np.ndarray, int], Resamples]:
         """A function of (B, rows) counts of the sample's rows, and the number of an imputation."""
 
+    def resampled_gains(self, orderings: Ints | None) -> Callable[[np.ndarray, int], Floats]:
+        """The same for Kruskal's weights, bits and LMG, as (3, B, free terms).
+
+        Only their spread is used, so they may be off by a constant.
+        """
+        refit = self.refitter()
+
+        def gains(counts: np.ndarray, imputation: int) -> Floats:
+            space = refit(counts, imputation).space(1.0, True)
+            own = space.gains(orderings)
+            return np.array([own.kruskal, own.bits, own.lmg * space.base_loss / space.null_loss])
+
+        return gains
+
     def planter(self) -> Callable[[int, int], Planted]:
         """A function that simulates the data sets from start to stop, each from a true model.
 
         A few true models take turns: the easiest and the hardest to find that the data allow.
         """
+
+
+@runtime_checkable
+class ProbabilityModel(Model, Protocol):
+    """A model of the probability of each of a few ordered answers. It always has an intercept."""
+
+    levels: tuple[float, ...]
+    """The response's values, in rising order."""
+    worth: Floats
+    """A prediction is its mean: 0 and 1 for a logistic model, and the levels for an ordinal one."""
+
+    def mean_of(self, worth: Floats, names: TermNames, columns: Floats) -> tuple[Floats, Floats]:
+        """As `Solution.predict` with the pooled effects, if the levels were worth this."""
+
+    def likelihood_ratio(self, names: TermNames) -> float:
+        """The drop from the null deviance, with the weights as given."""
+
+    def discrimination(self, names: TermNames) -> dict[str, float]:
+        """The c statistic and, for a logistic model, Tjur's measure."""
+
+    def parallel_slopes(self, names: TermNames) -> list[tuple[float, int, float]]:
+        """Chi-square, its df and the df that it is referred to: for all terms, then for each."""

@@ -139,6 +139,14 @@ class Problem:
         matched = match_names(patterns, [*self.names, *self.set_aside], option)
         return [name for name in matched if name in self.names]
 
+    def require_method(self, method: Method) -> None:
+        if method not in self.methods:
+            raise UndefinedError(
+                f"The criterion {method!r} rests on a sum of squares, so it does not exist for "
+                f"this {self.model.family} model.",
+                f"Choose from {', '.join(self.methods)}.",
+            )
+
     def require_rows(self, purpose: str) -> RowSource:
         if self.source is None:
             raise UndefinedError(f"A correlation matrix has no rows, so it gives no {purpose}.")

@@ -35,7 +35,7 @@ def find(
     yield from _lost_rows(y, variables, attrition)
     if spec.missing == "impute":
         yield from _mostly_imputed(variables, attrition)
-    if y.scale and y.scale.binary:
+    if spec.family == "linear" and y.scale and y.scale.binary:
         outcome = f"“{y.scale.high_label}”" if y.scale.high_label else f"a {plain(y.scale.high)}"
         yield Finding(
             "binary_response",

@@ -67,7 +67,7 @@ def names_of(problem: Problem) -> Names:
         bare, stems = _without_stems(labels)
     whole = labels | bare
     short = _told_apart({name: clip(label) for name, label in whole.items()})
-    columns = {INTERCEPT: INTERCEPT}
+    columns = {name: name for name in (INTERCEPT, *problem.model.intercept_names(True))}
     for variable in (response, *problem.variables):
         renamed = replace(variable, label=short[variable.name])
         columns |= zip(renamed.columns, renamed.column_labels, strict=True)

@@ -14,7 +14,6 @@ from regreport.document.parts import figure, numbers
 from regreport.errors import UndefinedError
 from regreport.stats.analyses.effects import effect_curve
 from regreport.stats.analyses.fit import Fit, fit
-from regreport.stats.model import INTERCEPT
 from regreport.stats.problem import Problem
 
 MOST_DESCRIBED = 3
@@ -84,7 +83,8 @@ def curve_sentences(problem: Problem, terms: Iterable[Term]) -> list[str]:
 def straight_slopes(model: Fit) -> pd.DataFrame:
     """The rows of its table that are a whole effect: not the intercept, nor a part of a curve."""
     parts = [name for own in model.problem.variables if own.curved for name in own.columns]
-    return model.table.drop(index=[INTERCEPT, *parts], errors="ignore")
+    intercepts = model.problem.model.intercept_names(True)
+    return model.table.drop(index=[*intercepts, *parts], errors="ignore")
 
 
 def shape_of(model: Fit, variable: Variable) -> str:

@@ -112,7 +112,7 @@ def _summary(claims: Claims) -> str:
 
 
 def _overfitting(problem: Problem) -> str:
-    adjusted = fit(problem, problem.names, True).criteria["adj_r2"]
+    adjusted = fit(problem, problem.names, True).criteria.get("adj_r2", 0)
     if not (is_overfitted(problem) and adjusted > 0):
         return ""
     return (

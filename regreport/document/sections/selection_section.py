@@ -57,7 +57,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     with suppress(UndefinedError):  # the comparison above gives the reason
         fitting, proven = best_of_each_width(problem)
         # Where searches are cut short, a criterion's own may have found a better model.
-        chosen = comparison.table.loc[list(CRITERIA)]
+        chosen = comparison.table.loc[list(problem.model.criteria)]
         models = pd.concat([fitting, chosen], ignore_index=True)
         if (~problem.forced).sum() > 2:  # two points make no curve
             proven = proven and chosen["proven"].all()
@@ -184,7 +184,8 @@ def _by_size(
     """
     if frame["size"].nunique() < 2:
         return []
-    losses = frame[list(CRITERIA)].assign(adj_r2=-frame["adj_r2"]).dropna(axis=1, how="all")
+    losses = frame.reindex(columns=CRITERIA)
+    losses = losses.assign(adj_r2=-losses["adj_r2"]).dropna(axis=1, how="all")
     if "sbc" not in losses:
         return []
     best = {name: int(frame.at[row, "size"]) for name, row in losses.idxmin().items()}

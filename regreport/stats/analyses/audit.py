@@ -70,6 +70,7 @@ def _model_findings(problem: Problem) -> Iterator[Finding]:
     except UndefinedError as error:
         yield Finding("undefined", "serious", error.reason, advice=" ".join(error.args[1:]))
         return
+    yield from problem.model.findings()
     with_response = problem.model.moments().correlations[-1, :-1]
     for column in np.flatnonzero(np.abs(with_response) >= NEAR_COPY):
         yield Finding(

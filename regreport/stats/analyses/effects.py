@@ -7,7 +7,8 @@ from regreport.arrays import Floats
 from regreport.data.terms import Variable
 from regreport.data.transforms import LINEAR
 from regreport.errors import UndefinedError
-from regreport.stats.model import TermNames
+from regreport.stats.analyses.probabilities import mean_with_limits
+from regreport.stats.model import ProbabilityModel, TermNames
 from regreport.stats.problem import Problem
 
 STEPS = 40
@@ -18,6 +19,9 @@ def predictions(
     problem: Problem, names: TermNames, intercept: bool, columns: Floats
 ) -> pd.DataFrame:
     """predicted, low and high, in the response's own units, from (the model's columns, rows)."""
+    if isinstance(problem.model, ProbabilityModel):
+        means = mean_with_limits(problem, names, columns, problem.model.worth)
+        return pd.DataFrame(dict(zip(("predicted", "low", "high"), means, strict=True)))
     fitted = problem.estimate(names, intercept)
     predicted, gradients = fitted.solution.predict(columns, fitted.effects)
     variance, df = fitted.variances(gradients.T)

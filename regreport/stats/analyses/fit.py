@@ -12,17 +12,22 @@ from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.data.terms import Rows, Variable
 from regreport.errors import UndefinedError
 from regreport.result import result
+from regreport.stats.analyses import probabilities
 from regreport.stats.analyses.autocorrelation import DurbinWatson, durbin_watson
 from regreport.stats.analyses.collinearity import Collinearity, collinearity
 from regreport.stats.inference.distributions import f_log_p_value, holm, t_p_value
 from regreport.stats.inference.estimation import Estimate
-from regreport.stats.model import INTERCEPT, Solution
+from regreport.stats.model import ProbabilityModel, Solution
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
 
 @result
 class Fit(ProblemResult):
-    """A row per coefficient, with its confidence limits. `beta` is the standardised one."""
+    """A row per coefficient, with its confidence limits. `beta` is the standardised one.
+
+    A logistic or ordinal fit adds `odds_ratio`, and `effect`: the average change, in percentage
+    points, in the chance of the highest answer. Both have limits (`_low`, `_high`).
+    """
 
     terms: tuple[str, ...]
     intercept: bool
@@ -34,8 +39,40 @@ class Fit(ProblemResult):
 
     @property
     def criteria(self) -> dict[str, float]:
-        """n, k, sse, r2, adj_r2, rmse, cp, aic, bic and sbc; NaN where one is undefined."""
-        return self.problem.model.statistics(self.terms, self.intercept)
+        """n, k, sse, r2, adj_r2, rmse, cp, aic, bic and sbc; NaN where one is undefined.
+
+        A logistic or ordinal fit has n, k, deviance, McFadden's r2, aic, sbc and c, and a logistic
+        one Tjur's measure (tjur).
+        """
+        model = self.problem.model
+        statistics = model.statistics(self.terms, self.intercept)
+        if isinstance(model, ProbabilityModel):
+            return _LikelihoodCriteria(statistics | model.discrimination(self.terms))
+        return statistics
+
+    @property
+    def likelihood_ratio(self) -> dict[str, float]:
+        """chi_square, df and p of a logistic or ordinal fit, against the model with no terms."""
+        return probabilities.likelihood_ratio(self.problem, self.terms)
+
+    def calibration(self) -> pd.DataFrame:
+        """The chance of an answer of `at_least` each level, in up to ten `group`s of cases.
+
+        The columns are cases, predicted, observed, and the low and high limits of the observed.
+        """
+        return probabilities.calibration(self.problem, self.terms).copy()
+
+    def proportional_odds(self) -> pd.DataFrame:
+        """Score tests that slopes are the same at every threshold: of all terms, then of each.
+
+        The columns are chi_square, df, p and p_holm. A small p is evidence that they differ.
+        """
+        return probabilities.proportional_odds(self.problem, self.terms).copy()
+
+    def probabilities(self, data: Any) -> pd.DataFrame:
+        """For each row of `data`: `["probability"]`, `["low"]` and `["high"]`, by answer."""
+        columns, index = self._columns(self._opened(data))
+        return probabilities.probabilities(self.problem, self.terms, columns, index)
 
     @property
     def anova(self) -> pd.DataFrame:
@@ -102,9 +139,11 @@ class Fit(ProblemResult):
         """A prediction for each row of `data`; NaN where a predictor is missing.
 
         `data` is a path or a table, laid out and coded as the analysed data were. A logged
-        response is predicted in its own units, as a geometric mean.
+        response is predicted in its own units, as a geometric mean. A logistic model gives the
+        probability of the higher answer, and an ordinal one the mean answer.
         """
-        fitted, _, index = self._predicted(self._opened(data))
+        columns, index = self._columns(self._opened(data))
+        fitted = self._estimate.solution.predict(columns, self._estimate.effects)[0]
         response = self.problem.response
         return pd.Series(response.in_own_units(fitted), index, name=response.name)
 
@@ -112,10 +151,15 @@ class Fit(ProblemResult):
         """For each row of `data`: predicted, mean_low, mean_high, case_low and case_high.
 
         The limits are for the mean (SAS's CLM) and for a new case (CLI). `data` is as for
-        `predict`, and under precision weights it needs their column too.
+        `predict`, and under precision weights it needs their column too. A logistic or ordinal fit
+        has only those for the mean.
         """
-        dataset = self._opened(data)
-        fitted, gradients, index = self._predicted(dataset)
+        dataset, model = self._opened(data), self.problem.model
+        values, index = self._columns(dataset)
+        if isinstance(model, ProbabilityModel):
+            means = probabilities.mean_with_limits(self.problem, self.terms, values, model.worth)
+            return pd.DataFrame(np.transpose(means), index, ["predicted", "mean_low", "mean_high"])
+        fitted, gradients = self._estimate.solution.predict(values, self._estimate.effects)
         variance, df = self._estimate.variances(gradients.T)
         t = self.problem.confidence.t_critical(df)
         mean = t * np.sqrt(variance)
@@ -144,11 +188,10 @@ class Fit(ProblemResult):
         weights = design.encode(dataset, [Variable(spec.weights, spec.weights)])[0][0]
         return np.where(weights > 0, weights, np.nan)
 
-    def _predicted(self, dataset: Dataset) -> tuple[Floats, Floats, pd.Index]:
+    def _columns(self, dataset: Dataset) -> tuple[Floats, pd.Index]:
         problem = self.problem
         design = problem.require_rows("predictions").design
-        solution, pooled = self._estimate.solution, self._estimate.effects
-        wanted = {problem.columns[column] for column in solution.columns}
+        wanted = {problem.columns[column] for column in self._estimate.solution.columns}
         variables = [
             variable
             for term in design.terms
@@ -157,7 +200,12 @@ class Fit(ProblemResult):
         ]
         values, index = design.encode(dataset, variables)
         analysed = [column in wanted for variable in variables for column in variable.columns]
-        return *solution.predict(values[np.array(analysed, bool)], pooled), index
+        return values[np.array(analysed, bool)], index
+
+
+class _LikelihoodCriteria(dict[str, float]):
+    def __missing__(self, name: str) -> float:
+        raise UndefinedError(f"This kind of model has no {name!r}. It has {', '.join(self)}.")
 
 
 def _diagnostics(solution: Solution, frequencies: bool, rows: Rows) -> pd.DataFrame:
@@ -207,7 +255,8 @@ def fit(problem: Problem, names: tuple[str, ...], intercept: bool) -> Fit:
             "ci_high": estimates + margins,
             **{name: np.append(blank, values) for name, values in of_slopes.items()},
         },
-        index=[INTERCEPT] * intercept + [problem.columns[column] for column in columns],
+        index=problem.model.intercept_names(intercept)
+        + [problem.columns[column] for column in columns],
     )
     if problem.source is None:
         table = table.iloc[1:]

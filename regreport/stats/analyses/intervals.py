@@ -103,13 +103,10 @@ def intervals(
     if ordering is None and not space.exact_is_cheap(EXACT_IN_RESAMPLES):
         # The same few orders in every resample: centring removes their bias.
         orderings = spread_orderings(len(table), ORDERINGS_IN_RESAMPLES, problem.spec.seed)
-    refit = problem.model.refitter()
+    gains_of = problem.model.resampled_gains(orderings)
 
     def work(batch: Batch) -> Floats:
-        """Kruskal's weights, bits and LMG, by (3, resamples, terms)."""
-        own = refit(resampler.bootstrap(batch), resampler.imputation(batch)).space(1.0, True)
-        gains = own.gains(orderings)
-        return np.array([gains.kruskal, gains.bits, gains.lmg * own.base_loss / own.null_loss])
+        return gains_of(resampler.bootstrap(batch), resampler.imputation(batch))
 
     drawn = np.concatenate(list(parallel_map("Resampling", work, resampler.batches(count))), axis=1)
     estimates = table[["kruskal", "theil_bits", "lmg"]].to_numpy().T[:, None]

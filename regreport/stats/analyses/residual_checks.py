@@ -34,6 +34,8 @@ class ResidualChecks(NamedTuple):
 
 @remembered
 def residual_checks(problem: Problem) -> ResidualChecks:
+    if problem.model.family != "linear":
+        raise UndefinedError("The checks of residuals are for a linear model.")
     problem.model.require_error(problem.intercept)
     solution, sample = problem.estimate(problem.names, problem.intercept).solution, problem.sample()
     rows = pd.DataFrame(solution.diagnostics(sample.values[0], sample.weights))

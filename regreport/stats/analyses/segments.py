@@ -67,7 +67,7 @@ def segments(problem: Problem, measure: Measure, min_base: int = 1) -> Segments:
         if (shown := rows if min_base == 1 else protected_segment(rows, min_base)) is None:
             continue
         try:
-            part = reduce(shown)
+            part = reduce(shown, problem.model.family)
             shares[segment] = _shares(part, exact, len(design.segments))
         except (DataError, UndefinedError) as error:
             skipped[segment] = error.reason

@@ -75,6 +75,7 @@ class Comparison(ProblemResult):
 
 @remembered
 def select(problem: Problem, method: Method) -> Selection:
+    problem.require_method(method)
     if method in HEURISTICS:
         terms, intercept, proven = _steps(problem, method)[0], problem.intercept, True
     else:
@@ -159,8 +160,7 @@ def choose_all(
 ) -> Selections:
     """Every method at once. The criteria pool the spaces, and the heuristics use the first."""
     first, sets = spaces[0], np.arange(len(spaces[0].base_loss))
-    # The best models of each width include the winner of every criterion.
-    found = [space.search(1, None, by_terms=False, brief=brief) for space in spaces]
+    found = [space.contenders(brief=brief) for space in spaces]
     members = np.concatenate([candidates.members for candidates in found], axis=1)
     intercepts = np.repeat([space.intercept for space in spaces], found[0].loss.shape[1])
     parameters = [space.parameters(own.members) for space, own in zip(spaces, found, strict=True)]

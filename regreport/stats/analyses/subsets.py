@@ -17,7 +17,7 @@ MOST_KEPT = 10_000
 
 @result
 class Subsets(ProblemResult):
-    """A row per model, by size and then SSE, or in the order of `criterion`."""
+    """A row per model, by size and then SSE or deviance, or in the order of `criterion`."""
 
     criterion: Criterion | None
     proven: bool
@@ -36,6 +36,8 @@ def subsets(problem: Problem, best: int | None, criterion: Criterion | None) -> 
     """Without the model that has no terms."""
     if best is not None and not (isinstance(best, int | np.integer) and 1 <= best <= MOST_KEPT):
         raise SpecError(f"best must be a whole number between 1 and {MOST_KEPT:,}, not {best!r}.")
+    if criterion is not None:
+        problem.require_method(criterion)
     columns, proven = ranked_models(problem, best, criterion, with_empty=False)
     table = first_models(columns, None if criterion is None else best)
     return Subsets(table=table, problem=problem, criterion=criterion, proven=proven)
@@ -50,12 +52,17 @@ def best_of_each_width(problem: Problem) -> tuple[pd.DataFrame, bool]:
 
     A criterion penalises coefficients and not terms, so its curve is drawn through these.
     """
-    columns, proven = ranked_models(problem, 1, "bic", with_empty=True)
+    columns, proven = ranked_models(problem, 1, None, with_empty=True, by_width=True)
     return pd.DataFrame(columns), proven
 
 
 def ranked_models(
-    problem: Problem, best: int | None, criterion: Criterion | None, *, with_empty: bool
+    problem: Problem,
+    best: int | None,
+    criterion: Criterion | None,
+    *,
+    with_empty: bool,
+    by_width: bool = False,
 ) -> tuple[dict[str, np.ndarray], bool]:
     """The columns of a `Subsets` table, and whether it is proven.
 
@@ -67,7 +74,10 @@ def ranked_models(
         # Where the intercept-only model competes, the one with no parameters does not.
         keeps_empty = with_empty and space is spaces[0]
         keep = None if best is None else best + (criterion is not None and not keeps_empty)
-        terms, sizes, loss, k, complete = _models(problem, space, keep, criterion)
+        # Sawa's BIC is the criterion that needs the best model of each width.
+        terms, sizes, loss, k, complete = _models(
+            problem, space, keep, "bic" if by_width else criterion
+        )
         proven &= complete
         wanted = np.isfinite(loss) & ((sizes > 0) | keeps_empty)
         part = {

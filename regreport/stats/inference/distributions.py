@@ -41,6 +41,9 @@ def f_log_p_value(f: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Floats:
     """The log of F's upper tail, which still ranks strong terms where the tail underflows."""
     with np.errstate(all="ignore"):
         p = special.fdtrc(df1, df2, f)
+        if np.isinf(df2).any():  # a chi-square test
+            p = np.where(np.isinf(df2), special.chdtrc(df1, np.multiply(f, df1)), p)
+            df2 = np.minimum(df2, 1e9)
         if not np.any(p < 1e-290):
             return np.log(p)
         # The incomplete beta function's series is nearly geometric this far into the tail.

@@ -19,7 +19,10 @@ class Estimate:
     def __init__(self, fits: list[Solution], sampling: SamplingDesign, source: RowSource | None):
         first, count, size = fits[0], len(fits), len(fits[0].effects)
         self.solution, self.intercepts = first, size - len(first.columns)
-        self._complete_df, self._imputations = sampling.error_df(size), count
+        self._imputations = count
+        self._complete_df: float = sampling.error_df(size)
+        if first.known_dispersion and sampling.errors != "design":
+            self._complete_df = np.inf
         self._wald = sampling.errors in ("robust", "newey_west")
         # The covariance if no value were missing, and the same if the rows were not clustered.
         self._within, self._unclustered = np.zeros((2, size, size))
@@ -105,5 +108,5 @@ class Estimate:
             return np.full(np.shape(within), df)
         with np.errstate(all="ignore"):
             missing = between / (within + between)
-            observed = (df + 1) / (df + 3) * df * (1 - missing)
+            observed = (1 - 2 / (df + 3)) * df * (1 - missing)
             return 1 / (missing**2 / (self._imputations - 1) + 1 / observed)

@@ -9,7 +9,7 @@ from regreport.arrays import Floats
 from regreport.data.dataset import Dataset
 from regreport.data.names import fold, resolve
 from regreport.data.terms import Variable, terms_of
-from regreport.errors import DataError, SpecError
+from regreport.errors import DataError, SpecError, UndefinedError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor, triangulate
 from regreport.spec import Spec
@@ -42,6 +42,10 @@ def from_matrix(dataset: Dataset, spec: Spec, n: int) -> Problem:
     """Every variable has mean 0 and variance 1, so estimates are standardised."""
     if given := [name for name in NEED_ROWS if name in spec.options()]:
         raise SpecError(f"The option {given[0]!r} needs rows, and a correlation matrix has none.")
+    if spec.family in ("logistic", "ordinal"):
+        raise UndefinedError(
+            f"A correlation matrix has no rows, so it gives no {spec.family} model."
+        )
     matrix = _square(dataset)
     spec = resolve(dataset, spec)
     predictors = spec.predictors or [name for name in matrix if name != spec.response]

@@ -1,6 +1,7 @@
 """From coded rows to a `Problem`, in one pass."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,10 +13,11 @@ from regreport.data.terms import Rows
 from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
-from regreport.spec import Spec
+from regreport.spec import Family, Spec
 from regreport.stats.inference.row_source import Imputations, RowSource, repeat
 from regreport.stats.inference.sampling import SamplingDesign, Strata
 from regreport.stats.linear.least_squares import LinearModel
+from regreport.stats.model import Model
 from regreport.stats.prepare import imputation
 from regreport.stats.prepare.curve_imputation import with_curves_kept
 from regreport.stats.prepare.redundancy import screen
@@ -33,6 +35,8 @@ class _Summary:
     weight_squares: float
     lightest: float
     heaviest: float
+    answers: Floats
+    """Up to three different values of the response."""
     clusters: list[Ints]
     strata: list[pd.DataFrame]
     """The rows and weights in each stratum, and in each of its clusters."""
@@ -46,6 +50,7 @@ class _Summary:
             weight_squares=np.square(weights).sum(),
             lightest=weights.min(),
             heaviest=weights.max(),
+            answers=_few_values(rows.values[-1]),
             clusters=[] if rows.clusters is None else [np.unique(rows.clusters)],
             strata=[] if rows.strata is None else [_by_stratum(rows, weights)],
         )
@@ -57,6 +62,7 @@ class _Summary:
             weight_squares=self.weight_squares + other.weight_squares,
             lightest=min(self.lightest, other.lightest),
             heaviest=max(self.heaviest, other.heaviest),
+            answers=_few_values(np.append(self.answers, other.answers)),
             clusters=self.clusters + other.clusters,
             strata=self.strata + other.strata,
         )
@@ -85,6 +91,11 @@ class _Summary:
         return Strata(units.index.to_numpy(), units.to_numpy().round().astype(np.int64))
 
 
+def _few_values(values: Floats) -> Floats:
+    low, high = values.min(), values.max()
+    return np.unique([low, high, values[np.argmax((values > low) & (values < high))]])
+
+
 def _by_stratum(rows: Rows, weights: Floats) -> pd.DataFrame:
     clusters = 0 if rows.clusters is None else rows.clusters
     frame = pd.DataFrame({"stratum": rows.strata, "cluster": clusters, "weight": weights})
@@ -92,8 +103,8 @@ def _by_stratum(rows: Rows, weights: Floats) -> pd.DataFrame:
 
 
 @one_blas_thread
-def reduce(design: Design) -> Problem:
-    """Every model needs the factor, to find redundant columns. The model is chosen here."""
+def reduce(design: Design, family: Family | None = None) -> Problem:
+    """Every model needs the factor, to find redundant columns. A segment is given its `family`."""
     spec = design.spec
     frequencies = spec.weights is not None and spec.weight_kind == "frequency"
     imputations, set_aside = _imputed(design, frequencies)
@@ -122,6 +133,9 @@ def reduce(design: Design) -> Problem:
         forced=spec.include,
         set_aside={**set_aside, **design.withheld},
     )
+    if family is None:
+        automatic: Family = "logistic" if len(reduced[0].answers) == 2 else "linear"
+        family = automatic if spec.family == "auto" else spec.family
     factors = [part.factor.take(screened.kept) for part in reduced]
     return Problem(
         spec=spec,
@@ -130,8 +144,17 @@ def reduce(design: Design) -> Problem:
         set_aside=screened.set_aside,
         sampling=sampling,
         source=RowSource(design, screened.kept, frequencies, imputations),
-        make_model=functools.partial(LinearModel, factors, pooled.take(screened.kept)),
+        make_model=functools.partial(_model_class(family), factors, pooled.take(screened.kept)),
     )
+
+
+def _model_class(family: Family) -> Callable[..., Model]:
+    if family == "linear":
+        return LinearModel
+    # Imported here, so that a linear analysis loads none of its kernels.
+    from regreport.stats.likelihood.logit_model import LogitModel
+
+    return functools.partial(LogitModel, family)
 
 
 def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
