@@ -1,7 +1,7 @@
 """The analysis object: data and a spec in, results out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -13,6 +13,7 @@ from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.document.compose import compose
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import names_of
+from regreport.document.language.wording import METHOD_NAMES
 from regreport.errors import SpecError
 from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
@@ -23,11 +24,13 @@ from regreport.stats.analyses.alternatives import Alternatives, Dominance, alter
 from regreport.stats.analyses.audit import Audit, audit
 from regreport.stats.analyses.correlations import Correlations, correlations
 from regreport.stats.analyses.fit import Fit, fit
+from regreport.stats.analyses.hierarchical import Hierarchy, hierarchy
 from regreport.stats.analyses.importance import Importance, importance
 from regreport.stats.analyses.intervals import intervals as bootstrap
 from regreport.stats.analyses.recovery import Recovery, recovery
 from regreport.stats.analyses.segments import Segments, segments
 from regreport.stats.analyses.selection import Comparison, Selection, compare, select
+from regreport.stats.analyses.side_by_side import SideBySide, side_by_side
 from regreport.stats.analyses.stability import Stability, stability
 from regreport.stats.analyses.subsets import Subsets, subsets
 from regreport.stats.prepare.matrix import from_matrix
@@ -36,6 +39,8 @@ from regreport.stats.problem import Problem, remembered
 
 if TYPE_CHECKING:
     from regreport.notebook.app import Explorer
+
+ModelChoice = Fit | Selection | Sequence[str]
 
 
 class _Prepared:
@@ -210,6 +215,46 @@ class Analysis:
         names = problem.names if terms is None else problem.terms_matching(terms, "terms")
         return fit(problem, names, problem.intercept if intercept is None else bool(intercept))
 
+    def blocks(self, blocks: Sequence[Sequence[str]] | Mapping[str, Sequence[str]]) -> Hierarchy:
+        """Hierarchical regression: what each block of terms adds to the blocks before it.
+
+        Parameters
+        ----------
+        blocks : list of lists of str, or dict
+            Names or wildcards, in order of entry; a dict names the blocks. A term enters with the
+            first block that has it, and forced terms with the first of all.
+
+        Returns
+        -------
+        Hierarchy
+            A row per block, with `r2`, `r2_change` and its test. `.side_by_side()` has the models.
+        """
+        named = _named(blocks, "blocks", lambda place, _: f"Block {place}")
+        terms = {name: _terms(block, "blocks") for name, block in named.items()}
+        return hierarchy(self._problem, terms)
+
+    def side_by_side(self, *models: ModelChoice | Mapping[str, ModelChoice]) -> SideBySide:
+        """Several models in one table: estimates with their errors, then n, R² and the criteria.
+
+        Parameters
+        ----------
+        *models : list of str, Fit or Selection
+            Terms to fit, or results of this analysis or of another. One dict names the models.
+
+        Returns
+        -------
+        SideBySide
+            A column per model, and rows by coefficient and statistic.
+        """
+        given: Any = models[0] if len(models) == 1 and _holds_models(models[0]) else models
+        named = _named(given, "side_by_side", _model_name)
+        return side_by_side({name: self._fitted(model) for name, model in named.items()})
+
+    def _fitted(self, model: Any) -> Fit:
+        if isinstance(model, Selection):
+            return model.fit
+        return model if isinstance(model, Fit) else self.fit(_terms(model, "side_by_side"))
+
     def subsets(self, *, best: int | None = None, criterion: Criterion | None = None) -> Subsets:
         """Subsets of the terms, with their criteria.
 
@@ -311,6 +356,35 @@ class Analysis:
     @property
     def _problem(self) -> Problem:
         return self._prepared.problem()
+
+
+def _named(given: Any, call: str, name_of: Callable[[int, Any], str]) -> dict[str, Any]:
+    """The items of a dict, or of a list under default names, which are made to differ."""
+    if isinstance(given, str) or not isinstance(given, Collection) or not len(given):
+        raise SpecError(f'{call} needs lists of terms, such as [["age", "region"], ["price"]].')
+    if isinstance(given, Mapping):
+        return {str(name): item for name, item in given.items()}
+    named: dict[str, Any] = {}
+    for place, item in enumerate(given, 1):
+        name = name_of(place, item)
+        named[f"{name} ({place})" if name in named else name] = item
+    return named
+
+
+def _model_name(place: int, model: Any) -> str:
+    return METHOD_NAMES[model.method] if isinstance(model, Selection) else f"Model {place}"
+
+
+def _holds_models(given: Any) -> bool:
+    """Whether it is a list or a dict of models, and not one model's terms."""
+    listed = isinstance(given, list | tuple) and not any(isinstance(own, str) for own in given)
+    return listed or isinstance(given, Mapping)
+
+
+def _terms(given: Any, call: str) -> list[str]:
+    if not isinstance(given, Iterable):
+        raise SpecError(f"{call} needs a list of terms in place of {given!r}.")
+    return [given] if isinstance(given, str) else list(given)
 
 
 def _one_of(typed: Any, known: tuple[Any, ...], option: str) -> Any:

@@ -14,6 +14,7 @@ from regreport.document.sections import (
     correlations_section,
     data_section,
     importance_section,
+    models_view,
     recovery_view,
     regression_section,
     segments_section,
@@ -76,6 +77,8 @@ for _describe in (
     segments_section.describe,
     describe_alternatives,
     describe_dominance,
+    models_view.describe_hierarchy,
+    models_view.describe_side_by_side,
 ):
     _kind, *_ = get_type_hints(_describe).values()
     blocks_of.register(_kind, partial(_shown, _describe))

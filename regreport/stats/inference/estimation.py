@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regreport.arrays import Floats, Ints
+from regreport.arrays import Bools, Floats, Ints
 from regreport.stats.inference.distributions import f_log_p_value
 from regreport.stats.inference.row_source import RowSource
 from regreport.stats.inference.sampling import SamplingDesign
@@ -64,6 +64,11 @@ class Estimate:
             f = np.sum(effects**2) / np.where(variance > 0, variance, np.nan)
             df = variance**2 / np.sum(total**2)
         return float(f), float(df), error_df
+
+    def test_slopes(self, tested: Bools) -> tuple[float, float, float]:
+        """The same test, that the marked slopes are nil."""
+        rows = self.solution.inverse[self.intercepts :][tested]
+        return self.test(np.linalg.qr((rows / np.linalg.norm(rows, axis=1, keepdims=True)).T)[0].T)
 
     def term_tests(self, widths: Ints) -> tuple[Floats, Floats]:
         """F, and the log of its p-value, for dropping each term from the model."""
