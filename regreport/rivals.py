@@ -142,6 +142,7 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
     options["family"] = "linear"  # it is the quickest, and takes any reading of the response
     if spec.errors == "newey_west":  # the sample has neither the dates nor neighbouring rows
         options["errors"] = "robust"
+    options["reference"] = {}  # a rival reading may have no such category
     if spec.cluster is None:  # a sample of rows may leave too few in each stratum
         options["strata"] = None
     # Naming the predictors keeps out what the whole data showed to be unusable.

@@ -1,7 +1,6 @@
 """One confidence level reaches every interval, test and sentence."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import statsmodels.formula.api as smf
@@ -10,12 +9,11 @@ import regreport as rr
 from regreport.document.compose import compose
 from regreport.stats.analyses.fit import fit
 from regreport.stats.analyses.intervals import intervals
-from regreport.stats.inference.distributions import Confidence
 from tests.stats.oracles import correlated
 
 
 def at_level(analysis, level):
-    return replace(analysis.fit().problem, confidence=Confidence(level))
+    return analysis.replace(confidence=level).fit().problem
 
 
 def test_the_limits_are_those_of_the_level():
@@ -44,3 +42,19 @@ def test_no_sentence_keeps_the_usual_level():
     usual = r"(Lower|Upper) 95%|95% interval|at 5%|(<|below|near) 0\.05\b"
     assert mentions(0.95, usual) >= 12
     assert mentions(0.8, usual) == 0
+
+
+def test_a_correlation_matrix_has_the_level_too():
+    frame = correlated(2)
+    standard = (frame - frame.mean()) / frame.std()
+    ours = rr.Analysis.from_correlation(frame.corr(), "y", len(frame), confidence=0.99).fit()
+    theirs = smf.ols("y ~ x0 + x1 + x2 + x3", standard).fit().conf_int(0.01)[1:]
+    np.testing.assert_allclose(ours.table[["ci_low", "ci_high"]], theirs)
+    assert "Lower 99%" in repr(ours)
+
+
+def test_recovery_has_wider_ranges_at_a_higher_level():
+    analysis = rr.Analysis(correlated(1), "y", resamples=60)
+    low, high = (analysis.replace(confidence=level).recovery().table for level in (0.8, 0.99))
+    assert low.found.equals(high.found)
+    assert (high.found_high - high.found_low > low.found_high - low.found_low).all()

@@ -154,6 +154,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
         if both := [name for name in names if name in categorical]:
             raise SpecError(f"{both[0]!r} is in both 'categorical' and {option!r}. Choose one.")
 
+    _expand(spec.reference, known, "reference")  # which of them are categorical is known later
     transform = _by_name(spec.transform, known, "transform", role_of)
     if transform.get(roles["response"], "log") != "log":
         raise SpecError(

@@ -55,6 +55,8 @@ class Variable:
     """Set for ratings and for 0/1 variables."""
     basis: Basis | None = None
     """Set by the option `transform`."""
+    usual_place: int = 0
+    """Where the reference would stand among the levels without the option `reference`."""
 
     @property
     def logged(self) -> bool:

@@ -64,3 +64,20 @@ def test_segments_are_the_same_however_many_are_held_at_once(monkeypatch, cells)
     expected = rr.demo().replace(**options).segments().table
     monkeypatch.setattr("regreport.data.design.coded.HELD_CELLS", cells)
     pd.testing.assert_frame_equal(rr.demo().replace(**options).segments().table, expected)
+
+
+@pytest.mark.parametrize("blank", [0, np.nan])
+def test_a_broken_segment_is_left_out_of_the_whole(blank):
+    random = np.random.default_rng(5)
+    frame = pd.DataFrame(random.normal(size=(300, 2)), columns=["x", "z"])
+    frame["y"] = 20 + frame.x + random.normal(size=300)
+    frame["month"] = np.repeat(["April", "May", "June"], 100)
+    frame["shop"] = np.where(frame.month == "May", "Kiosk", random.choice(["Mall", "Web"], 300))
+    frame.loc[100:191, "y"] = blank
+    analysis = rr.Analysis(frame, "y", by="month", missing_codes={"y": []}, resamples=20)
+    sound = rr.Analysis(frame.query("month != 'May'"), "y", ["x", "z", "shop"])
+    pd.testing.assert_frame_equal(analysis.fit().table, sound.fit().table)
+    audit = analysis.audit()
+    assert audit.dropped == {"the segment's data look broken": 100}
+    assert "those 100 rows are left out of the overall analysis" in audit.findings[0].text
+    assert analysis.segments().skipped == {"May": "It has data that look broken."}

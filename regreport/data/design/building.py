@@ -18,6 +18,7 @@ from regreport.data.design.attrition import Attrition, count_attrition
 from regreport.data.design.coded import Design, Parent
 from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.design.records import record
+from regreport.data.design.reference import with_references
 from regreport.data.design.transforming import with_transforms
 from regreport.data.names import named_predictors
 from regreport.data.ordering import natural_order
@@ -51,6 +52,9 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
         by=_segments(answers[spec.by]) if spec.by is not None else None,
     )
     attrition = _count_rows(codebook, eligibility, schemes)
+    if broken := findings.broken_segments(response.variable, attrition):
+        eligibility = replace(eligibility, broken=tuple(broken))
+        attrition = _count_rows(codebook, eligibility, schemes)
     attrition.require_rows()
     if spec.missing == "impute":
         usable, gaps = attrition.usable, attrition.gaps_when_usable
@@ -60,6 +64,11 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
     levels = {}
     for name in [name for name in schemes if entries[name].scoring is None]:
         schemes[name], levels[name] = _levels_used(entries[name], schemes[name], attrition)
+    chosen = with_references(codebook, schemes, in_segment=parent is not None)
+    schemes |= chosen
+    references = {name: scheme.variable.levels[0] for name, scheme in chosen.items()}
+    spec = spec.model_copy(update={"reference": references})
+    levels = {name: _moved_first(own, schemes[name].variable) for name, own in levels.items()}
     attrition = replace(attrition, levels=levels)
     terms = terms_of((scheme.variable for scheme in schemes.values()), spec)
     _require_terms(terms, left_out, spec)
@@ -194,6 +203,10 @@ def _levels_used(entry: Entry, scheme: Scheme, attrition: Attrition) -> tuple[Sc
     if len(kept) == 1:  # it becomes a constant column, and is reported as one
         scheme = replace(scheme, variable=replace(scheme.variable, levels=()))
     return scheme, cases[kept]
+
+
+def _moved_first(cases: Floats, variable: Variable) -> Floats:
+    return np.append(cases[variable.usual_place], np.delete(cases, variable.usual_place))
 
 
 def _require_terms(terms: Sequence[Term], left_out: Mapping[str, str], spec: Spec) -> None:

@@ -41,7 +41,7 @@ class Design:
 
     dataset: Dataset
     spec: Spec
-    """As `resolve` gives it."""
+    """As `resolve` gives it, with `reference` by the names of columns and levels."""
     response: Variable
     terms: tuple[Term, ...]
     segments: tuple[str, ...]
@@ -62,6 +62,11 @@ class Design:
     @property
     def is_segment(self) -> bool:
         return self._coder.segment is not None
+
+    @property
+    def broken_segments(self) -> list[str]:
+        """Those whose rows are left out because their data look broken."""
+        return [self.segments[position] for position in self._coder.eligibility.broken]
 
     def with_schemes(self, changed: Mapping[str, Scheme]) -> "Design":
         """The same rows, with these predictors coded in another way."""

@@ -30,6 +30,8 @@ class Eligibility:
     cluster: Scheme | None = None
     by: Scheme | None = None
     strata: Scheme | None = None
+    broken: tuple[int, ...] = ()
+    """The segments whose data look broken."""
 
     @property
     def columns(self) -> list[str]:
@@ -40,6 +42,8 @@ class Eligibility:
         """Each reason to drop a row, with the rows that it applies to."""
         if self.filters:
             yield "outside the filter", ~passes(self.filters, cells)
+        if self.by and self.broken:
+            yield "the segment's data look broken", np.isin(self.by.score_in(cells), self.broken)
         if self.weights:
             weights = self.weights.score_in(cells)
             yield "the weight is missing", np.isnan(weights)

@@ -16,6 +16,7 @@ from regreport.data.terms import Finding, Variable, mentions
 from regreport.errors import DataError
 
 POOLED = "Rare categories"
+JOINED = " or other"
 SMALL_SEGMENT = "the segment is too small to report"
 _ADVICE = "If these data expose nobody, lower the report's option min_base."
 
@@ -92,11 +93,12 @@ def _pooled(scheme: Scheme, census: Census) -> Scheme | None:
         return None
     else:
         host = max(range(len(common)), key=lambda place: bases[common[place]].cases)
-        names[host] += " or other"
+        names[host] += JOINED
     places = dict.fromkeys(rare, host) | {level: place for place, level in enumerate(common)}
+    usual_place = sum(0 < level <= variable.usual_place for level in common) if 0 in common else 0
     return replace(
         scheme,
-        variable=replace(variable, levels=tuple(names)),
+        variable=replace(variable, levels=tuple(names), usual_place=usual_place),
         scores={answer: float(places[int(old)]) for answer, old in scheme.scores.items()},
         bands={band: float(places[int(old)]) for band, old in scheme.bands.items()},
     )

@@ -65,38 +65,44 @@ def find(
         )
 
 
-def _broken_segments(
-    blanks: np.ndarray, attrition: Attrition, segments: Sequence[str]
-) -> list[str]:
+def broken_segments(y: Variable, attrition: Attrition) -> list[int]:
+    """The positions of the segments in which the response looks broken."""
+    if y.name not in attrition.gaps:
+        return []
+    zeros = attrition.response_zeros * (not (y.scale and y.scale.binary))
+    return _mostly_blank(attrition.gaps[y.name] + zeros, attrition)
+
+
+def _mostly_blank(blanks: np.ndarray, attrition: Attrition) -> list[int]:
     asked = attrition.asked[:-1]
     judged = asked >= _SMALLEST_JUDGED_SEGMENT
     share = blanks[:-1] / np.maximum(asked, 1)
     if not (judged & (share < _SOUND)).any():
         return []
-    return [segments[i] for i in np.flatnonzero(judged & (share >= _BROKEN)).tolist()]
+    return np.flatnonzero(judged & (share >= _BROKEN)).tolist()
 
 
 def _broken_response(
     response: Entry, y: Variable, by: str, segments: Sequence[str], attrition: Attrition
 ) -> Iterator[Finding]:
-    gaps = attrition.gaps[y.name]
-    zeros = attrition.response_zeros * (not (y.scale and y.scale.binary))
-    if broken := _broken_segments(gaps + zeros, attrition, segments):
-        zero = (
-            broken != _broken_segments(gaps, attrition, segments) or 0 in response.answers.set_aside
-        )
+    if positions := broken_segments(y, attrition):
+        broken = [segments[position] for position in positions]
+        missing = _mostly_blank(attrition.gaps[y.name], attrition)
+        zero = positions != missing or 0 in response.answers.set_aside
         yield Finding(
             "broken_segment",
             "serious",
             Sentence(
                 "{y} is {blank} in nearly every row of {where}, unlike elsewhere. The data there "
-                "look broken, as when columns are swapped or a question was not asked.",
+                "look broken, as when columns are swapped or a question was not asked, so those "
+                "{rows:,} rows are left out of the overall analysis.",
+                rows=int(attrition.asked[positions].sum()),
                 y=y.mention,
                 blank="0 or missing" if zero else "missing",
                 where=Several(broken, 12),
             ),
             (y.name, by),
-            "Check those rows, or leave them out with the option where.",
+            "Check those rows. If they are sound, an analysis without the option by uses them.",
             tuple(broken),
         )
 
@@ -106,10 +112,8 @@ def _unasked_predictors(
 ) -> Iterator[Finding]:
     alike: dict[tuple[str, ...], list[Variable]] = {}
     for name, variable in variables.items():
-        if name in attrition.gaps and (
-            broken := _broken_segments(attrition.gaps[name], attrition, segments)
-        ):
-            alike.setdefault(tuple(broken), []).append(variable)
+        if name in attrition.gaps and (blank := _mostly_blank(attrition.gaps[name], attrition)):
+            alike.setdefault(tuple(segments[place] for place in blank), []).append(variable)
     for where, unasked in alike.items():
         yield Finding(
             "segment_gaps",

@@ -3,7 +3,15 @@
 from regreport.document.blocks import Block, Heading, Table
 from regreport.document.language.bases import is_discounted, scope
 from regreport.document.language.naming import clip, column_label, names_of
-from regreport.document.language.wording import amount, capital, count, quoted, sentences, series
+from regreport.document.language.wording import (
+    agree,
+    amount,
+    capital,
+    count,
+    quoted,
+    sentences,
+    series,
+)
 from regreport.document.parts import (
     Headings,
     TableColumn,
@@ -80,6 +88,9 @@ def _design(result: Audit) -> str:
         spec.cluster is not None
         and f"The rows fall in {sampling.clusters:,} clusters by "
         f"{quoted(column_label(problem, spec.cluster))}.",
+        sampling.strata is not None
+        and f"The sample is stratified by {quoted(column_label(problem, spec.strata or ''))}, "
+        f"with {len(sampling.strata):,} {agree(len(sampling.strata), 'stratum', 'strata')} here.",
         sampling.imputed and f"Missing answers were imputed {sampling.imputations} times.",
         is_discounted(problem)
         and f"The {sampling.cases:,} cases are worth {result.effective_n:,.0f} independent, "

@@ -43,7 +43,10 @@ FORMULAS = (
     "Schwarz’s SBC = n ln(SSE/n) + k ln n.",
 )
 RUBIN = "Rubin, D. B. (1987). *Multiple Imputation for Nonresponse in Surveys*. Wiley."
-
+RAO = (
+    "Rao, J. N. K. and Wu, C. F. J. (1988). Resampling inference with complex survey data. "
+    "*Journal of the American Statistical Association*, 83(401), 231–241."
+)
 MACKINNON = (
     "MacKinnon, J. G. and White, H. (1985). Some heteroskedasticity-consistent covariance matrix "
     "estimators with improved finite sample properties. *Journal of Econometrics*, 29(3), 305–325."
@@ -66,7 +69,12 @@ CLASSICAL_REST = (
 def write(problem: Problem, options: ReportSpec) -> Draft:
     sampling = problem.sampling
     cited = sorted(
-        [*REFERENCES, *[RUBIN] * sampling.imputed, *ERROR_SOURCES.get(sampling.errors, [])]
+        [
+            *REFERENCES,
+            *[RUBIN] * sampling.imputed,
+            *[RAO] * bool(sampling.strata),
+            *ERROR_SOURCES.get(sampling.errors, []),
+        ]
     )
     methods = Text(content=tuple(_methods(problem, options)))
     references = Text(content=tuple(map(_reference, cited)), role="small")
@@ -126,11 +134,12 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             "Standard errors, degrees of freedom and tests are design-based. The criteria use "
             "the effective n: Kish’s, divided by the design effect of any clustering.",
             spec.cluster is not None and "Resamples and folds take whole clusters.",
-            spec.errors == "robust" and "They are robust to uneven spread already.",
+            spec.errors == "robust" and "The errors are robust to uneven spread already.",
             spec.errors == "newey_west"
-            and "They stand in place of the Newey-West errors that were asked for, and do not "
-            "allow for time order except within a cluster.",
+            and "The errors stand in place of the Newey-West errors that were asked for, and do "
+            "not allow for time order except within a cluster.",
         )
+    yield from _strata(problem)
     if problem.sampling.imputed:
         yield point(
             "Missing answers.",
@@ -138,6 +147,22 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             "answers are missing at random given the others. Coefficients are pooled by "
             "Rubin’s rules. Selection and importance use the imputations’ mean cross-product, "
             "with n reduced for the missing information.",
+        )
+
+
+def _strata(problem: Problem) -> Iterator[Paragraph]:
+    sampling = problem.sampling
+    if sampling.strata:
+        unit = "cluster" if sampling.clusters else "case"
+        yield point(
+            "Strata.",
+            f"Errors come from the variation between {unit}s within each stratum, so the design "
+            f"has {sampling.df:,} degrees of freedom: the {unit}s less the strata.",
+            sampling.strata.singletons > 0
+            and f"A stratum’s only {unit} is centred on the overall mean, which is conservative.",
+            problem.spec.resamples != 0
+            and "Resamples and folds are drawn within strata, with Rao and Wu’s rescaling of the "
+            "bootstrap.",
         )
 
 

@@ -10,6 +10,7 @@ from regreport.data.phrases import Mention, Sentence
 from regreport.data.terms import Finding, Ledger
 from regreport.errors import UndefinedError
 from regreport.result import copied, result
+from regreport.stats.inference.sampling import SamplingDesign
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
 NEAR_COPY = 0.95
@@ -17,6 +18,7 @@ CASES_PER_COLUMN = 5
 SMALL_BASE = 50
 HEAVY_WEIGHT = 10
 FEW_CLUSTER_DF = 20
+MANY_SINGLETONS = 0.1
 SEVERITIES = ("serious", "warning", "note")
 
 
@@ -105,11 +107,26 @@ def _base_findings(problem: Problem) -> Iterator[Finding]:
             f"The weights are extreme: the largest is {heaviest:.1f} times the average, and the "
             f"{cases:,} rows count as {kish:,.0f}. A few respondents can move the results.",
         )
-    if sampling.clusters is not None and sampling.clusters - columns < FEW_CLUSTER_DF:
-        testable = sampling.clusters > columns + 1
+    yield from _design_findings(sampling, columns)
+
+
+def _design_findings(sampling: SamplingDesign, columns: int) -> Iterator[Finding]:
+    strata, unit = sampling.strata, "cluster" if sampling.clusters else "case"
+    if strata and strata.singletons:
+        yield Finding(
+            "singleton_strata",
+            "warning" if strata.singletons > MANY_SINGLETONS * len(strata) else "note",
+            f"In {strata.singletons:,} of the {len(strata):,} strata there is only one {unit}. "
+            f"Such a {unit} is compared with the whole sample, so standard errors are on the "
+            "high side.",
+            advice="To avoid that, merge each such stratum with a similar one in the data.",
+        )
+    if (sampling.clusters or strata) and sampling.error_df(columns) < FEW_CLUSTER_DF:
+        testable = sampling.error_df(columns + 1) > 0
+        within = f" in {len(strata):,} strata" if strata and len(strata) > 1 else ""
         yield Finding(
             "few_clusters",
             "warning" if testable else "serious",
-            f"There are only {sampling.clusters} clusters for {columns + 1} parameters, so "
+            f"There are only {sampling.units:,} {unit}s{within} for {columns + 1} parameters, so "
             + ("p-values and intervals are rough." if testable else "the model cannot be tested."),
         )

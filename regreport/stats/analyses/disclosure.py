@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from regreport.data.design.disclosure import protected
+from regreport.data.design.disclosure import JOINED, protected
 from regreport.data.design.stray_answers import StrayAnswers
+from regreport.data.names import match_names
 from regreport.spec import Spec
 from regreport.stats.analyses.audit import Audit, audit_of
 from regreport.stats.prepare.reduction import reduce
@@ -35,9 +36,25 @@ def public_audit(problem: Problem, min_base: int) -> Audit:
 
 
 def public_spec(problem: Problem, spec: Spec) -> Spec:
-    """Without the stray entries that `missing_codes` and `recode` list."""
+    """Without the stray entries that `missing_codes` and `recode` list, or a rare `reference`."""
     strays = _strays(problem, spec.report.min_base)
-    return spec if strays is None else strays.out_of_spec(spec)
+    if strays is None:
+        return spec
+    reference = {
+        pattern: typed
+        for pattern, typed in spec.reference.items()
+        if _reference_is_shown(problem, pattern) and (typed not in strays or "*" in typed)
+    }
+    return strays.out_of_spec(spec.model_copy(update={"reference": reference}))
+
+
+def _reference_is_shown(problem: Problem, pattern: str) -> bool:
+    """Whether the report names the level that was chosen for each of these columns."""
+    shown = {own.name: own.levels[0] for own in problem.variables if own.levels}
+    columns = problem.require_rows("reference").design.dataset.columns
+    matched = match_names([pattern], columns, "reference")
+    chosen = [(name, level) for name, level in problem.spec.reference.items() if name in matched]
+    return bool(chosen) and all(shown.get(name) in (own, own + JOINED) for name, own in chosen)
 
 
 def _strays(problem: Problem, min_base: int) -> StrayAnswers | None:

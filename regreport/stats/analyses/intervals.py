@@ -138,7 +138,7 @@ def _small_sample_widening(problem: Problem) -> float:
     cases, units = problem.sampling.cases, problem.sampling.units
     t_critical = problem.confidence.t_critical
     variance = max(cases / (cases - len(problem.columns) - 1), units / (units - 1))
-    return float(np.sqrt(variance) * t_critical(units - 1) / t_critical(np.inf))
+    return float(np.sqrt(variance) * t_critical(problem.sampling.df) / t_critical(np.inf))
 
 
 def _ahead(problem: Problem, draws: Floats) -> Bools:

@@ -10,12 +10,13 @@ from regreport.result import copied, result
 from regreport.spec import Method
 from regreport.stats.analyses.limits import asked_count, comparable_spaces, require_affordable
 from regreport.stats.analyses.selection import choose_all
+from regreport.stats.inference.distributions import Confidence
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
 RELIABLE = 2 / 3
 """A method is reliable if it finds the true model exactly in at least this share of data sets."""
 MARGIN = 2.5
-"""Standard errors by which a range allows for the simulation's own error."""
+"""Standard errors by which a range allows for the simulation's own error, at 95% confidence."""
 MOST_PLANTED = 1000
 FEWEST_PLANTED = 100
 # Roughly in processor cycles.
@@ -89,7 +90,8 @@ def recovery(problem: Problem) -> Recovery:
     scenarios, planted, picked, proven = zip(*attempts, strict=True)
     true, chosen = np.concatenate(planted), np.concatenate(picked, axis=1)
     hits = (chosen == true).all(axis=2)
-    low, high = _range(hits, np.concatenate(scenarios))
+    margin = MARGIN * problem.confidence.t_critical(np.inf) / Confidence().t_critical(np.inf)
+    low, high = _range(hits, np.concatenate(scenarios), float(margin))
     columns = {
         "found": hits.mean(axis=1),
         "found_low": low,
@@ -107,13 +109,13 @@ def recovery(problem: Problem) -> Recovery:
     )
 
 
-def _range(hits: Bools, scenarios: Ints) -> tuple[Floats, Floats]:
+def _range(hits: Bools, scenarios: Ints, margin: float) -> tuple[Floats, Floats]:
     """For each method, the span of the Wilson intervals of its rates in the scenarios."""
     within = scenarios[:, None] == np.unique(scenarios)
     tries, found = within.sum(axis=0), hits.astype(float) @ within
-    centre = found + MARGIN**2 / 2
-    half = MARGIN * np.sqrt(found * (1 - found / tries) + MARGIN**2 / 4)
-    low, high = (centre - half) / (tries + MARGIN**2), (centre + half) / (tries + MARGIN**2)
+    centre = found + margin**2 / 2
+    half = margin * np.sqrt(found * (1 - found / tries) + margin**2 / 4)
+    low, high = (centre - half) / (tries + margin**2), (centre + half) / (tries + margin**2)
     return low.min(axis=1), high.max(axis=1)
 
 

@@ -64,6 +64,9 @@ def segments(problem: Problem, measure: Measure, min_base: int = 1) -> Segments:
     shares: dict[str, _Shares] = {}
     bases, skipped, findings = {}, {}, []
     for segment, rows in track("Segments", design.split(), len(design.segments)):
+        if segment in design.broken_segments:
+            skipped[segment] = "It has data that look broken."
+            continue
         if (shown := rows if min_base == 1 else protected_segment(rows, min_base)) is None:
             continue
         try:

@@ -26,6 +26,7 @@ BURN_IN = 100
 SPACING = 20
 MOST_CELLS = 20_000_000
 FEWEST_ANSWERS = 20
+MOST_STRATUM_INDICATORS = 40
 
 
 def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
@@ -65,6 +66,8 @@ def impute(rows: Rows, usable: Bools, seed: int) -> Imputations:
         return Imputations(rows, (cells[0], cells[1]), centre[None, cells[0]])
     if rows.clusters is not None:
         standard = np.vstack([standard, _cluster_levels(standard, gaps, rows.clusters)])
+    elif rows.strata is not None:
+        standard = np.vstack([standard, _stratum_levels(standard, gaps, rows.strata)])
 
     drawn = modelled[cells[0]]
     draws = np.tile(centre[cells[0]], (IMPUTATIONS, 1))
@@ -85,6 +88,23 @@ def _cluster_levels(standard: Floats, gaps: Bools, clusters: np.ndarray) -> Floa
         for part in (standard[wanted], (~gaps[wanted]).astype(float))
     )
     return sums / np.maximum(counts, 1)
+
+
+def _stratum_levels(standard: Floats, gaps: Bools, strata: np.ndarray) -> Floats:
+    """What tells the strata apart, so that imputed values are as alike in each as the others.
+
+    Where strata are few, the mean of a row's neighbours would give its own value away. So they
+    are indicators then, without whatever the complete columns already say.
+    """
+    numbers, distinct = pd.factorize(strata)
+    if len(distinct) > max(MOST_STRATUM_INDICATORS, 2 * len(standard)):
+        return _cluster_levels(standard, gaps, strata)
+    large = np.flatnonzero(np.bincount(numbers) >= FEWEST_ANSWERS)
+    indicators = (numbers == large[:, None]).astype(float)
+    known = np.vstack([standard[~gaps.any(axis=1)], np.ones(len(numbers))])
+    indicators -= np.linalg.lstsq(known.T, indicators.T)[0].T @ known
+    _, sizes, directions = np.linalg.svd(indicators, full_matrices=False)
+    return directions[sizes > 1e-6] * np.sqrt(len(numbers))
 
 
 def _prior(standard: Floats, gaps: Bools) -> tuple[float, Floats]:

@@ -1,7 +1,7 @@
 """From coded rows to a `Problem`, in one pass."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.data.design import Design
-from regreport.data.terms import Rows
+from regreport.data.terms import Rows, Variable
 from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
@@ -201,8 +201,29 @@ def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dic
         return None, {}
     set_aside = imputation.unimputable(rows, variables)
     usable = np.array([v.name not in set_aside for v in design.variables for _ in v.columns])
-    drawn = imputation.impute(rows, usable, design.spec.seed)
-    return with_curves_kept(drawn, variables, usable, design.spec.seed), set_aside
+    # The draws are made under the usual reference levels, so that `reference` changes no fit.
+    drawn = imputation.impute(_recoded(rows, variables, usual=True), usable, design.spec.seed)
+    drawn = with_curves_kept(drawn, variables, usable, design.spec.seed)
+    if any(variable.usual_place for variable in variables):
+        each = (
+            _recoded(drawn.completed(n), variables, usual=False) for n in range(len(drawn.draws))
+        )
+        drawn = Imputations(rows, drawn.cells, np.array([own.values[drawn.cells] for own in each]))
+    return drawn, set_aside
+
+
+def _recoded(rows: Rows, variables: Sequence[Variable], *, usual: bool) -> Rows:
+    """From the chosen reference levels to the usual ones, or back."""
+    if not any(variable.usual_place for variable in variables):
+        return rows
+    values, start = rows.values.copy(), 0
+    for variable in variables:
+        own = values[start : (start := start + len(variable.columns))]
+        if place := variable.usual_place:
+            order = np.insert(np.arange(1, len(own) + 1), place, 0)
+            every_level = np.vstack([1 - own.sum(axis=0), own])
+            own[:] = every_level[order if usual else order.argsort()][1:]
+    return replace(rows, values=values)
 
 
 def _check_fits_in_memory(rows: int, width: int) -> None:
