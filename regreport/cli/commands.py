@@ -21,7 +21,7 @@ from regreport.batch.outline import Outline
 from regreport.cli.exits import Exit, say
 from regreport.cli.flags import Command, flags_of, options_from
 from regreport.cli.last_run import after_last_run
-from regreport.cli.messages import explain, warn
+from regreport.cli.messages import explain, warn, with_flags
 from regreport.data.phrases import counted
 from regreport.errors import AmbiguousDataError, DataError, SpecError
 from regreport.files import check_writable, expanded, protect
@@ -140,7 +140,7 @@ def render(
                 if baseline:
                     good = Outline.of_baseline(baseline, spec)
                     warn(compare(good, Outline.of(analysis), strict=strict))
-                warn(audit_warnings(analysis, strict=strict))
+                warn(with_flags(audit_warnings(analysis, strict=strict), analysis.audit().findings))
                 analysis.report().save(*outputs)
             _announce(outputs)
     except AmbiguousDataError as error:

@@ -7,6 +7,7 @@ import tomli_w
 
 from regreport.cli.exits import say
 from regreport.cli.flags import as_flags
+from regreport.data.terms import Finding
 from regreport.errors import AmbiguousDataError, Choice
 from regreport.spec import Spec
 
@@ -14,6 +15,12 @@ from regreport.spec import Spec
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
         say(f"Warning: {warning}", err=True)
+
+
+def with_flags(warnings: Iterable[str], findings: Iterable[Finding]) -> list[str]:
+    """The warnings, each with the flags that deal with it if its finding has any."""
+    flags = {str(own): f" As flags: {as_flags(own.options)}" for own in findings if own.options}
+    return [warning + flags.get(warning, "") for warning in warnings]
 
 
 def explain(error: Exception, spec_file: Spec | None) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from itertools import takewhile
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -28,6 +29,7 @@ _FORMATS = [
         rf"{_NAME}(?:{_GAP}{_YEAR})?",
         rf"{_YEAR}{_GAP}{_NAME}",
         r"(?P<part>\d\d?)[-/.](?P<year>\d{4})",
+        r"(?P<year>\d{4})[-/. ]?[qhmw](?P<part>\d\d?)",
         rf"{_DAY}{_GAP}{_NAME}{_GAP}{_YEAR}",
         rf"{_NAME} {_DAY},? {_YEAR}",
         rf"(?P<part>0?[1-9]|1[0-2])/{_DAY}/{_YEAR}",
@@ -49,6 +51,15 @@ def natural_order(labels: Mapping[Key, str]) -> list[Key]:
 def are_periods(labels: Collection[str]) -> bool:
     """Whether all are periods of one form, such as "Q1 2025" or "March"."""
     return any(all(_time(form, label.casefold()) for label in labels) for form in _FORMATS)
+
+
+def in_time_order(labels: Collection[str]) -> list[float] | None:
+    """A number for each period that rises with time, or None unless all are periods."""
+    for pattern in _FORMATS:
+        times = list(takewhile(bool, (_time(pattern, label.casefold()) for label in labels)))
+        if len(times) == len(labels):
+            return [(year * 100 + part) * 100.0 + day for year, part, day in filter(None, times)]
+    return None
 
 
 def _time(pattern: re.Pattern[str], text: str) -> tuple[int, int, int] | None:

@@ -398,22 +398,3 @@ def test_sizes_that_would_overflow_are_refused(scales, options, words):
     scaled = frame.assign(**{name: frame[name] * scale for name, scale in scales.items()})
     with pytest.raises(DataError, match=words):
         design_of(scaled, weights="w", **options)
-
-
-@pytest.mark.parametrize(
-    ("personal", "options", "expected"),
-    [
-        (1, {}, True),
-        (0, {}, False),  # numbers that start afresh in each wave
-        (1, {"cluster": "RespondentID"}, False),
-        (1, {"where": {"brand": [0]}}, False),
-        (1, {"include": "RespondentID", "categorical": "RespondentID"}, False),
-    ],
-)
-def test_stacked_respondents_are_noticed(personal, options, expected):
-    rng = np.random.default_rng(1)
-    people, brand = np.divmod(np.arange(400), 4)
-    y = personal * rng.normal(size=100)[people] + rng.normal(size=400)
-    frame = pd.DataFrame({"RespondentID": people, "brand": brand, "x": rng.random(400), "y": y})
-    findings = design_of(frame, predictors=["x"], **options).ledger.findings
-    assert any("400 rows come from 100 respondents" in str(each) for each in findings) == expected

@@ -90,7 +90,6 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
             *(parent.findings if parent else ()),
             *integrity.repeated_rows(dataset, list(answers.values()), spec),
             *integrity.misplaced_row_numbers([entries[name] for name in variables], weights, spec),
-            *integrity.stacked_respondents(dataset, eligibility, entries, attrition.usable),
             *findings.find(codebook, variables, segments, attrition),
             *findings.find_left_out(missed, left_out),
         ),

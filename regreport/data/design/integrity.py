@@ -1,32 +1,21 @@
 """Signs that a file was put together wrongly: repeats, and row numbers out of place."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
-from regreport.arrays import Floats, Ints
-from regreport.data import vocabulary
+from regreport.arrays import Ints
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.entry import Entry, is_survey
-from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset
-from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.phrases import Sentence
-from regreport.data.terms import Finding, Rows, Variable
-from regreport.errors import AmbiguousDataError
+from regreport.data.terms import Finding, Variable
 from regreport.spec import Spec
 
 _FEWEST_COUNTS = 5
 _FEWEST_DISTINCT_ROWS = 20
-_MOST_STACKED_ROWS = 1_000_000
-_ALIKE_BY_CHANCE = 1e-4
 
 
 def repeated_rows(dataset: Dataset, columns: Sequence[Answers], spec: Spec) -> Iterator[Finding]:
@@ -80,47 +69,3 @@ def misplaced_row_numbers(
                 (column.name,),
                 "If it is meant, name it in the option numeric.",
             )
-
-
-def stacked_respondents(
-    dataset: Dataset, eligibility: Eligibility, modelled: Collection[str], rows: int
-) -> Iterator[Finding]:
-    """Several rows for each respondent, and no `cluster` to say so.
-
-    Numbers may start afresh in each wave, so the rows of one number must also answer alike. A
-    key that is `modelled` has been allowed for.
-    """
-    key = next((name for name in dataset.columns if vocabulary.name_kind(name) == "person"), None)
-    if key is None or key in modelled or eligibility.cluster:
-        return
-    if dataset.remote or rows > _MOST_STACKED_ROWS:
-        return
-    by_key = replace(eligibility, cluster=Scheme(Variable(key, key)), strata=None)
-    coder = Coder(by_key, (), frozenset(), True)
-    blocks: list[Rows] = []
-    with suppress(AmbiguousDataError):  # a column that is not in use raises no question
-        work = partial(coder.run, replace)
-        blocks = [*chain(*dataset.map("Looking for repeated respondents", coder.columns, work))]
-    if not blocks:
-        return
-    keyed = Rows.joined(blocks)
-    people, keys = pd.factorize(keyed.clusters)
-    if _FEWEST_DISTINCT_ROWS <= len(keys) <= len(people) / 1.2 and _alike(keyed.values[0], people):
-        yield Finding(
-            "stacked_respondents",
-            "warning",
-            f"The {len(people):,} rows come from {len(keys):,} respondents. They were treated as "
-            "independent, so the results look more certain than they are.",
-            (key,),
-            f"Set cluster={key!r}.",
-        )
-
-
-def _alike(response: Floats, groups: Ints) -> bool:
-    """By a one-way analysis of variance."""
-    sizes = np.bincount(groups)
-    means = (np.bincount(groups, response) / sizes)[groups]
-    df = len(sizes) - 1, len(groups) - len(sizes)
-    with np.errstate(all="ignore"):
-        f = means.var() / df[0] / ((response - means).var() / df[1])
-    return bool(fdtrc(*df, f) < _ALIKE_BY_CHANCE)

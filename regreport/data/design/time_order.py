@@ -33,9 +33,9 @@ def time_order(design: Design) -> TimeOrder:
     top = next(dataset.map("Looking for dates", list(dataset.columns), _top))
     kinds = top.dtypes.to_dict()
     for name in dataset.columns:
-        if kinds[name].kind in "fiub" or _dates(top[name].dropna()) is None:
+        if kinds[name].kind in "fiub" or as_dates(top[name].dropna()) is None:
             continue
-        dates = _dates(design.column(name))
+        dates = as_dates(design.column(name))
         if dates is not None and dates.nunique() > 1:
             dates = dates.ffill().bfill()
             ordered = dates.is_monotonic_increasing
@@ -47,7 +47,7 @@ def _top(block: pd.DataFrame) -> pd.DataFrame:
     return block.head(GLANCE)
 
 
-def _dates(column: pd.Series) -> pd.Series | None:
+def as_dates(column: pd.Series) -> pd.Series | None:
     """None unless nearly all the cells are dates."""
     if pd.api.types.is_numeric_dtype(column) or not column.notna().any():
         return None

@@ -3,6 +3,7 @@
 from regreport.data.design.stray_answers import recoded_as
 from regreport.document.language.naming import column_label, names_of
 from regreport.document.language.wording import series
+from regreport.stats.analyses.checks.outcome import respondents
 from regreport.stats.problem import Problem
 
 
@@ -12,7 +13,9 @@ def base(problem: Problem) -> str:
     if problem.source is None:
         return f"Base: the correlations among {sampling.cases:,} cases."
     parts = [f"{sampling.cases:,} cases"]
-    if sampling.clusters is not None:
+    if people := respondents(problem):
+        parts[0] = f"{sampling.cases:,} rows from {people:,} respondents"
+    elif sampling.clusters is not None:
         parts[0] += f" in {sampling.clusters:,} clusters"
     if kind := sampling.weight_kind:
         parts.append(f"from {sampling.rows:,} rows" if kind == "frequency" else "weighted")

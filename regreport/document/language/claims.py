@@ -8,10 +8,11 @@ from regreport.document.language.naming import names_of
 from regreport.document.parts import finite
 from regreport.errors import UndefinedError
 from regreport.spec import Measure, ReportSpec
+from regreport.stats.analyses.checks.outcome import Checks, checks
 from regreport.stats.analyses.claim_tests import (
     OverallTest,
+    checked_test,
     importance_to_report,
-    overall_test,
     tested_drivers,
 )
 from regreport.stats.analyses.importance import Importance, leading_measure
@@ -30,7 +31,7 @@ class Driver:
     tier: int | None
     best_rank: int | None
     clear: bool
-    """Whether it passes its Holm-corrected test in the full model. Intervals play no part."""
+    """Whether it passes its Holm-corrected test in the full model, and the checks."""
     direction: int
     """1 or -1 as the scales' labels read, or 0 if it has none."""
 
@@ -60,6 +61,10 @@ class Claims:
     @property
     def problem(self) -> Problem:
         return self.result.problem
+
+    @property
+    def checks(self) -> Checks:
+        return checks(self.problem)
 
     @property
     def resampled(self) -> bool:
@@ -103,6 +108,9 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
     problem, column = result.problem, f"{measure}_share"
     frame, leaders = tested_drivers(result, measure)
     terms = dict(zip(problem.names, problem.terms, strict=True))
+    curves = checks(problem).curves
+    # The slope of a line through a curve that turns says nothing of its direction.
+    turning = curves.turning if curves else ()
     drivers = {
         name: Driver(
             term=terms[name],
@@ -112,12 +120,14 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
             tier=row.get("tier"),
             best_rank=row.get("rank_low"),
             clear=row["clear"],
-            direction=_SIGNS[row["direction"]] * _label_sign(terms[name], problem),
+            direction=_SIGNS[row["direction"]]
+            * _label_sign(terms[name], problem)
+            * (name not in turning),
         )
         for name, row in frame.to_dict("index").items()
     }
     ahead = tuple(drivers[name] for name in leaders)
-    return Claims(result, measure, overall_test(problem), tuple(drivers.values()), ahead)
+    return Claims(result, measure, checked_test(problem), tuple(drivers.values()), ahead)
 
 
 def _label_sign(term: Term, problem: Problem) -> int:

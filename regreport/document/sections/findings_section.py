@@ -29,19 +29,30 @@ from regreport.document.language.wording import (
 )
 from regreport.document.parts import key_figure, point, remarks, small, text, warnings
 from regreport.document.sections import Draft
+from regreport.document.sections.caveats import (
+    ALLOWANCES,
+    FINDING_KINDS,
+    both_shares,
+    curve_figures,
+)
 from regreport.document.sections.effect_plots import curve_sentences
 from regreport.document.sections.ranking import headline, ranking_figure
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.audit import audit
-from regreport.stats.analyses.claim_tests import is_overfitted
+from regreport.stats.analyses.checks.outcome import respondents
+from regreport.stats.analyses.claim_tests import is_overfitted, widest_clear_gap
 from regreport.stats.analyses.fit import fit
 from regreport.stats.problem import Problem
 
 MOST_WARNINGS = 5
 LOW_R2 = 0.1
-COMMON_LEVEL = 0.05
 MOST_UNCLEAR = 4
+LEADING_SHARES = {
+    "influence": "Largest share, unusual cases aside",
+    "curve": "Largest share, as a curve",
+    "segments": "Largest share within groups",
+}
 CAUTION = (
     "These are associations in the data. They suggest where to look, and do not prove that "
     "changing a driver would change the result."
@@ -55,6 +66,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         return _unranked(problem, error.reason)
     if not claims.test.testable:
         return _unranked(problem, "The design leaves too little information to test the model.")
+    if claims.checks.overturn:
+        return _overturned(claims)
     blocks: list[Block] = [
         text(_summary(claims) if claims.test.passes else _nothing_found(claims), role="lead"),
         KeyFigures(items=(*_key_figures(claims), _base_figure(problem))),
@@ -66,11 +79,40 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
             "this size. The appendix has the full tables, whose shares and selected models may "
             "reflect nothing but chance."
         )
-        return Draft(headline(claims), [*blocks, text(advice), small(base(problem))])
+        return Draft(
+            headline(claims), [*blocks, *curve_figures(claims), text(advice), small(base(problem))]
+        )
     single = len(claims.drivers) == 1
     chart = [] if single else [ranking_figure(claims, _concentration(claims))]
-    ending = [*remarks(_points(claims)), small(CAUTION, single and base(problem))]
-    return Draft(headline(claims), [*blocks, *chart, *ending])
+    ending = [*remarks(_points(claims, options)), small(CAUTION, single and base(problem))]
+    return Draft(headline(claims), [*blocks, *chart, *curve_figures(claims), *ending])
+
+
+def _overturned(claims: Claims) -> Draft:
+    """The check's finding opens the page, and both sets of shares take the ranking's place."""
+    problem, overturn, shift = claims.problem, claims.checks.overturn, claims.checks.shift
+    assert overturn is not None and shift is not None
+    found = next(f for f in audit(problem).findings if f.kind == FINDING_KINDS[overturn])
+    figures, names = [_base_figure(problem)], names_of(problem)
+    if shift.leader and len(shift.after) > 1:
+        share, label = shift.after[shift.leader], LEADING_SHARES[overturn]
+        figures.insert(0, key_figure(label, share, "percent", names.short[shift.leader]))
+    if overturn == "segments":
+        figures.insert(0, _key_figures(claims)[0])
+    else:
+        r2 = fit(shift.refit, shift.refit.names, True).criteria["r2"]
+        label = f"{capital(problem.model.explained)} explained"
+        detail = f"{percent(claims.test.r2)} in the appendix’s tables"
+        figures.insert(0, key_figure(label, r2, "percent", detail))
+    exhibits = [*curve_figures(claims), *both_shares(claims)][:: 1 if overturn == "curve" else -1]
+    blocks = [
+        text(names.said(found), role="lead"),
+        KeyFigures(items=tuple(figures)),
+        *_warnings(problem, said=found.text),
+        *exhibits,
+        small(CAUTION, not exhibits and base(problem)),
+    ]
+    return Draft(headline(claims), blocks)
 
 
 def _unranked(problem: Problem, reason: str) -> Draft:
@@ -125,6 +167,8 @@ def _lead_sentence(claims: Claims) -> str:
     names, (first, second, *rest) = names_of(claims.problem), claims.drivers
     has = f"{names.quote(first.name)} has the largest share of that, {percent(first.share)}"
     runner_up, rivals = f"{names.quote(second.name)} ({percent(second.share)})", claims.rivals
+    if threat := claims.checks.verdict.doubted.get(first.name):
+        return f"{has}, but has no clear link once {ALLOWANCES[threat]}."
     if claims.leaders == (first,):
         return f"{has}, and is reliably ahead of {runner_up}{' and the rest' if rest else ''}."
     if rivals in ((), (second,)) and percent(first.share) == percent(second.share):
@@ -147,10 +191,12 @@ def _nothing_found(claims: Claims) -> str:
     explained = f"the {problem.model.explained} in {names.response}"
     who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'predictor')}"
     opening = f"after allowing for {_allowing_for(problem)}, " if problem.forced.any() else ""
+    failed = claims.checks.verdict.failed
+    once = f" once {ALLOWANCES[failed]}" if failed else ""
     return (
         f"{capital(opening + who)} {agree(total, 'accounts', 'together account')} for "
         f"{percent(test.added_r2)} of {explained}, which chance alone could "
-        f"give ({p_value(test.p)})."
+        f"give{once} ({p_value(test.p)})."
         + agree(total, "", " A ranking would not be reliable, so none is shown.")
     )
 
@@ -180,6 +226,13 @@ def _base_figure(problem: Problem) -> KeyFigure:
         details.append(f"{rows}{checked.rows_read:,} rows read")
     if is_discounted(problem):
         details.append(unbroken(f"effective base {problem.n:,.0f}"))
+    if people := respondents(problem):
+        if checked.rows_used == cases:
+            of = f" of {checked.rows_read:,} read" * (cases < checked.rows_read)
+            details = [f"{cases:,} rows{of}", *details[bool(of) :]]
+        return key_figure("Respondents", people, "count", "; ".join(details))
+    if problem.sampling.clusters not in (None, cases):
+        details.insert(0, f"in {problem.sampling.clusters:,} clusters")
     whole = "from a correlation matrix" if problem.source is None else "no row left out"
     return key_figure("Cases analysed", cases, "count", "; ".join(details) or whole)
 
@@ -203,13 +256,15 @@ def _concentration(claims: Claims) -> str:
     return f"{who} {percent(held)} of what is explained"
 
 
-def _points(claims: Claims) -> list[Paragraph]:
+def _points(claims: Claims, options: ReportSpec) -> list[Paragraph]:
     problem, names, clear = claims.problem, names_of(claims.problem), claims.clear
     total, points = len(claims.drivers), []
     if sized := next((d for d in clear if d.direction and len(d.term.columns) == 1), None):
         points.append(point("Size of the link.", _held_equal(problem, _size(problem, sized))))
     grouped = (
-        _widest_gap(problem, d) for d in clear if d.categorical and len(d.term.variables) == 1
+        _widest_gap(problem, d, options.min_base)
+        for d in clear
+        if d.categorical and len(d.term.variables) == 1
     )
     if gap := next(filter(None, grouped), None):
         points.append(point("Categories.", _held_equal(problem, gap)))
@@ -220,24 +275,25 @@ def _points(claims: Claims) -> list[Paragraph]:
         points.append(point("Negative links.", f"{who} {verb} with {result} on {names.response}."))
     if curves := curve_sentences(problem, [driver.term for driver in clear]):
         points.append(point("Curved links.", *curves))
-    if mixed := [d.name for d in clear if not (d.direction or d.categorical or d.curved)]:
+    bent = claims.checks.curves.terms if claims.checks.curves else ()
+    unsigned = [d.name for d in clear if not (d.direction or d.categorical or d.curved)]
+    if mixed := [name for name in unsigned if name not in bent]:
         grouped_only = all(name in problem.spec.groups for name in mixed)
         signs = "mixed signs" if grouped_only else "a sign that depends on what else is allowed for"
         has = f"{agree(mixed, 'has', 'each have')} a clear link, but with {signs}."
         points.append(point("No one direction.", names.listed(mixed, 4), has))
-    if len(clear) < total:
+    if unclear := [d.name for d in claims.drivers if not d.clear and d.name not in bent]:
         overlap = "A driver can hold a share just by moving with others that matter."
-        points.append(point("Not established.", _unclear(claims), overlap))
+        points.append(point("Not established.", _unclear(claims, unclear), overlap))
     if total > 1 and not claims.resampled:
         untested = "The order has not been tested, so small gaps may be chance."
         points.append(point("No intervals.", why_no_intervals(problem), untested))
-    return points or [point("Categories.", "The appendix gives the coefficient of each one.")]
+    return points or [point("Coefficients.", "The appendix gives each one.")]
 
 
-def _unclear(claims: Claims) -> str:
-    unclear = [driver.name for driver in claims.drivers if not driver.clear]
+def _unclear(claims: Claims, unclear: list[str]) -> str:
     total, verb = len(claims.drivers), agree(unclear, "shows", "show")
-    if not claims.clear:
+    if len(unclear) == total:
         subject = f"{capital(portion(0, total, 'driver'))} shows a"
     elif len(unclear) <= MOST_UNCLEAR:
         subject = f"{names_of(claims.problem).listed(unclear)} {verb} no"
@@ -266,19 +322,16 @@ def _size(problem: Problem, driver: Driver) -> str:
     )
 
 
-def _widest_gap(problem: Problem, driver: Driver) -> str | None:
-    """Rare categories are passed over: they are extreme by chance."""
+def _widest_gap(problem: Problem, driver: Driver, min_base: int) -> str | None:
     names, variable = names_of(problem), driver.term.variables[0]
-    estimates = fit(problem, problem.names, True).table["estimate"][list(variable.columns)]
-    sizes = problem.model.moments().means[problem.columns_of([driver.name])]
-    levels = zip([0.0, *estimates], variable.levels, [1 - sizes.sum(), *sizes], strict=True)
-    common = sorted((estimate, level) for estimate, level, size in levels if size >= COMMON_LEVEL)
-    if len(common) < 2:
+    if (gap := widest_clear_gap(problem, variable, min_base)) is None:
         return None
-    (low, worst), *_, (high, best) = common[:: leaning(problem.response.scale)]
-    which = "its categories" if len(common) == len(variable.levels) else "its common categories"
+    side = leaning(problem.response.scale)
+    worst, best = (gap.lower, gap.higher)[::side]
+    which = "its categories" if gap.compared == len(variable.levels) else "its common categories"
+    widest = f", the widest {'' if gap.widest else 'clear '}gap between {which}"
     return (
         f"{quoted(clip(best))} rather than {quoted(clip(worst))} on {names.quote(driver.name)} "
-        f"goes with {movement(problem.response, high - low, names)}"
-        + (f", the widest gap between {which}" if len(variable.levels) > 2 else "")
+        f"goes with {movement(problem.response, side * gap.size, names)}"
+        + (widest if len(variable.levels) > 2 else "")
     )

@@ -31,6 +31,7 @@ from regreport.document.parts import (
 from regreport.document.sections import Draft
 from regreport.document.sections.ranking import headline, ranking_figure, sampling_note
 from regreport.spec import ReportSpec
+from regreport.stats.analyses.checks.retests import Threat
 from regreport.stats.analyses.importance import ranks
 from regreport.stats.analyses.intervals import Intervals
 from regreport.stats.problem import Problem
@@ -42,6 +43,12 @@ MEASURE_COLUMNS: Headings = {
     "kruskal": ("Kruskal weight", "decimal4"),
     "lmg": ("LMG", "decimal4"),
     "lmg_share": ("LMG share", "percent1"),
+}
+RETESTS: dict[Threat, str] = {
+    "uneven_spread": "p with robust errors (HC3)",
+    "nesting": "p with clustered errors",
+    "time_order": "p allowing for time order",
+    "influence": "p without the unusual cases",
 }
 NOTABLE_GAP = 2
 TOP_RANKS = 10
@@ -59,6 +66,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 def _first_place(claims: Claims, frame: pd.DataFrame) -> str:
     """The front page ranks by one measure; this says whether the others bear it out."""
+    if claims.checks.overturn in ("influence", "curve"):
+        return "These are the shares of the model as fitted, which the key findings overturn"
     if not claims.test.passes:
         return "These shares may reflect nothing but chance"
     names = names_of(claims.problem)
@@ -158,7 +167,25 @@ def _tables(claims: Claims, frame: pd.DataFrame) -> list[Table]:
     tables = [table(f"Measures of importance{claims.sampled}", columns, note=note)]
     if claims.test.passes and len(frame) > 1:
         tables.append(_ranks(claims, frame, terms))
-    return tables
+    return tables + _retested(claims)
+
+
+def _retested(claims: Claims) -> list[Table]:
+    """Both tests of each term on which they disagree."""
+    problem, verdict = claims.problem, claims.checks.verdict
+    doubted = [driver.name for driver in claims.drivers if driver.name in verdict.doubted]
+    if not doubted:
+        return []
+    columns = [
+        TableColumn("Term", names_of(problem).of(doubted)),
+        TableColumn("p", claims.result.table["p"][doubted], "p"),
+        *(TableColumn(RETESTS[threat], p[doubted], "p") for threat, p in verdict.retested.items()),
+    ]
+    note = (
+        "Each p is from the full model, uncorrected. A link is clear only if it passes every test "
+        "after Holm’s correction."
+    )
+    return [table("Links that do not survive a check", columns, note=note)]
 
 
 def _ranks(claims: Claims, frame: pd.DataFrame, terms: TableColumn) -> Table:

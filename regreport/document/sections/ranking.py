@@ -19,6 +19,7 @@ from regreport.document.language.wording import (
     series,
 )
 from regreport.document.parts import MOST_CHARTED
+from regreport.document.sections.caveats import ALLOWANCES, overturned_headline
 
 MOST_NAMED = 3
 LONGEST_HEADLINE = 130
@@ -35,14 +36,25 @@ def _headline(claims: Claims, of: str) -> str:
     further = "further " if claims.problem.forced.any() else ""
     if not claims.test.testable:
         return f"The drivers{of} cannot be tested"
+    if claims.checks.overturn:
+        return overturned_headline(claims, of)
+    verdict = claims.checks.verdict
+    if verdict.failed:
+        return f"No {further}driver{of} was found once {ALLOWANCES[verdict.failed]}"
     if not claims.test.passes:
         return f"No {further}driver{of} was found in these data"
+    if threat := verdict.doubted.get(first.name):
+        if not claims.clear:
+            return f"No single {further}driver{of} stands out once {ALLOWANCES[threat]}"
+        best = names.quote(claims.clear[0].name)
+        return f"{best} leads the {further}drivers{of} that hold up once {ALLOWANCES[threat]}"
     top = names.quote(first.name)
     if len(claims.drivers) == 1:
         part = f"{'a further ' if further else ''}{percent(claims.test.added_r2)}"
         explained = claims.problem.model.explained
         return f"{top} accounts for {part} of the {explained}{of.replace(' of ', ' in ', 1)}"
-    if 0 < len(claims.leaders) <= MOST_NAMED:
+    undoubted = not any(driver.name in verdict.doubted for driver in claims.leaders)
+    if 0 < len(claims.leaders) <= MOST_NAMED and undoubted:
         leaders = claims.leaders
         who = names.listed(driver.name for driver in leaders)
         if len(leaders) > 1 and len(who) > LONGEST_HEADLINE - 30:

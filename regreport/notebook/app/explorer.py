@@ -183,7 +183,7 @@ class Explorer(widgets.VBox):
     def _open_audit(self) -> None:
         self.tab.value = tabs.DataTab.title
         self._open_tab(self.tab.value)
-        self.notices.offer_settings(self.warning_count.advice)
+        self.notices.offer_settings(self.warning_count.advice, self.warning_count.remedies)
 
     def _changed(self) -> None:
         self.warning_count.outdate()

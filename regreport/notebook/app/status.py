@@ -1,11 +1,13 @@
 """What the app tells the user: progress, mistakes, and questions about the data."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import ipywidgets as widgets
 
+from regreport.data.terms import Finding
 from regreport.document.language.wording import count
 from regreport.errors import Choice, Question
 from regreport.notebook.app.option_schema import choices, in_words, schemas_of, title_of
@@ -52,10 +54,12 @@ class WarningCount:
     def __init__(self, ui: WidgetFactory, clicked: Callable[[], None]) -> None:
         self.widget = ui.button("", clicked, "rra-warning-count rra-hidden")
         self.advice = ""
+        self.remedies: list[Choice] = []
 
     def set(self, audit: Audit) -> None:
         texts = [own.text for own in audit.findings if own.severity != "note"]
-        self.advice = " ".join(own.advice for own in audit.findings)
+        self.advice = " ".join(own.advice for own in audit.findings if not own.options)
+        self.remedies = [_remedy(own) for own in audit.findings if own.options]
         with self.widget.hold_sync():
             self.widget.description = count(len(texts), "data warning").capitalize()
             self.widget.tooltip = "\n".join(texts)
@@ -90,9 +94,9 @@ class Notices:
         self.say(f"The data can be read in more than one way. Click the right reading.{more}")
         self.questions.children = [self._card(question) for question in questions[:MOST_QUESTIONS]]
 
-    def offer_settings(self, text: str) -> None:
+    def offer_settings(self, text: str, remedies: Sequence[Choice] = ()) -> None:
         """A message's advice in Python, such as missing="impute", becomes a button."""
-        advised = [
+        advised = [*remedies] + [
             Choice(f"Set {title_of(name)} to {in_words(value)}", {name: value})
             for name, value in dict.fromkeys(_SETTING.findall(text))
             if value in choices(schemas_of(Spec).get(name, {}))
@@ -117,6 +121,20 @@ class Notices:
     def _answer(self, choice: Choice) -> None:
         session = self._ui.session
         session.adopt(session.spec.merged(choice.options))
+
+
+def _remedy(finding: Finding) -> Choice:
+    """A finding's options, under the names that they have on the screen."""
+    settings = (f"{title_of(name)} to {_shown(name, to)}" for name, to in finding.options.items())
+    return Choice(f"Set {' and '.join(settings)}", finding.options)
+
+
+def _shown(option: str, value: Any) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{in_words(own)} for {name}" for name, own in value.items())
+    if isinstance(value, list):
+        return ", ".join(value)
+    return in_words(value) if value in choices(schemas_of(Spec)[option]) else value
 
 
 def _close(widget: widgets.Widget) -> None:

@@ -10,6 +10,7 @@ from regreport.data.phrases import Mention, Sentence
 from regreport.data.terms import Finding, Ledger
 from regreport.errors import UndefinedError
 from regreport.result import copied, result
+from regreport.stats.analyses.checks.outcome import check_findings
 from regreport.stats.inference.sampling import SamplingDesign
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
@@ -50,6 +51,7 @@ def audit_of(problem: Problem, ledger: Ledger | None) -> Audit:
     records = [asdict(record) for record in ledger.variables]
     table = pd.DataFrame(records).set_index("name") if records else pd.DataFrame()
     findings = [*ledger.findings, *_model_findings(problem), *_base_findings(problem)]
+    findings[:0] = check_findings(problem)
     return Audit(
         table=table,
         problem=problem,

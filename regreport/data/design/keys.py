@@ -1,0 +1,153 @@
+"""Columns that may tie rows together, in the model or not: identifiers, dates and periods."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Floats, Ints
+from regreport.data import vocabulary
+from regreport.data.coding.answers import Answers
+from regreport.data.coding.cells import parse
+from regreport.data.dataset import Outcome
+from regreport.data.design.coded import Design
+from regreport.data.design.coder import Coder, cluster_numbers
+from regreport.data.design.time_order import as_dates
+from regreport.data.ordering import in_time_order
+from regreport.data.terms import Rows
+
+MOST_POINTS = 11
+"""A column with no more values than this may be a rating."""
+MOST_PREDICTORS_TRIED = 20
+TIME_NAMES = ("t", "time", "day", "date")
+YEARS = (1800, 2200)
+
+
+def possible_identifiers(design: Design) -> list[str]:
+    """Those that the first pass did not rule out. Categories in the model are allowed for."""
+    spec, scanned = design.spec, design.codebook.scan.answers
+    modelled = {variable.name: variable for variable in design.variables}
+    unused, predictors = [], []
+    for name in design.dataset.columns:
+        answers, variable = scanned.get(name), modelled.get(name)
+        if name in (spec.response, spec.weights) or (answers and not _may_identify(answers)):
+            continue
+        if variable is None:
+            unused.append(name)
+        elif answers and not (variable.levels or variable.scale) and _has_many_values(answers):
+            predictors.append(name)
+    predictors.sort(key=lambda name: vocabulary.name_kind(name) is None)
+    return unused + predictors[:MOST_PREDICTORS_TRIED]
+
+
+def _may_identify(answers: Answers) -> bool:
+    return bool(answers.answered) and (answers.profile.whole or bool(answers.profile.texts))
+
+
+def _has_many_values(answers: Answers) -> bool:
+    return answers.many or len(answers.counts) > MOST_POINTS
+
+
+def possible_times(design: Design) -> list[str]:
+    """Columns that the first pass saw as dates or periods, and those that it did not read."""
+    scan, spec = design.codebook.scan, design.spec
+    return [
+        name
+        for name in design.dataset.columns
+        if name not in (spec.response, spec.weights)
+        and (name not in scan.answers or is_time(name, scan.sample.frame[name]))
+    ]
+
+
+def is_time(name: str, column: pd.Series) -> bool:
+    """By a glance at its first cells. Numbers need a period's name, or to count off the years."""
+    if (
+        column.dtype.kind == "M"
+        or vocabulary.name_kind(name) == "period"
+        or name.casefold() in TIME_NAMES
+    ):
+        return True
+    if column.dtype.kind in "fiu":
+        first = column.iloc[:20].to_numpy(float, na_value=np.nan)
+        return _are_years(first) and bool(np.all(np.abs(np.diff(first)) == 1))
+    first = column.dropna().iloc[:20].astype(str)
+    if first.empty or not first.str.contains(r"\d\d").all():
+        return False
+    return in_time_order(first.unique()) is not None or as_dates(first) is not None
+
+
+def _are_years(values: Floats) -> bool:
+    return bool(len(values) and YEARS[0] <= values.min() <= values.max() <= YEARS[1])
+
+
+def times_of(column: pd.Series) -> Floats:
+    """A number for each cell that rises with time, and is the same in every block; or NaN."""
+    codes, distinct = column.factorize()
+    cells = pd.Series(distinct)
+    if cells.dtype.kind != "M":
+        parsed = [parse(cell) for cell in cells]
+        if all(isinstance(cell, float) for cell in parsed):
+            return np.array([*parsed, np.nan])[codes]
+        if (periods := in_time_order([str(cell) for cell in parsed])) is not None:
+            return np.array([*periods, np.nan])[codes]
+        if (cells := as_dates(cells.astype(str))) is None:
+            return np.full(len(column), np.nan)
+    seconds = (pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return np.append(seconds, np.nan)[codes]
+
+
+def identifiers_of(column: pd.Series) -> tuple[Ints, Ints]:
+    """The positions of the cells that are filled, and their `cluster_numbers`."""
+    filled = np.flatnonzero(column.notna().to_numpy())
+    return filled, cluster_numbers(column)[filled]
+
+
+def map_with_keys(
+    design: Design, keys: Sequence[str], work: Callable[[Rows, pd.DataFrame], Outcome]
+) -> Iterator[Outcome]:
+    """As `Design.map`, and `work` also gets these columns of the same rows as they were read."""
+    coder = design._coder
+    columns = list(dict.fromkeys([*coder.columns, *keys]))
+    run = partial(_run_with_keys, coder, list(keys), work)
+    for outcomes in design.dataset.map("Checking the rows", columns, run):
+        yield from outcomes
+
+
+def _run_with_keys(
+    coder: Coder,
+    keys: list[str],
+    work: Callable[[Rows, pd.DataFrame], Outcome],
+    block: pd.DataFrame,
+) -> list[Outcome]:
+    block = block.reset_index(drop=True)
+    return coder.run(lambda rows: work(rows, block[keys].iloc[rows.index]), block[coder.columns])
+
+
+@dataclass(frozen=True)
+class _ClusteringCoder(Coder):
+    """Unlike the option `cluster` it drops no row: those with no identifier stand alone."""
+
+    key: str = ""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*super().columns, self.key]))
+
+    def run(self, work: Callable[[Rows], Outcome], block: pd.DataFrame) -> list[Outcome]:
+        numbers, blank = cluster_numbers(block[self.key]), block[self.key].isna().to_numpy()
+        if blank.any():
+            own = pd.util.hash_pandas_object(block).to_numpy().view(np.int64)
+            numbers = np.where(blank, own, numbers)
+        return super().run(
+            lambda rows: work(replace(rows, clusters=numbers[rows.index], strata=None)),
+            block.reset_index(drop=True),
+        )
+
+
+def clustered_on(design: Design, key: str) -> Design:
+    """The same rows and terms, in clusters by this column."""
+    coder = _ClusteringCoder(**vars(design._coder), key=key)
+    spec = design.spec.model_copy(update={"cluster": key, "strata": None, "errors": "classical"})
+    return replace(design, spec=spec, _coder=coder)

@@ -1,0 +1,88 @@
+"""What the front page says in place of the ranking, where a check overturns it."""
+
+from contextlib import suppress
+
+from regreport.document.blocks import Figure
+from regreport.document.charts import Dots
+from regreport.document.language.claims import Claims
+from regreport.document.language.naming import column_label, names_of
+from regreport.document.language.wording import MEASURE_NAMES, percent, quoted
+from regreport.document.parts import MOST_CHARTED, SHARE_AXIS, dots, figure
+from regreport.document.sections.effect_plots import effect_figure
+from regreport.errors import UndefinedError
+from regreport.stats.analyses.checks.retests import Threat
+from regreport.stats.analyses.fit import fit
+
+ALLOWANCES: dict[Threat, str] = {
+    "time_order": "movement over time is allowed for",
+    "nesting": "the grouping of the cases is allowed for",
+    "influence": "a few unusual cases are left out",
+    "uneven_spread": "the uneven spread is allowed for",
+}
+"""Each follows "once"."""
+FINDING_KINDS = {"influence": "influential_rows", "curve": "curve", "segments": "segments_differ"}
+_SERIES = {
+    "influence": ("All cases", "Without the unusual cases"),
+    "curve": ("As a straight line", "As a curve"),
+    "segments": ("Overall", "Within the groups"),
+}
+
+
+def overturned_headline(claims: Claims, of: str) -> str:
+    checks, names = claims.checks, names_of(claims.problem)
+    shift = checks.shift
+    assert shift is not None
+    first, leader = names.quote(shift.before.idxmax()), names.quote(shift.after.idxmax())
+    leads = f"leads the drivers{of}" if len(shift.after) > 1 else f"is a driver{of}"
+    if checks.overturn == "curve":
+        return f"{leader} {leads}, through a link that is curved"
+    if checks.overturn == "segments":
+        by = quoted(column_label(claims.problem, str(claims.problem.spec.by)))
+        if shift.changes_leader:
+            return f"{first} {leads} overall, but {leader} leads within the groups of {by}"
+        return f"No driver{of} was found within the groups of {by}, only between them"
+    assert checks.influence is not None
+    one, far_off = checks.influence.rows == 1, checks.influence.far_off
+    if not far_off:
+        cases = "one unusual case is" if one else "a few unusual cases are"
+        return f"{leader} {leads}, once {cases} left out"
+    column = names.quote(far_off[0].name)
+    values = f"one far-off value of {column} is" if one else f"far-off values of {column} are"
+    return f"{leader} {leads}, once {values} left out"
+
+
+def both_shares(claims: Claims) -> list[Figure]:
+    """The shares in the model as asked, beside those under the check that overturns them."""
+    checks, names = claims.checks, names_of(claims.problem)
+    shift = checks.shift
+    if shift is None or checks.overturn is None or len(shift.after) == 1:
+        return []
+    shown = shift.after.clip(lower=shift.before).nlargest(MOST_CHARTED).index
+    shown = shift.after[shown].sort_values(ascending=False, kind="stable").index
+    titles, moved = _SERIES[checks.overturn], shift.moves.abs().idxmax()
+    moved = shift.leader if shift.leader and checks.overturn != "segments" else moved
+    lanes = dots(titles[1], shift.after[shown]), dots(titles[0], shift.before[shown])
+    finding = (
+        f"The share of {names.quote(moved)} goes from {percent(shift.before[moved])} to "
+        f"{percent(shift.after[moved])}"
+    )
+    return [
+        figure(
+            claims.problem,
+            f"Share of what the drivers explain ({MEASURE_NAMES[shift.measure]})",
+            Dots(labels=tuple(names.of(shown)), series=lanes, axis=SHARE_AXIS),
+            finding,
+            "Dot chart of each driver’s two shares",
+            len(shown) < len(shift.after)
+            and f"The top {len(shown)} of {len(shift.after)} drivers are shown.",
+        )
+    ]
+
+
+def curve_figures(claims: Claims) -> list[Figure]:
+    """Of the curve that adds most."""
+    if curves := claims.checks.curves:
+        curved = curves.shift.refit
+        with suppress(UndefinedError):
+            return [effect_figure(fit(curved, curved.names, True), curves.variables[0])]
+    return []
