@@ -19,7 +19,7 @@ from regreport.stats.problem import Problem, remembered
 
 FEWEST_CASES = 30
 MOST_ROWS = 5_000
-BY_CHANCE = 0.005
+BY_CHANCE = 0.001
 """Shared among the predictors that are tried."""
 LEAST_GAIN = 0.02
 """In R². Ratings bend a little at the ends of their scales, which is no news."""

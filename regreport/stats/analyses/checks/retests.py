@@ -76,8 +76,9 @@ class Retest:
         if self.baseline is not None:
             own = own._replace(f=plain.f * own.f / tests_of(self.baseline, sets).f, df2=plain.df2)
         if self.df is not None:
-            lost = self.df / (self.problem.sampling.units - 1)
-            own = own._replace(f=own.f * lost, df2=np.full(len(sets), self.df))
+            # As HC3 does for rows: divide by the square of 1 less the clusters' mean leverage.
+            room = self.df / self.problem.sampling.units
+            own = own._replace(f=own.f * room**2, df2=np.full(len(sets), self.df))
         return own
 
 
