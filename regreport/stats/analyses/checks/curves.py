@@ -11,9 +11,10 @@ from regreport.data.terms import Rows, Variable
 from regreport.data.transforms import FEWEST_VALUES
 from regreport.spec import Transform
 from regreport.stats.analyses.checks.between import added_r2
+from regreport.stats.analyses.checks.nesting import MANY_CLUSTERS, nesting
 from regreport.stats.analyses.checks.retests import residuals_of, sampled_rows, tests_of
 from regreport.stats.analyses.checks.shares import NOTABLE_MOVE, Shift, shift
-from regreport.stats.analyses.checks.verdict import objections
+from regreport.stats.analyses.checks.verdict import attempt, objections
 from regreport.stats.prepare.reduction import reduce
 from regreport.stats.problem import Problem, remembered
 
@@ -55,6 +56,10 @@ class Curves(NamedTuple):
 def curves(problem: Problem) -> Curves | None:
     free = [term for term in problem.terms if term.name not in problem.spec.include]
     term_of = {v.name: term.name for term in free for v in term.variables if _may_bend(v)}
+    nested = attempt(nesting, problem)
+    if nested and nested.clusters < MANY_CLUSTERS:
+        # A curve can pass through the means of a few clusters, and so hide that they are clusters.
+        term_of = {name: term for name, term in term_of.items() if name in nested.retest.exempt}
     if not term_of or problem.n < max(FEWEST_CASES, len(problem.columns) + 2 * DEGREE):
         return None
     level = BY_CHANCE / len(term_of)

@@ -18,6 +18,8 @@ ColumnSets = Sequence[Sequence[str]]
 
 NOTABLY_WEAKER = 1.25
 """A retest counts only if it divides F by this much. Less is the noise of a second estimate."""
+HC3_NOISE = 5
+"""Over the root of n: how far HC3 may exceed the usual variance by chance in a small sample."""
 
 
 class Tests(NamedTuple):
@@ -67,7 +69,8 @@ class Retest:
         """The p-value of each test that it notably weakens, and 0 for the others."""
         own = self.tests(sets, plain)
         touched = np.array([not self.exempt.issuperset(columns) for columns in sets])
-        weaker = ~(own.f * NOTABLY_WEAKER >= plain.f)
+        noise = HC3_NOISE / np.sqrt(self.problem.sampling.cases) * (self.threat == "uneven_spread")
+        weaker = ~(own.f * max(NOTABLY_WEAKER, 1 + noise) >= plain.f)
         return np.where(touched & weaker, np.nan_to_num(own.p, nan=1.0), 0.0)
 
     def tests(self, sets: ColumnSets, plain: Tests) -> Tests:
