@@ -38,12 +38,17 @@ def test_the_overall_test_is_the_f_test_of_the_terms_that_are_not_forced():
 
 
 def test_noise_is_ranked_only_when_the_f_test_is_fooled():
+    curves = 0
     for seed in range(30):
         frame = ratings([0] * 5, n=80, seed=seed)
         fooled = smf.ols("y ~ x1 + x2 + x3 + x4 + x5", frame).fit().f_pvalue < 0.05
         report = front(frame, resamples=0)
+        if report.sections[0].headline.endswith("curved"):  # a test of its own, which can be fooled
+            curves += 1
+            continue
         assert report.sections[0].headline.startswith("No driver of") != fooled
         assert any(blocks(part, Figure) for part in report.sections) == fooled
+    assert curves <= 1
 
 
 def test_noise_has_no_ranks_in_the_appendix_either():
