@@ -101,7 +101,7 @@ def _retest(problem: Problem, rows: Rows, series: _Series) -> Retest:
     names = [*(control.columns if control else ()), *problem.columns]
     for step in range(ITERATIONS + 1):
         differences = replace(later, values=later.values - persistence * previous)
-        fitted = refit(problem, differences, control)
+        fitted = refit(problem, differences, control, family="linear")
         if step < ITERATIONS:
             estimate = fitted.estimate(fitted.names, True)
             slopes = pd.Series(estimate.coefficients[estimate.intercepts :], fitted.columns)
