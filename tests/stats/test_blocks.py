@@ -29,6 +29,18 @@ def test_blocks_are_anova_lm_of_each_pair():
     assert table.f.iloc[2] == pytest.approx(6.30436)  # R's anova() of the two lm() fits
 
 
+def test_logistic_blocks_have_the_likelihood_ratio_test():
+    frame = stratified().assign(y=lambda rows: (rows.y > 0) * 1)
+    fits = [smf.logit(formula, frame).fit(disp=0) for formula in FORMULAS[1:]]
+    steps = analyse(family="logistic").replace(data=frame).blocks(BLOCKS)
+    table = steps.table
+    np.testing.assert_allclose(table.r2, [fit.prsquared for fit in fits])
+    np.testing.assert_allclose(table.chi_square.cumsum(), [fit.llr for fit in fits])
+    assert table.p.iloc[2] == pytest.approx(0.00069788, rel=1e-4)  # R's anova(test = "LRT")
+    assert "McFadden" in repr(steps)
+    assert f"({fits[2].bse.a:.4f})" in repr(steps.side_by_side())
+
+
 def test_a_correlation_matrix_gives_the_same_blocks():
     matrix = stratified()[["a", "b", "c", "y"]].corr()
     ours = rr.Analysis.from_correlation(matrix, "y", 432).blocks([["a"], ["b", "c"]])

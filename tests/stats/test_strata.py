@@ -6,6 +6,7 @@ import pytest
 
 import regreport as rr
 from regreport.data.sources import tables
+from regreport.stats.inference import row_source
 from regreport.stats.inference.resampling import Batch, Resampler
 from tests.stats.stratified import stratified
 
@@ -50,6 +51,24 @@ def test_errors_are_svyglms(monkeypatch, block_rows, data, roles, errors, p):
     assert table.p["c"] == pytest.approx(p, rel=1e-6)
     kinds = [finding.kind for finding in analysis.audit().findings]
     assert ("singleton_strata" in kinds) == (data is not stratified)
+
+
+def test_logistic_errors_are_svyglms():
+    # svyglm(y > 0 ~ a + b + c + kind, design, family = quasibinomial)
+    frame = stratified().assign(y=lambda rows: (rows.y > 0) * 1)
+    table = analyse(frame, family="logistic", **DESIGN).fit().table[:4]
+    np.testing.assert_allclose(table.estimate, [-1.017339, 0.9021195, 0.1981787, -0.0690667], 1e-6)
+    np.testing.assert_allclose(table.std_error, [0.2653515, 0.156408, 0.1058643, 0.1166947], 1e-6)
+    assert table.p["b"] == pytest.approx(0.0766815, rel=1e-5)
+
+
+def test_ordinal_errors_are_svyolrs():
+    # svyolr(factor(findInterval(y, c(-1.5, 0, 1.5))) ~ a + b + c + kind, design), whose
+    # information matrix is numerical
+    frame = stratified().assign(y=lambda rows: np.digitize(rows.y, [-1.5, 0, 1.5]) + 1)
+    table = analyse(frame, family="ordinal", **DESIGN).fit().table.loc[["a", "b", "c", "1|2"]]
+    np.testing.assert_allclose(table.estimate, [0.9250298, 0.2213529, -0.1310382, -1.170822], 1e-5)
+    np.testing.assert_allclose(table.std_error, [0.1140906, 0.0739802, 0.0979624, 0.2007339], 1e-5)
 
 
 def test_a_file_and_a_dask_table_give_the_same(tmp_path):
@@ -99,6 +118,16 @@ def test_subsamples_and_folds_take_each_stratums_share():
     held_out = resampler.folds(Batch(0, 10))[10:]
     assert (held_out.sum(axis=0) == 1).all()
     assert np.abs(held_out @ members - members.sum(axis=0) / 10).max() < 1
+
+
+@pytest.mark.parametrize("cluster", [None, "pair"])
+def test_a_sample_of_large_data_keeps_small_strata_whole(monkeypatch, cluster):
+    monkeypatch.setattr(row_source, "SAMPLE_ROWS", 1000)
+    frame = pd.DataFrame(np.random.default_rng(4).normal(size=(8000, 2)), columns=["x", "y"])
+    frame = frame.assign(area=np.arange(8000) // 4, pair=np.arange(8000) % 2)
+    sample = rr.Analysis(frame, "y", ["x"], strata="area", cluster=cluster).fit().problem.sample()
+    assert sample.size == pytest.approx(1000, rel=0.2)
+    assert set(np.bincount(sample.strata)) == {4}
 
 
 def test_the_column_is_no_predictor_unless_named_and_may_be_the_segments():

@@ -19,7 +19,7 @@ BLOCK_COLUMNS: Headings = {
     "r2_change": ("Change in R²", "decimal4"),
     "df": ("DF", "count"),
     "f": ("F", "decimal2"),
-    "chi2": ("Likelihood-ratio χ²", "decimal2"),
+    "chi_square": ("Likelihood-ratio χ²", "decimal2"),
     "p": ("p", "p"),
 }
 TEST_NOTES = {
@@ -27,6 +27,8 @@ TEST_NOTES = {
     "robust": "They are Wald tests on robust errors (HC3).",
     "newey_west": "They are Wald tests on Newey and West’s errors.",
 }
+MCFADDEN = "A logistic or ordinal model’s R² is McFadden’s."
+LOG_ODDS = "Its estimates are in log odds."
 _NOT_SHOWN = ("sse", "cp", "bic")
 """The last two depend on a full model, which models from different analyses do not share."""
 
@@ -41,6 +43,7 @@ def describe_hierarchy(result: Hierarchy) -> list[Block]:
     note = sentences(
         "Each block is tested in the model that has it and the blocks before it.",
         TEST_NOTES.get(problem.sampling.errors),
+        problem.model.family != "linear" and MCFADDEN,
         not problem.intercept and "With no intercept, R² is measured about zero.",
         base(problem),
     )
@@ -57,7 +60,8 @@ def describe_side_by_side(result: SideBySide) -> list[Block]:
         estimates, errors = zip(*(_coefficient(own, name) for own in fits), strict=True)
         rows += [(Cell(value=labels.get(name, name)), *estimates), (Cell(value=""), *errors)]
     adjusted = any(own.problem.sampling.has_effective_n for own in fits)
-    headings: Headings = {"n": ("Effective n" if adjusted else "n", "count"), **STATISTIC_COLUMNS}
+    size: Headings = {"n": ("Effective n" if adjusted else "n", "count")}
+    headings: Headings = {**size, "deviance": ("Deviance", "decimal2"), **STATISTIC_COLUMNS}
     criteria = result.criteria
     for name, (heading, format) in headings.items():
         if name in criteria.index and name not in _NOT_SHOWN:
@@ -88,11 +92,12 @@ def _note(fits: Collection[Fit]) -> str:
     alphas = series(dict.fromkeys(f"{own.confidence.alpha:g}" for own in problems), joiner="or")
     errors = {own.sampling.errors for own in problems}
     bases = {base(own) for own in problems}
-    alike = {(own.response, own.spec.weights, type(own.model)) for own in problems}
+    alike = {(own.response, own.spec.weights, own.model.family) for own in problems}
     return sentences(
         f"Standard errors are in brackets. An asterisk marks p < {alphas}, which is "
         "optimistic if the same data chose the terms.",
         ERROR_NOTES.get(*errors) if len(errors) == 1 else "The models’ kinds of error differ.",
+        any(own.model.family != "linear" for own in problems) and f"{MCFADDEN} {LOG_ODDS}",
         bases.pop()
         if len(bases) == len(alike) == 1
         else "The models differ in their cases, response or kind, so their criteria cannot be "

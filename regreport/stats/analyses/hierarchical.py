@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from regreport.errors import SpecError
 from regreport.result import copied, result
 from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.analyses.side_by_side import SideBySide, side_by_side
 from regreport.stats.inference.distributions import f_log_p_value
-from regreport.stats.model import TermNames
+from regreport.stats.model import ProbabilityModel, TermNames
 from regreport.stats.problem import Problem, ProblemResult
 
 
@@ -19,7 +20,8 @@ class Hierarchy(ProblemResult):
     """A row per block: the `terms` and the number of columns (`df`) that it adds, and their test.
 
     `r2` is that of the model with this block and those before it, and the test is made in that
-    model: `f` on `df_error` degrees of freedom.
+    model: `f` on `df_error` degrees of freedom. A logistic or ordinal model has the
+    likelihood-ratio `chi_square` instead, if its errors are classical and nothing is imputed.
     """
 
     fits: Mapping[str, Fit] = copied()
@@ -53,6 +55,10 @@ def hierarchy(problem: Problem, blocks: Mapping[str, Sequence[str]]) -> Hierarch
 
 def _test(problem: Problem, terms: TermNames, added: TermNames) -> dict[str, float]:
     tested = np.isin(problem.columns_of(terms), problem.columns_of(added))
-    df = int(tested.sum())
+    df, model, sampling = int(tested.sum()), problem.model, problem.sampling
+    if isinstance(model, ProbabilityModel) and sampling.errors == "model" and not sampling.imputed:
+        before = tuple(term for term in terms if term not in added)
+        drop = max(model.likelihood_ratio(terms) - model.likelihood_ratio(before), 0.0)
+        return {"df": df, "chi_square": drop, "p": float(special.chdtrc(df, drop))}
     f, df1, df2 = problem.estimate(terms, problem.intercept).test_slopes(tested)
     return {"df": df, "df_error": df2, "f": f, "p": float(np.exp(f_log_p_value(f, df1, df2)))}

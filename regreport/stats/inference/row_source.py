@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats, Ints
+from regreport.arrays import Bools, Floats, Ints
 from regreport.data.design import Design
 from regreport.data.design.time_order import TimeOrder, time_order
 from regreport.data.terms import Rows
@@ -20,6 +20,8 @@ Outcome = TypeVar("Outcome")
 SAMPLE_ROWS = 50_000
 SAMPLE_CLUSTERS = 500
 SAMPLE_STRETCHES = 50
+SMALL_STRATUM = 20
+"""A stratum of up to so many units is sampled whole, or it would often be left with one."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,13 @@ class RowSource:
         cluster_share = 1.0
         if sampling.clusters is not None:
             cluster_share = min(1.0, max(row_share, SAMPLE_CLUSTERS / sampling.clusters))
-        thin = partial(_thinned, row_share / cluster_share, cluster_share, self.frequencies, seed)
+        small = None
+        if sampling.strata:
+            small = sampling.strata.numbers[sampling.strata.units <= SMALL_STRATUM]
+            if len(small) * (cluster_share if sampling.clusters else row_share) < SMALL_STRATUM:
+                small = None  # too few of them would be drawn to stand for the rest
+        shares = row_share / cluster_share, cluster_share
+        thin = partial(_thinned, *shares, small, self.frequencies, seed)
         imputations = range(sampling.imputations)
         drawn = [Rows.joined(list(self.map("Sampling rows", thin, each))) for each in imputations]
         clusters, strata = drawn[0].clusters, drawn[0].strata
@@ -139,19 +147,36 @@ def _on_kept(kept: Ints, work: Callable[[Rows], Outcome], rows: Rows) -> Outcome
 
 
 def _thinned(
-    row_share: float, cluster_share: float, frequencies: bool, seed: int, rows: Rows
+    row_share: float,
+    cluster_share: float,
+    small_strata: Ints | None,
+    frequencies: bool,
+    seed: int,
+    rows: Rows,
 ) -> Rows:
     """A random share of the clusters, and then of their rows."""
     copies = np.ones(len(rows.index), np.int64)
     if frequencies and rows.weights is not None:
         copies, rows = rows.weights.astype(np.int64), replace(rows, weights=None)
-    if cluster_share < 1 and rows.clusters is not None:
-        copies *= pd.util.hash_array(rows.clusters ^ seed) / 2.0**64 < cluster_share
+    clusters, chances = rows.clusters, np.full(len(copies), row_share)
+    if small_strata is not None and rows.strata is not None:
+        whole = np.isin(rows.strata, small_strata)
+        if clusters is None:
+            chances[whole] = _drawn(rows.strata[whole], row_share, seed)
+        else:
+            clusters = np.where(whole, rows.strata, clusters)
+    if cluster_share < 1 and clusters is not None:
+        copies *= _drawn(clusters, cluster_share, seed)
     if row_share < 1:
         # Seeded by the block's responses, which every imputation shares.
         generator = np.random.default_rng([seed, zlib.crc32(rows.values[-1].tobytes())])
-        copies = generator.binomial(copies, row_share)
+        copies = generator.binomial(copies, chances)
     return repeat(rows, copies)
+
+
+def _drawn(groups: Ints, share: float, seed: int) -> Bools:
+    """Whether each row's group is in a random share of them, the same in every block."""
+    return pd.util.hash_array(groups ^ seed) / 2.0**64 < share
 
 
 def repeat(rows: Rows, copies: Ints) -> Rows:
