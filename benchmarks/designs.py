@@ -33,3 +33,10 @@ def simulated(design: str, terms: int, rows: int, seed: int) -> pd.DataFrame:
         frame["weight"] = random.lognormal(0, 0.5, rows)
     frame["y"] = y
     return frame
+
+
+def answered(family: str, terms: int, rows: int, seed: int) -> pd.DataFrame:
+    """`ratings`, with a response of five points, or for `logistic` whether it is in the top two."""
+    frame = simulated("ratings", terms, rows, seed)
+    points = 1 + np.digitize(frame["y"], frame["y"].quantile([0.1, 0.3, 0.6, 0.85]))
+    return frame.assign(y=points if family == "ordinal" else 1 * (points >= 4))

@@ -14,7 +14,24 @@ chosen <- function(penalty) unlist(lmSelect(x, y, penalty = penalty)$subset[1, -
 path <- function(method) {
   regsubsets(x, y, nvmax = ncol(x), method = method, really.big = TRUE)$ress[, 1]
 }
+dominance <- function(fit) {
+  null <- deviance(fit(y ~ 1))
+  mcfadden <- function(formula) 1 - deviance(fit(formula)) / null
+  domir(reformulate(colnames(x), "y"), mcfadden, .cdl = FALSE, .cpt = FALSE)$General_Dominance
+}
+branched <- function(metric) {
+  found <- VariableSelection(y ~ ., frame, "binomial", "logit", metric = metric,
+                             showprogress = FALSE)
+  found$bestmodels[colnames(x), 1]
+}
 cases <- list(
+  dominance_glm = function() dominance(function(formula) glm(formula, binomial, frame)),
+  dominance_polr = function() {
+    ordered <- transform(frame, y = factor(y))
+    dominance(function(formula) MASS::polr(formula, ordered))
+  },
+  logistic_sbc = function() branched("BIC"),
+  logistic_aic = function() branched("AIC"),
   lmg = function() calc.relimp(lm(y ~ ., frame), type = "lmg")@lmg,
   bootstrap = function() {
     draws <- boot.relimp(lm(y ~ ., frame), b = as.integer(arguments[5]), type = "lmg",

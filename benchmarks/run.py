@@ -9,9 +9,12 @@ import os
 import platform
 import sys
 
-from jobs import JOBS, Options, Row
+import jobs
+import likelihood_jobs
+from jobs import Options, Row
 from timing import R_PACKAGES, installed
 
+JOBS = jobs.JOBS | likelihood_jobs.JOBS
 COLUMNS = ["Case", "regreport", "Peer", "Peer's time", "Ratio", "Target", "Check", "Note"]
 PEERS = ["pingouin", "ls_spa", "statsmodels", *sorted(R_PACKAGES)]
 
