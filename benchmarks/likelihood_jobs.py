@@ -68,7 +68,9 @@ def logistic_reports(options: Options) -> Iterator[Row]:
     for terms in options.size((15, 35), (4,)):
         frame = answered("logistic", terms, ROWS, options.seed)
         for title, formats in (("HTML", REPORT_FORMATS[:1]), ("four formats", REPORT_FORMATS)):
-            linear, ours = (warm(partial(_report, frame, f, formats)) for f in ("linear", "logistic"))
+            linear, ours = (
+                warm(partial(_report, frame, f, formats)) for f in ("linear", "logistic")
+            )
             error, note = _share_error(frame, ours.answer)
             case, ratio = f"Logistic report, {terms} terms, {title}", ours.seconds / linear.seconds
             correct = bool(error <= SHARE_ERROR)

@@ -90,6 +90,8 @@ class ModelSpace(Protocol):
     base_loss: Floats
     null_loss: Floats
     """Both (B, 1). R² is 1 - loss / null_loss."""
+    fit_cost: float = 0.0
+    """Of one model, roughly in processor cycles, if each fit has to pass over the rows."""
 
     def statistics(self, loss: ArrayLike, k: ArrayLike) -> dict[str, Floats]:
         """R², the criteria and the like; NaN where one is undefined."""

@@ -21,6 +21,8 @@ from regreport.stats.problem import Problem, ProblemResult, remembered
 FOLDS = 10
 # Up to so many columns: the most subsamples by default, and the rounds of cross-validation.
 EFFORT = ((20, 1000, 5), (30, 400, 2), (60, 200, 1), (np.inf, 50, 1))
+# A model that is refitted to the rows gets fewer subsamples, which aim at so many cycles.
+FITS_PER_TERM, MOST_REFITTED, USUAL_REFITTING = 6, 200, 2.5e9
 
 
 @result
@@ -53,10 +55,13 @@ def stability(problem: Problem) -> Stability:
         )
     size = len(problem.columns)
     most, rounds = next(effort for columns, *effort in EFFORT if size <= columns)
+    if refits := FITS_PER_TERM * len(problem.terms) * spaces[0].fit_cost:
+        most = min(most, int(np.clip(USUAL_REFITTING / refits // 50 * 50, 50, MOST_REFITTED)))
+        rounds = min(rounds, max(most // 100, 1))
     if problem.spec.resamples == "auto":
         count = min(count, most)
     step = size * (2 * size**2 + 8.0 * problem.widths @ problem.widths)
-    require_affordable(problem, (count + FOLDS) * len(problem.terms) * step)
+    require_affordable(problem, (count + FOLDS) * (len(problem.terms) * step + 10 * refits))
     resampler, refit, spec = resampler_of(problem), problem.model.refitter(), problem.spec
 
     def choose(resamples: Resamples, share: float, first: int | None = None) -> Selections:

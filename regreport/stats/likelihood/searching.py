@@ -16,9 +16,11 @@ from regreport.stats.model import Candidates
 # Budgets are for each data set, roughly in processor cycles.
 CRITERION_BUDGET = 3e10
 EVERY_SIZE_BUDGET = 2e9
-RESAMPLE_BUDGET = 1e7
+RESAMPLE_BUDGET = 1e8
 QUADRATIC_BUDGET = 1e8
 FIRST_SLICE, LONGEST_SLICE = 4e6, 1e8
+PROVABLE_IN_RESAMPLES = 20
+RUNNERS_UP = 5
 BUNDLES = 8
 """A long search goes in rounds of so many bundles of nodes, however many threads there are."""
 TIE = 1e-6
@@ -62,8 +64,12 @@ def search(
     """The best by deviance plus each penalty times the size; with no penalties, of each size."""
     size = np.arange(sizes.sum() + 1)
     offsets = np.outer(penalties, size) if penalties else np.where(size[:, None] == size, 0, np.inf)
-    budget = RESAMPLE_BUDGET if brief else CRITERION_BUDGET if penalties else EVERY_SIZE_BUDGET
-    first_models = _by_wald(fits, keep, penalties, sizes, min(budget / 4, QUADRATIC_BUDGET))
+    budget = CRITERION_BUDGET if penalties else EVERY_SIZE_BUDGET
+    if brief:
+        budget = RESAMPLE_BUDGET if len(sizes) <= PROVABLE_IN_RESAMPLES else 0
+    # The quadratic's ranking is rough, so without a proof its runners-up are fitted too.
+    tried = keep if budget else keep + RUNNERS_UP
+    first_models = _by_wald(fits, tried, penalties, sizes, QUADRATIC_BUDGET / (30 if brief else 1))
 
     def in_one(data_set: int) -> tuple[Incumbents, bool]:
         incumbents = Incumbents(offsets, sizes, keep)

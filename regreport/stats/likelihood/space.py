@@ -15,7 +15,7 @@ from regreport.spec import Criterion
 from regreport.stats.likelihood import shares
 from regreport.stats.likelihood.comparisons import DataSets, above_cuts, null_deviance
 from regreport.stats.likelihood.searching import search
-from regreport.stats.likelihood.steps import ScoreWaldStepper
+from regreport.stats.likelihood.steps import ScoreWaldStepper, Tested
 from regreport.stats.likelihood.subset_fits import SubsetFits
 from regreport.stats.linear.space import LinearSpace
 from regreport.stats.model import Candidates, ModelSpace, Resamples, SearchPlan, Stepper
@@ -56,6 +56,8 @@ class LogitSpace(ModelSpace):
         self.n, self.forced, self.widths, self._control = n, forced, widths[~forced], control
         self.fits = SubsetFits(data, self.widths)
         self.base_parameters, self.base_loss = self.fits.first_free, self.fits.base_loss
+        self.fit_cost = self.fits.cost
+        self._tested: dict[tuple[int, bytes], Tested] = {}
         self.null_loss = null_deviance(data.totals)[:, None]
 
     def statistics(self, loss: ArrayLike, k: ArrayLike) -> dict[str, Floats]:
@@ -96,7 +98,7 @@ class LogitSpace(ModelSpace):
         return search(self.fits, keep, [penalty(name, self.n) for name in criteria], sizes, brief)
 
     def stepper(self) -> Stepper:
-        return ScoreWaldStepper(self.fits)
+        return ScoreWaldStepper(self.fits, self._tested)
 
     def gains(self, orderings: Ints | None = None, *, by_size: bool = False) -> Gains:
         if orderings is None:

@@ -1,6 +1,7 @@
 """PROC LOGISTIC's tests for the heuristics: a score test to enter, and Wald's to stay."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,40 +15,67 @@ SEPARATED_VARIANCE = 1e3
 SPANNED = 1e-9
 
 
-class ScoreWaldStepper(Stepper):
-    """Its F is a chi-square over the term's width, with infinite error degrees of freedom."""
+class Tested(NamedTuple):
+    """One model in one data set."""
 
-    def __init__(self, fits: SubsetFits) -> None:
-        self._fits, self._starts = fits, fits.base.coefficients.copy()
+    loss: float
+    coefficients: Floats
+    chi_squares: Floats
+
+
+class ScoreWaldStepper(Stepper):
+    """Its F is a chi-square over the term's width, with infinite error degrees of freedom.
+
+    Steppers may share what they have `tested`: forward and stepwise take mostly the same path.
+    """
+
+    def __init__(self, fits: SubsetFits, tested: dict[tuple[int, bytes], Tested]) -> None:
+        self._fits, self._tested = fits, tested
 
     def tests(self, members: Bools, data_sets: Ints) -> tuple[Floats, Floats]:
         fits, widths = self._fits, self._fits.widths
-        fitted = fits.fit(members, data_sets, self._starts[data_sets], expanded=True)
-        self._starts[data_sets], self._latest = fitted.coefficients, (members, data_sets)
+        tested = self._recalled(members, data_sets, fits.base.coefficients[data_sets])
+        self._latest = members, data_sets, np.array([own.coefficients for own in tested])
+        parameters = fits.first_free + (members @ widths)[:, None] + widths * ~members
+        return np.array([own.chi_squares for own in tested]) / widths, self._error_df(parameters)
+
+    def loss_after(self, places: Ints, terms: Ints, entered: Bools) -> Floats:
+        members, data_sets, starts = self._latest
+        members = members[places]
+        members[np.arange(len(places)), terms] = entered
+        tested = self._recalled(members, data_sets[places], starts[places])
+        return np.array([own.loss for own in tested])
+
+    def _recalled(self, members: Bools, data_sets: Ints, starts: Floats) -> list[Tested]:
+        keys = list(zip(data_sets.tolist(), map(np.ndarray.tobytes, members), strict=True))
+        if fresh := [place for place, key in enumerate(keys) if key not in self._tested]:
+            fitted = self._fits.fit(members[fresh], data_sets[fresh], starts[fresh], expanded=True)
+            chi_squares = self._chi_squares(members[fresh], data_sets[fresh], fitted)
+            tested = map(Tested, fitted.loss, fitted.coefficients, chi_squares)
+            self._tested.update(zip((keys[place] for place in fresh), tested, strict=True))
+        return [self._tested[key] for key in keys]
+
+    def _chi_squares(self, members: Bools, data_sets: Ints, fitted: Fits) -> Floats:
+        fits, widths = self._fits, self._fits.widths
         inside, first = members.repeat(widths, axis=1), fits.first_free
         estimates = np.where(inside, fitted.coefficients[:, first:], fitted.swept[:, -1, first:])
         covariances, starts = self._covariances(fitted, inside), fits.starts - first
         with np.errstate(all="ignore"):
-            chi_square = estimates[:, starts] ** 2 / covariances[:, starts, starts]
+            chi_squares = estimates[:, starts] ** 2 / covariances[:, starts, starts]
         for term in np.flatnonzero(widths > 1):
             span = slice(starts[term], starts[term] + widths[term])
             precisions = np.linalg.pinv(covariances[:, span, span], 1e-12, hermitian=True)
             own = estimates[:, span]
-            chi_square[:, term] = np.einsum("bi,bij,bj->b", own, precisions, own)
+            chi_squares[:, term] = np.einsum("bi,bij,bj->b", own, precisions, own)
         variances = np.maximum.reduceat(fitted.swept.diagonal(0, 1, 2)[:, first:], starts, axis=1)
-        chi_square[~members & (variances < SPANNED * fits.weight)] = np.nan
-        # Under separation Wald's test says that the strongest term is useless.
+        chi_squares[~members & (variances < SPANNED * fits.weight)] = np.nan
+        # Under separation Wald's test calls the strongest term useless, so the likelihood decides.
         places, terms = np.nonzero(members & (variances > SEPARATED_VARIANCE))
         if len(places):
-            without = self.loss_after(places, terms, np.zeros(len(places), bool))
-            chi_square[places, terms] = np.maximum(without - fitted.loss[places], 0)
-        parameters = first + (members @ widths)[:, None] + widths * ~members
-        return chi_square / widths, self._error_df(parameters)
-
-    def loss_after(self, places: Ints, terms: Ints, entered: Bools) -> Floats:
-        members, data_sets = self._latest[0][places], self._latest[1][places]
-        members[np.arange(len(places)), terms] = entered
-        return self._fits.fit(members, data_sets, self._starts[data_sets]).loss
+            fewer = members[places] & (np.arange(len(widths)) != terms[:, None])
+            without = fits.fit(fewer, data_sets[places], fitted.coefficients[places]).loss
+            chi_squares[places, terms] = np.maximum(without - fitted.loss[places], 0)
+        return chi_squares
 
     def _covariances(self, fitted: Fits, inside: Bools) -> Floats:
         """Of the slopes that are in, and of the scores of those that are out."""
@@ -61,7 +89,7 @@ class SandwichStepper(ScoreWaldStepper):
     """The same tests in one data set, with variances from the `totals` of its units' scores."""
 
     def __init__(self, fits: SubsetFits, totals: Callable[[Floats], Floats], df: float) -> None:
-        super().__init__(fits)
+        super().__init__(fits, {})
         self._totals, self._df = totals, df
 
     def _covariances(self, fitted: Fits, inside: Bools) -> Floats:
