@@ -242,7 +242,7 @@ def test_strict_fails_on_what_is_otherwise_a_warning(cli, folder):
 
     code, message = cli(f"{BASIC} --by wave -o r.json")
     assert code == 0 and message.startswith("Warning: ") and "June" in message
-    assert base_of(folder / "r.json")["value"] == 200
+    assert base_of(folder / "r.json")["value"] == 100  # the broken wave is left out
 
 
 def test_a_batch_of_files_names_the_one_that_failed(cli, folder):

@@ -141,6 +141,10 @@ def test_the_column_is_no_predictor_unless_named_and_may_be_the_segments():
     assert segments.bases.rows["Area 2"] == (frame.area == "Area 2").sum()
 
 
+def test_strata_are_not_taken_for_undeclared_clusters():
+    assert not analyse(strata="area", weights="w").audit().findings
+
+
 def test_strata_of_one_case_each_are_refused():
     with pytest.raises(rr.DataError, match="Every stratum of 'row' has only one case"):
         analyse(stratified().assign(row=range(432)), strata="row").fit()

@@ -26,13 +26,13 @@ YEARS = (1800, 2200)
 
 
 def possible_identifiers(design: Design) -> list[str]:
-    """Those that the first pass did not rule out. Categories in the model are allowed for."""
+    """Those that the first pass left open. Strata and categories in the model are allowed for."""
     spec, scanned = design.spec, design.codebook.scan.answers
     modelled = {variable.name: variable for variable in design.variables}
-    unused, predictors = [], []
+    roles, unused, predictors = (spec.response, spec.weights, spec.strata), [], []
     for name in design.dataset.columns:
         answers, variable = scanned.get(name), modelled.get(name)
-        if name in (spec.response, spec.weights) or (answers and not _may_identify(answers)):
+        if name in roles or (answers and not _may_identify(answers)):
             continue
         if variable is None:
             unused.append(name)

@@ -87,7 +87,7 @@ def _was_hidden(shift: Shift, problem: Problem, tested: Verdict) -> bool:
         return False
     robust = shift.refit.with_errors("robust")
     p = np.exp(robust.term_tests(robust.names, True)[1][robust.names.index(shift.leader)])
-    return bool(p * len(robust.names) < SURE)
+    return bool(p * len(robust.names) < SURE * problem.confidence.alpha)
 
 
 def _moves_a_claim(few: Influence, tested: Verdict) -> bool:

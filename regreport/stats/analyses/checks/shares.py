@@ -13,8 +13,8 @@ from regreport.stats.problem import Problem
 NOTABLE_MOVE = 0.05
 """In a share. Less would let two near-equal drivers that change places count as news."""
 MOST_EXACT_TERMS = 16
-SURE = 0.01
-"""The corrected p-value that a refit's leader needs. Each refit is another chance to err."""
+SURE = 0.2
+"""The part of alpha at which a refit's leader is tested. Each refit is another chance to err."""
 
 
 class Shift(NamedTuple):
@@ -48,4 +48,5 @@ def shift(problem: Problem, refit: Problem) -> Shift:
     after = after.reindex(before.index).fillna(0.0)
     p = pd.Series(holm(tests_of(refit, [term.columns for term in refit.terms]).p), refit.names)
     top = after.idxmax()
-    return Shift(before, after, measure, refit, top if p.get(top, 1.0) < SURE else None)
+    sure = p.get(top, 1.0) < SURE * problem.confidence.alpha
+    return Shift(before, after, measure, refit, top if sure else None)
