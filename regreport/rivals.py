@@ -13,8 +13,10 @@ import pandas as pd
 from regreport.data.coding.codebook import Codebook, read_codebook
 from regreport.data.dataset import Dataset
 from regreport.data.design import Design, Parent, build_design
+from regreport.data.interactions import interaction_name
 from regreport.errors import AmbiguousDataError, Choice, Question, RegreportError
 from regreport.spec import Spec
+from regreport.stats.analyses.effects import parent_slopes
 from regreport.stats.analyses.fit import fit
 from regreport.stats.analyses.importance import importance
 from regreport.stats.prepare.reduction import reduce
@@ -140,6 +142,9 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
     for option in ("categorical", "numeric", "reverse"):
         options[option] = [name for name in getattr(spec, option) if name in known]
     options["family"] = "linear"  # it is the quickest, and takes any reading of the response
+    pairs = [pair for pair in spec.interactions if set(pair) <= codebook.entries.keys()]
+    lost = {interaction_name(pair) for pair in spec.interactions if pair not in pairs}
+    options |= {"interactions": pairs, "include": [own for own in spec.include if own not in lost]}
     if spec.errors == "newey_west":  # the sample has neither the dates nor neighbouring rows
         options["errors"] = "robust"
     options["reference"] = {}  # a rival reading may have no such category
@@ -166,7 +171,8 @@ def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Trial | 
     except RegreportError:
         return None
     clear = frozenset(tests.index[tests["p_holm"] < _CLEAR_P])
-    slopes = fitted.table.iloc[1:]
+    slopes = fitted.table.iloc[1:].copy()
+    slopes.update(parent_slopes(problem))
     return Trial(problem.sampling.cases, fitted.criteria["adj_r2"], shares, clear, slopes)
 
 

@@ -60,6 +60,16 @@ def _recoding(text: str) -> str | dict[str, Any]:
     return new_by_old
 
 
+def _pair(text: str) -> list[str]:
+    first, second = _cut(text, ":")
+    if second is None or _cut(second, ":")[1] is not None:
+        raise SpecError(
+            f"--interactions needs two columns with a colon between, as in price:region, not "
+            f"{text!r}. Put a name that has a colon in double quotes."
+        )
+    return [_unquoted(first), _unquoted(second)]
+
+
 def _written(item: Any, *, is_code: bool = True) -> str:
     """The inverse of `_code`, or of `_unquoted` for a name."""
     if not isinstance(item, str):
@@ -122,10 +132,11 @@ class Flag(click.Option):
             description += f"  [default: {_written(field.default)}]"
         elif isinstance(field.default, tuple) and field.default:
             description += f"  [default: {' '.join(field.default)}]"
+        metavar = "COLUMN:COLUMN..." if name == "interactions" else "|".join(map(_metavar, kinds))
         super().__init__(
             [_flag(name)],
             multiple=bool(origins & {dict, tuple}),
-            metavar=f"{self.table.metavar}..." if self.table else "|".join(map(_metavar, kinds)),
+            metavar=f"{self.table.metavar}..." if self.table else metavar,
             help=description,
         )
 
@@ -134,6 +145,8 @@ class Flag(click.Option):
             return typed[0]
         if self.field_name == "weights" and typed.lower() == "false":
             return False
+        if self.field_name == "interactions":
+            return [*map(_pair, typed)]
         if self.table is None:
             return typed
         entries: dict[str, Any] = {}
@@ -173,6 +186,8 @@ def flag_words(options: Mapping[str, Any]) -> list[str]:
     for name, value in options.items():
         if isinstance(value, Mapping):
             values = [f"{_written(key, is_code=False)}={_entry(to)}" for key, to in value.items()]
+        elif name == "interactions":
+            values = [":".join(_written(own, is_code=False) for own in pair) for pair in value]
         elif isinstance(value, bool):
             values = [_written(value)]
         else:

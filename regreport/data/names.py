@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import Any
 
 from regreport.data.dataset import Dataset
+from regreport.data.interactions import interaction_name
 from regreport.errors import SpecError, suggestion
 from regreport.spec import Spec
 
@@ -136,14 +138,20 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
     }
     group_of = _group_of(groups, known)
     terms = {**known, **groups}
-    include = _expand(spec.include, terms, "include", role_of)
+    interactions = _interactions(spec, terms, groups, role_of)
+    parents = tuple(name for pair in interactions.values() for name in pair)
+    forced = _expand(spec.include, {**terms, **interactions}, "include", {*role_of, *interactions})
+    include = tuple(own for name in forced for own in interactions.get(name, [name]))
     predictors = None
     if spec.predictors is not None:
-        listed = _expand(spec.predictors, terms, "predictors", role_of) + include + tuple(groups)
+        alone = (
+            name for name in spec.predictors if not exact_name(name, interactions, "predictors")
+        )
+        listed = (*_expand(alone, terms, "predictors", role_of), *include, *groups, *parents)
         predictors = tuple(dict.fromkeys(c for name in listed for c in groups.get(name, [name])))
         if not predictors:
             raise SpecError("'predictors' is empty. Name some, or leave it out to use all columns.")
-    for name in (*(predictors or ()), *include, *group_of):
+    for name in (*(predictors or ()), *include, *group_of, *parents):
         if role_of.get(name) == "response":
             raise SpecError(f"{name!r} is the response, so it cannot be a predictor too.")
 
@@ -167,7 +175,8 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
             **roles,
             "predictors": predictors,
             "groups": groups,
-            "include": tuple(dict.fromkeys(group_of.get(name, name) for name in include)),
+            "interactions": tuple(interactions.values()),
+            "include": tuple(dict.fromkeys(group_of.get(own, own) for own in (*include, *forced))),
             "categorical": categorical,
             "numeric": numeric,
             "reverse": reverse,
@@ -175,16 +184,44 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
             "recode": _by_name(spec.recode, known, "recode", helpers),
             "good_end": _by_name(spec.good_end, known, "good_end", helpers),
             "transform": transform,
-            "labels": _by_name(spec.labels, terms, "labels"),
+            "labels": _by_name(spec.labels, {**terms, **interactions}, "labels", interactions),
             "where": {_one(name, known, "where"): kept for name, kept in spec.where.items()},
         }
     )
 
 
 def named_predictors(spec: Spec) -> set[str]:
-    """What the user asked for: by listing it, forcing it or putting it in a group."""
-    grouped = (name for members in spec.groups.values() for name in members)
-    return {*(spec.predictors or ()), *spec.include, *grouped}
+    """What the user asked for: by listing it, forcing it, or putting it in a group or a pair."""
+    joined = (name for names in (*spec.groups.values(), *spec.interactions) for name in names)
+    return {*(spec.predictors or ()), *spec.include, *joined}
+
+
+def _interactions(
+    spec: Spec,
+    terms: Collection[str],
+    groups: Mapping[str, tuple[str, ...]],
+    reserved: Collection[str],
+) -> dict[str, tuple[str, ...]]:
+    """Each pair once, by its term's name. A wildcard or a group gives a pair for each column."""
+    found: dict[frozenset[str], tuple[str, ...]] = {}
+    for typed in spec.interactions:
+        matches = (_expand([side], terms, "interactions", reserved) for side in typed)
+        sides = ([own for name in names for own in groups.get(name, [name])] for names in matches)
+        pairs = [pair for pair in product(*sides) if pair[0] != pair[1]]
+        if not pairs:
+            raise SpecError(
+                f"'interactions' pairs {typed[0]!r} with itself. For a curve, give it the "
+                "transform 'quadratic'."
+            )
+        for pair in pairs:
+            found.setdefault(frozenset(pair), pair)
+    named = {interaction_name(pair): pair for pair in found.values()}
+    if taken := [name for name in named if name in terms]:
+        raise SpecError(
+            f"The interaction {taken[0]!r} has the name of a column or a group. Rename that, or "
+            "give the pair the other way round."
+        )
+    return named
 
 
 def _group_of(groups: Mapping[str, tuple[str, ...]], known: Collection[str]) -> dict[str, str]:

@@ -57,6 +57,13 @@ class Variable:
     """Set by the option `transform`."""
     usual_place: int = 0
     """Where the reference would stand among the levels without the option `reference`."""
+    parents: tuple["Variable", ...] = ()
+    """The two predictors of an interaction."""
+
+    @property
+    def discrete(self) -> bool:
+        """Whether it has categories, or only two values."""
+        return bool(self.levels or (self.scale and self.scale.binary))
 
     @property
     def logged(self) -> bool:

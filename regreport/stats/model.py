@@ -117,6 +117,15 @@ class ModelSpace(Protocol):
         """Models that include the winner of every criterion, as the best of each width do."""
         return self.search(1, None, by_terms=False, brief=brief)
 
+    def given(self, entered: Bools, free: Bools) -> "ModelSpace":
+        """With some free terms `entered` in the base model, some still `free`, and the rest gone.
+
+        A model has the same loss and criteria there as here.
+        """
+
+    def bits(self, loss: Floats) -> Floats:
+        """The information of models with these losses in the first data set, plus any constant."""
+
     def stepper(self) -> Stepper:
         """With model-based tests."""
 

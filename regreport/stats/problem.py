@@ -17,11 +17,12 @@ from regreport.errors import SpecError, UndefinedError
 from regreport.kernels.blas import one_blas_thread
 from regreport.result import Result, copied, result
 from regreport.spec import HEURISTICS, Method, Spec
-from regreport.stats.inference.distributions import Confidence
+from regreport.stats.hierarchy import within_hierarchy
+from regreport.stats.inference.distributions import Confidence, f_log_p_value
 from regreport.stats.inference.estimation import Estimate
 from regreport.stats.inference.row_source import RowSource, Sample
 from regreport.stats.inference.sampling import Errors, SamplingDesign
-from regreport.stats.model import Model, TermNames
+from regreport.stats.model import Model, ModelSpace, TermNames
 
 
 class _HasMemory(Protocol):
@@ -104,6 +105,11 @@ class Problem:
         return tuple(label for variable in self.variables for label in variable.column_labels)
 
     @property
+    def main_columns(self) -> int:
+        """How many columns come before those of the interactions."""
+        return int(self.widths[~self.needs.any(axis=1)].sum())
+
+    @property
     def forced(self) -> Bools:
         return self.members(self.spec.include)
 
@@ -111,6 +117,21 @@ class Problem:
     def intercept(self) -> bool:
         """Whether fits and the heuristics have one."""
         return self.spec.intercept is not False
+
+    @property
+    @remembered
+    def needs(self) -> Bools:
+        """[i, j]: whether term i is an interaction, and term j holds one of its parents."""
+        owners = {own.name: at for at, term in enumerate(self.terms) for own in term.variables}
+        needs = np.zeros((len(self.terms), len(self.terms)), bool)
+        for row, term in zip(needs, self.terms, strict=True):
+            row[[owners[parent.name] for parent in term.variables[0].parents]] = True
+        return needs
+
+    @remembered
+    def space(self, intercept: bool) -> ModelSpace:
+        """The model's subsets, in which an interaction comes only with its parents."""
+        return within_hierarchy(self.model.space(intercept), self.needs)
 
     def members(self, names: Sequence[str]) -> Bools:
         wanted = set(names)
@@ -124,14 +145,24 @@ class Problem:
         return np.flatnonzero(np.repeat(self.members(names), self.widths))
 
     def terms_matching(self, typed: Sequence[str], option: str) -> tuple[str, ...]:
-        """The terms that a user's names or wildcards stand for, and the forced ones, in order."""
-        return self.named(self.members(self._matched(typed, option)) | self.forced)
+        """The terms that a user's names or wildcards stand for, in order.
+
+        The forced terms are added, and so are the parents of any interaction.
+        """
+        members = self.members(self._matched(typed, option)) | self.forced
+        return self.named(members | members @ self.needs)
 
     def ordering(self, typed: Sequence[str]) -> tuple[str, ...]:
         """A user's order of entry, without the forced terms, which always come first."""
         order = [name for name in self._matched(typed, "order") if name not in self.spec.include]
         if absent := self.named(~self.members(order) & ~self.forced):
             raise SpecError(f"order must list every term. Add {', '.join(map(repr, absent))}.")
+        for child, parent in ((self.names[i], self.names[j]) for i, j in np.argwhere(self.needs)):
+            if parent in order and order.index(child) < order.index(parent):
+                raise SpecError(
+                    f"An interaction enters after both its parents, and order has {child!r} before "
+                    f"{parent!r}. Move it later."
+                )
         return tuple(order)
 
     def _matched(self, typed: Sequence[str], option: str) -> list[str]:
@@ -198,7 +229,20 @@ class Problem:
 
     @remembered
     def term_tests(self, names: TermNames, intercept: bool) -> tuple[Floats, Floats]:
-        return self.estimate(names, intercept).term_tests(self.widths[self.members(names)])
+        """F and log p. A parent is tested with its interactions, so that no zero matters."""
+        fitted, widths = self.estimate(names, intercept), self.widths[self.members(names)]
+        (f, log_p), dropped = fitted.term_tests(widths), self.dropped_together(names)
+        for term in np.flatnonzero(dropped.sum(axis=1) > 1):
+            rows = fitted.solution.inverse[fitted.intercepts :][np.repeat(dropped[term], widths)]
+            span = np.linalg.qr((rows / np.linalg.norm(rows, axis=1, keepdims=True)).T)[0].T
+            test = fitted.test(span)
+            f[term], log_p[term] = test[0], f_log_p_value(*test)
+        return f, log_p
+
+    def dropped_together(self, names: TermNames) -> Bools:
+        """[i, j]: whether dropping the i-th of these terms takes out the j-th."""
+        members = self.members(names)
+        return self.needs.T[np.ix_(members, members)] | np.eye(len(names), dtype=bool)
 
 
 @result
@@ -215,5 +259,9 @@ def _design_effect(problem: Problem) -> float:
         with suppress(UndefinedError):
             if not problem.model.fits_exactly(problem.names, problem.intercept):
                 full = problem.estimate(problem.names, problem.intercept)
-                return full.design_effect(problem.widths)
+                # A parent's own columns mean nothing alone, so all the slopes are taken as one.
+                pooled = problem.needs.any()
+                return full.design_effect(
+                    problem.widths.sum(keepdims=True) if pooled else problem.widths
+                )
     return 1.0

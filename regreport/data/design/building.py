@@ -20,6 +20,7 @@ from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.design.records import record
 from regreport.data.design.reference import with_references
 from regreport.data.design.transforming import with_transforms
+from regreport.data.interactions import interaction_name
 from regreport.data.names import named_predictors
 from regreport.data.ordering import natural_order
 from regreport.data.phrases import listed
@@ -210,8 +211,9 @@ def _moved_first(cases: Floats, variable: Variable) -> Floats:
 
 def _require_terms(terms: Sequence[Term], left_out: Mapping[str, str], spec: Spec) -> None:
     reasons = {name: f"{name!r} ({reason})" for name, reason in left_out.items()}
+    interactions = set(map(interaction_name, spec.interactions))
     for name in spec.include:
-        if not any(term.name == name for term in terms):
+        if name not in interactions and not any(term.name == name for term in terms):
             why = listed([reasons[column] for column in spec.groups.get(name, [name])])
             raise DataError(f"include names {name!r}, but {why} cannot be used. Change include.")
     if not terms:

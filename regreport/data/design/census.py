@@ -90,14 +90,16 @@ def _count(
     min_base: int,
     rows: Rows,
 ) -> dict[Hashable, Base]:
-    def base(members: Bools) -> Base:
-        weights = rows.weights if frequencies else None
-        cases = int(np.count_nonzero(members) if weights is None else weights[members].sum())
-        if rows.clusters is None:
-            return Base(cases)
-        return Base(cases, frozenset(pd.unique(rows.clusters[members])[:min_base].tolist()))
-
+    base = partial(base_of, rows, frequencies, min_base)
     return {key: base(members) for key, members in _groups(variables, usual, segments, rows)}
+
+
+def base_of(rows: Rows, frequencies: bool, min_base: int, members: Bools) -> Base:
+    weights = rows.weights if frequencies else None
+    cases = int(np.count_nonzero(members) if weights is None else weights[members].sum())
+    if rows.clusters is None:
+        return Base(cases)
+    return Base(cases, frozenset(pd.unique(rows.clusters[members])[:min_base].tolist()))
 
 
 def _groups(

@@ -11,12 +11,14 @@ from regreport.arrays import Floats
 from regreport.data.coding.answers import stated_missing
 from regreport.data.coding.cells import plain, read_block
 from regreport.data.coding.codebook import Codebook
+from regreport.data.coding.scan import refuse_width
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset, Outcome
 from regreport.data.design.attrition import Attrition
 from regreport.data.design.coder import Coder, model_columns
+from regreport.data.interactions import Interaction, factors_of, interaction_name, products
 from regreport.data.names import exact_name
-from regreport.data.phrases import listed
+from regreport.data.phrases import Mention, Sentence, listed
 from regreport.data.terms import Finding, Ledger, Rows, Term, Variable
 from regreport.data.transforms import Basis
 from regreport.errors import DataError, SpecError, suggestion
@@ -93,6 +95,43 @@ class Design:
         """In the order of their columns in `Rows`: the predictors, and then the response."""
         return (*(variable for term in self.terms for variable in term.variables), self.response)
 
+    @property
+    def interactions(self) -> tuple[Interaction, ...]:
+        """Those whose parents are both predictors."""
+        known = {variable.name: variable for variable in self.variables}
+        pairs = [(known[a], known[b]) for a, b in self.spec.interactions if {a, b} <= known.keys()]
+        refuse_width(sum(len(first.columns) * len(second.columns) for first, second in pairs))
+        return tuple(Interaction.of(*pair, self.spec.labels) for pair in pairs)
+
+    @property
+    def model_terms(self) -> tuple[Term, ...]:
+        """`terms`, and then the interactions."""
+        return (*self.terms, *(Term(own.name, own.label, (own,)) for own in self.interactions))
+
+    @property
+    def set_aside(self) -> dict[str, str]:
+        """`withheld`, and the interactions that lack a parent."""
+        known = {variable.name for variable in self.variables}
+        lacking = {
+            interaction_name(pair): Sentence(
+                "{x} is left out, because {parent} is.",
+                x=Mention(interaction_name(pair), f"“{' × '.join(pair)}”"),
+                parent=Mention(parent, f"“{parent}”"),
+            )
+            for pair in self.spec.interactions
+            for parent in pair
+            if parent not in known
+        }
+        return {**lacking, **self.withheld}
+
+    def map_model(self, label: str, work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
+        """`map`, with the columns of `model_terms`."""
+        if not (factors := factors_of(self.interactions)):
+            return self.map(label, work)
+        columns = [column for term in self.terms for column in term.columns]
+        design = replace(self, _coder=replace(self._coder, products=len(factors)))
+        return design.map(label, partial(_with_products, columns, factors, work))
+
     def column(self, name: str) -> pd.Series:
         """Any column of the data as it was read, in the rows used."""
         coder = self._coder
@@ -144,7 +183,7 @@ class Design:
 
     def split(self) -> Iterator[tuple[str, "Design"]]:
         """Each segment in turn. One pass fetches the rows of as many as memory should hold."""
-        width = 1 + sum(len(term.columns) for term in self.terms)
+        width = 1 + sum(len(term.columns) for term in self.model_terms)
         cells, first = self._attrition.used[: len(self.segments)] * width, 0
         while first < len(cells):
             count = int(np.searchsorted(cells[first:].cumsum(), HELD_CELLS, side="right"))
@@ -173,6 +212,16 @@ class Design:
             advice = suggestion(label, self.segments) if self.segments else "Set by first."
             raise SpecError(f"There is no segment {label!r}. {advice}")
         return self.segments.index(label)
+
+
+def _with_products(
+    columns: Sequence[str],
+    factors: Mapping[str, tuple[str, ...]],
+    work: Callable[[Rows], Outcome],
+    rows: Rows,
+) -> Outcome:
+    made = products(rows.values, columns, factors)
+    return work(replace(rows, values=np.vstack([rows.values[:-1], made, rows.values[-1:]])))
 
 
 def _by_segment(wanted: range, rows: Rows) -> dict[int, Rows]:

@@ -94,6 +94,8 @@ class Coder:
     segment: int | None = None
     excluded: tuple[int, ...] = ()
     """Segments whose rows are dropped."""
+    products: int = 0
+    """How many columns the work will add to each block."""
 
     @property
     def columns(self) -> list[str]:
@@ -111,7 +113,7 @@ class Coder:
         clusters, strata = eligibility.clusters_and_strata(block)
 
         kept, outcomes = self._kept(cells, scores, segments), []
-        step = max(MOST_CELLS // sum(scheme.width for scheme in schemes), 1)
+        step = max(MOST_CELLS // (self.products + sum(scheme.width for scheme in schemes)), 1)
         for start in range(0, len(block) if kept is None else len(kept), step):
             rows = slice(start, start + step) if kept is None else kept[start : start + step]
             index = block.index[rows]

@@ -11,6 +11,7 @@ from regreport.data.coding.scheme import Scheme
 from regreport.data.design.census import Base, Census, take_census
 from regreport.data.design.coded import Design
 from regreport.data.design.records import recoded
+from regreport.data.design.thin_cells import thin_interactions
 from regreport.data.phrases import Sentence, counted
 from regreport.data.terms import Finding, Variable, mentions
 from regreport.errors import DataError
@@ -47,11 +48,27 @@ def protected(design: Design, min_base: int) -> Design:
     if len(withheld) == len(schemes):
         raise DataError(f"Every predictor's estimates would rest on {few}.", _ADVICE)
     if not (pooled or withheld):
-        return design
+        return _without_thin_cells(design, min_base)
     design = design.with_schemes(pooled)
     notices = _notices([own.variable for own in pooled.values()], len(withheld), few)
     design = _with_ledger(design, pooled, withheld, list(notices))
-    return replace(design, withheld=dict.fromkeys(withheld, ""))
+    return _without_thin_cells(replace(design, withheld=dict.fromkeys(withheld, "")), min_base)
+
+
+def _without_thin_cells(design: Design, min_base: int) -> Design:
+    """An interaction goes whole, because any one cell's mean follows from the other figures."""
+    if not (thin := thin_interactions(design, min_base)):
+        return design
+    text = Sentence(
+        "To protect respondents, this report leaves out {names}, in which a combination of "
+        "answers has {few}.",
+        names=mentions(thin),
+        few=fewer_than(design, min_base),
+    )
+    notice = Finding("withheld", "note", text, advice="Merge its rare categories with recode.")
+    ledger = replace(design.ledger, findings=(*design.ledger.findings, notice))
+    withheld = {own.name: "" for own in thin}
+    return replace(design, ledger=ledger, withheld={**design.withheld, **withheld})
 
 
 def protected_segment(design: Design, min_base: int) -> Design | None:
@@ -68,6 +85,9 @@ def protected_segment(design: Design, min_base: int) -> Design | None:
         for own in design.variables[:-1]
         if census.hardly_varies(own)
     }
+    thin = "{x} is left out: a combination of answers has {few}."
+    for own in thin_interactions(design, min_base):
+        withheld[own.name] = Sentence(thin, x=own.mention, few=few)
     return replace(design, withheld={**withheld, **design.withheld})
 
 

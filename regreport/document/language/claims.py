@@ -34,6 +34,8 @@ class Driver:
     """Whether it passes its Holm-corrected test in the full model, and the checks."""
     direction: int
     """1 or -1 as the scales' labels read, or 0 if it has none."""
+    moderated: bool = False
+    """Whether it is a parent of an interaction, so that no one size describes its link."""
 
     @property
     def name(self) -> str:
@@ -46,6 +48,10 @@ class Driver:
     @property
     def curved(self) -> bool:
         return any(variable.curved for variable in self.term.variables)
+
+    @property
+    def interaction(self) -> bool:
+        return bool(self.term.variables[0].parents)
 
 
 @dataclass(frozen=True)
@@ -111,6 +117,7 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
     curves = checks(problem).curves
     # The slope of a line through a curve that turns says nothing of its direction.
     turning = curves.turning if curves else ()
+    parents = problem.named(problem.needs.any(axis=0))
     drivers = {
         name: Driver(
             term=terms[name],
@@ -123,6 +130,7 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
             direction=_SIGNS[row["direction"]]
             * _label_sign(terms[name], problem)
             * (name not in turning),
+            moderated=name in parents,
         )
         for name, row in frame.to_dict("index").items()
     }

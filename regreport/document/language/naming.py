@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from regreport.data.interactions import Interaction
 from regreport.data.phrases import worded
 from regreport.data.terms import Finding
 from regreport.document.language.wording import quoted, series
@@ -58,8 +59,10 @@ class Names:
 @remembered
 def names_of(problem: Problem) -> Names:
     response = problem.response
+    interactions = {own.name: own for own in problem.variables if own.parents}
     given = {own.name: own.label for own in (*problem.variables, response)}
-    labels = given | {term.name: term.label for term in problem.terms}
+    given |= {term.name: term.label for term in problem.terms}
+    labels = {name: label for name, label in given.items() if name not in interactions}
     labels = {name: " ".join(label.split()) or name for name, label in labels.items()}
     if len(labels[response.name]) <= LONGEST_NAME:  # the title uses it, so it keeps its stem
         bare, stems = _without_stems({n: x for n, x in labels.items() if n != response.name})
@@ -67,9 +70,14 @@ def names_of(problem: Problem) -> Names:
         bare, stems = _without_stems(labels)
     whole = labels | bare
     short = _told_apart({name: clip(label) for name, label in whole.items()})
+    for name, interaction in interactions.items():
+        crossed = " × ".join(short[parent.name] for parent in interaction.parents)
+        whole[name] = short[name] = problem.spec.labels.get(name) or crossed
     columns = {name: name for name in (INTERCEPT, *problem.model.intercept_names(True))}
     for variable in (response, *problem.variables):
         renamed = replace(variable, label=short[variable.name])
+        if isinstance(renamed, Interaction):
+            renamed = renamed.relabelled(short)
         columns |= zip(renamed.columns, renamed.column_labels, strict=True)
     return Names(_told_apart(whole), short, columns, quoted(short[response.name]), stems)
 

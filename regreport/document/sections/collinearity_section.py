@@ -25,9 +25,10 @@ MOST_DIMENSIONS, WEAKEST_SHOWN = 16, 8
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if len(problem.columns) == 1:
         raise NotApplicable("One predictor has no other to overlap with.")
-    model = fit(problem, problem.names, problem.intercept)
+    names = problem.named(~problem.needs.any(axis=1))
+    model = fit(problem, names, problem.intercept)
     # Harm is judged about the means, whether or not the model has an intercept.
-    vif = fit(problem, problem.names, True).table["vif"].dropna().sort_values(ascending=False)
+    vif = fit(problem, names, True).table["vif"].dropna().sort_values(ascending=False)
     centred = model.collinearity(centered=True)
     index, largest = centred.condition_index, vif.iloc[0]
     if culprit := _rare_reference(problem, vif, centred):
@@ -52,6 +53,9 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         "used to judge harm."
         if plain
         else "A correlation matrix has no means, so there is no uncentred index (COLLIN).",
+        names != problem.names
+        and "Interactions are left out here: a product overlaps with its parents only by as much "
+        "as their zeros dictate, which harms no test of a whole term.",
     )
     tables = [_table(own) for own in (centred, plain) if own]
     return Draft(headline, [summary, _inflation(problem, vif), *tables])
@@ -84,7 +88,12 @@ def _rare_reference(problem: Problem, vif: pd.Series, centred: Collinearity) -> 
     means = dict(zip(problem.columns, problem.model.moments().means, strict=False))
     for variable in problem.variables:
         own = variable.columns
-        alone = len(own) > 1 and vif.iloc[0] >= NOTABLE_VIF and flagged <= set(own)
+        alone = (
+            len(own) > 1
+            and vif.iloc[0] >= NOTABLE_VIF
+            and flagged <= set(own)
+            and not variable.parents
+        )
         if alone and 1 - sum(means[column] for column in own) < RARE_REFERENCE:
             return names_of(problem).quote(variable.name)
     return None

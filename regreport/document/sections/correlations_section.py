@@ -27,15 +27,18 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 def describe(result: Correlations) -> Draft:
     problem, names = result.problem, names_of(result.problem)
+    # A product's correlations depend on its parents' zeros, so interactions are left off.
+    variables = [variable for variable in problem.variables if not variable.parents]
+    kept = np.ix_(*2 * [[*range(problem.main_columns), -1]])
     # A category's correlation contrasts it with all other cases, so its label has no "vs".
     labels = [
         f"{names.short[variable.name]}: {level}" if variable.levels else names.columns[column]
-        for variable in (*problem.variables, problem.response)
+        for variable in (*variables, problem.response)
         for column, level in zip_longest(variable.columns, variable.levels[1:])
     ]
-    owners = np.array([variable.name for variable in problem.variables for _ in variable.columns])
-    several = len(problem.variables) > 1
-    matrix, last = result.table.to_numpy(), len(labels) - 1
+    owners = np.array([variable.name for variable in variables for _ in variable.columns])
+    several = len(variables) > 1
+    matrix, last = result.table.to_numpy()[kept], len(labels) - 1
     strength = np.nan_to_num(np.abs(matrix))
     strength[:last, :last][owners[:, None] == owners] = -1  # categories exclude each other anyway
     order = np.argsort(-strength[last, :last], kind="stable")
@@ -74,7 +77,7 @@ def describe(result: Correlations) -> Draft:
     columns = [
         TableColumn("Predictor", [labels[column] for column in order]),
         TableColumn("With the response", matrix[last, order], "decimal4"),
-        TableColumn("p", result.p_values.to_numpy()[last, order], "p"),
+        TableColumn("p", result.p_values.to_numpy()[kept][last, order], "p"),
     ]
     if several:
         columns += [

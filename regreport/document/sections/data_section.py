@@ -75,9 +75,12 @@ def _design(result: Audit) -> str:
             "A correlation matrix has no rows, means or units. The report therefore has no "
             "intercept, uncentred condition indices, residuals or resampling."
         )
+    interactions = int(problem.needs.any(axis=1).sum())
+    terms = [count(len(problem.terms) - interactions, "predictor")]
+    terms += [count(interactions, "interaction")] if interactions else []
     return sentences(
         f"The analysis relates {names_of(problem).response} to "
-        f"{count(len(problem.terms), 'predictor')}, and every model uses the same cases.",
+        f"{series(terms)}, and every model uses the same cases.",
         bool(spec.where) and f"Rows were filtered ({scope(problem)}).",
         bool(spec.weights)
         and f"{quoted(column_label(problem, spec.weights or ''))} holds "

@@ -31,11 +31,14 @@ WAVY = "{y} changes direction more than once along {x}"
 
 
 def effect_figures(model: Fit) -> list[Figure]:
-    """One for each of the model's transformed predictors that enough cases vary in."""
-    figures = []
+    """One for each of the model's transformed predictors that enough cases vary in.
+
+    A parent has no one curve, and is drawn with its interaction.
+    """
+    figures, parents = [], parents_in(model)
     for term in model.problem.terms:
         for variable in term.variables if term.name in model.terms else ():
-            if variable.basis:
+            if variable.basis and variable.name not in parents:
                 with suppress(UndefinedError):
                     figures.append(effect_figure(model, variable))
     return figures
@@ -53,14 +56,11 @@ def effect_figure(model: Fit, variable: Variable) -> Figure:
         low=numbers(curve["low"]),
         high=numbers(curve["high"]),
     )
-    up = Axis(
-        title=_title(problem.response, y),
-        format="percent" if _is_chance(problem.response) else "number",
-    )
+    up = response_axis(problem)
     return figure(
         problem,
         f"Effect plot: {y} by {x}",
-        Lines(lines=(line,), x_axis=Axis(title=_title(variable, x)), y_axis=up),
+        Lines(lines=(line,), x_axis=Axis(title=axis_title(variable, x)), y_axis=up),
         shape_of(model, variable),
         "Line chart of the fitted response with its interval",
         len(problem.variables) > 1 and "The other predictors are held at their averages.",
@@ -70,9 +70,16 @@ def effect_figure(model: Fit, variable: Variable) -> Figure:
     )
 
 
+def response_axis(problem: Problem) -> Axis:
+    response = problem.response
+    title = axis_title(response, names_of(problem).short[response.name])
+    return Axis(title=title, format="percent" if _is_chance(response) else "number")
+
+
 def curve_sentences(problem: Problem, terms: Iterable[Term]) -> list[str]:
     """The shapes of the first few curves among these terms, in the full model."""
-    curves = [variable for term in terms for variable in term.variables if variable.curved]
+    parents = parents_in(fit(problem, problem.names, True))
+    curves = [v for term in terms for v in term.variables if v.curved and v.name not in parents]
     said = []
     for variable in curves[:MOST_DESCRIBED]:
         with suppress(UndefinedError):
@@ -80,9 +87,17 @@ def curve_sentences(problem: Problem, terms: Iterable[Term]) -> list[str]:
     return said
 
 
+def parents_in(model: Fit) -> set[str]:
+    """The predictors that take part in the model's interactions."""
+    present = (own for own in model.problem.variables if own.name in model.terms)
+    return {parent.name for own in present for parent in own.parents}
+
+
 def straight_slopes(model: Fit) -> pd.DataFrame:
-    """The rows of its table that are a whole effect: not the intercept, nor a part of a curve."""
-    parts = [name for own in model.problem.variables if own.curved for name in own.columns]
+    """The rows of its table that are a whole effect: no intercept, curve or interaction."""
+    parents = parents_in(model)
+    partial = (v for v in model.problem.variables if v.curved or v.parents or v.name in parents)
+    parts = [name for own in partial for name in own.columns]
     intercepts = model.problem.model.intercept_names(True)
     return model.table.drop(index=[*intercepts, *parts], errors="ignore")
 
@@ -93,7 +108,7 @@ def shape_of(model: Fit, variable: Variable) -> str:
     term = next(term.name for term in problem.terms if variable in term.variables)
     chance = model.term_tests.at[term, "p_holm"] >= problem.confidence.alpha
     signs, turns = ((), []) if chance else _stretches(curve)
-    x, turn = names.quote(variable.name), _plain(turns[0]) if turns else ""
+    x, turn = names.quote(variable.name), plain_number(turns[0]) if turns else ""
     steady = (
         curve["predicted"].is_monotonic_increasing or curve["predicted"].is_monotonic_decreasing
     )
@@ -107,7 +122,7 @@ def shape_of(model: Fit, variable: Variable) -> str:
     return said
 
 
-def _plain(value: float) -> str:
+def plain_number(value: float) -> str:
     """A round value, with no more digits than it has."""
     return f"{value + 0.0:,.12g}".replace("-", "−")
 
@@ -117,7 +132,7 @@ def _curve(model: Fit, variable: Variable) -> pd.DataFrame:
     return effect_curve(model.problem, model.terms, model.intercept, variable, least)
 
 
-def _title(variable: Variable, name: str) -> str:
+def axis_title(variable: Variable, name: str) -> str:
     """With the meaning of a rating's highest code."""
     scale = variable.scale
     if scale is None or scale.binary or not scale.worded or not scale.high_label:

@@ -36,6 +36,7 @@ from regreport.document.sections.caveats import (
     curve_figures,
 )
 from regreport.document.sections.effect_plots import curve_sentences
+from regreport.document.sections.interaction_plots import interaction_sentences
 from regreport.document.sections.ranking import headline, ranking_figure
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
@@ -259,11 +260,15 @@ def _concentration(claims: Claims) -> str:
 def _points(claims: Claims, options: ReportSpec) -> list[Paragraph]:
     problem, names, clear = claims.problem, names_of(claims.problem), claims.clear
     total, points = len(claims.drivers), []
-    if sized := next((d for d in clear if d.direction and len(d.term.columns) == 1), None):
+    forced = (term for term in problem.terms if term.name in problem.spec.include)
+    if said := interaction_sentences(problem, [*(driver.term for driver in clear), *forced]):
+        points.append(point("Interactions.", *said))
+    alone = [driver for driver in clear if not (driver.moderated or driver.interaction)]
+    if sized := next((d for d in alone if d.direction and len(d.term.columns) == 1), None):
         points.append(point("Size of the link.", _held_equal(problem, _size(problem, sized))))
     grouped = (
         _widest_gap(problem, d, options.min_base)
-        for d in clear
+        for d in alone
         if d.categorical and len(d.term.variables) == 1
     )
     if gap := next(filter(None, grouped), None):
@@ -276,7 +281,8 @@ def _points(claims: Claims, options: ReportSpec) -> list[Paragraph]:
     if curves := curve_sentences(problem, [driver.term for driver in clear]):
         points.append(point("Curved links.", *curves))
     bent = claims.checks.curves.terms if claims.checks.curves else ()
-    unsigned = [d.name for d in clear if not (d.direction or d.categorical or d.curved)]
+    main = (driver for driver in clear if not driver.interaction)
+    unsigned = [d.name for d in main if not (d.direction or d.categorical or d.curved)]
     if mixed := [name for name in unsigned if name not in bent]:
         grouped_only = all(name in problem.spec.groups for name in mixed)
         signs = "mixed signs" if grouped_only else "a sign that depends on what else is allowed for"

@@ -127,6 +127,15 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             f"The seed is {spec.seed}.",
         )
     yield from _transforms(problem)
+    if problem.needs.any():
+        yield point(
+            "Interactions.",
+            "An interaction is the products of two predictors’ columns, which are not centred. A "
+            "model holds it only with both of them, and importance averages over the orders in "
+            "which it enters after both. Each of the two is tested together with its "
+            "interactions. Its direction is that of its slope at the others’ averages, unless "
+            "the slope is clearly reversed in some category, or one standard deviation away.",
+        )
     yield from _errors(problem)
     if problem.sampling.is_complex:
         yield point(

@@ -161,7 +161,8 @@ def _figure(
     opposed = [place.driver.name for place in places if place.opposed]
     mapped = {place.driver.name for place in places}
     bent = [d.name for d in claims.drivers if any(v.basis for v in d.term.variables)]
-    absent = [driver.name for driver in claims.drivers if driver.name not in {*mapped, *bent}]
+    joint = [driver.name for driver in claims.drivers if driver.interaction]
+    absent = [d.name for d in claims.drivers if d.name not in {*mapped, *bent, *joint}]
     return figure(
         claims.problem,
         "Priority map: importance against current performance",
@@ -178,6 +179,8 @@ def _figure(
         len(places) > len(shown) and f"The top {len(shown)} are shown.",
         bool(absent) and f"Not on this scale, and left off: {names.listed(absent, 3)}.",
         bool(bent) and f"Curved or logged, and left off: {names.listed(bent, 3)}.",
+        bool(joint)
+        and f"Interactions have shares of their own, and are left off: {names.listed(joint, 3)}.",
         sampling_note(claims),
     )
 

@@ -133,7 +133,8 @@ def ranking_figure(claims: Claims, finding: str, most: int = MOST_CHARTED) -> Fi
 
 
 def tone_of(driver: Driver) -> Tone:
-    if not driver.clear or not (driver.direction or driver.categorical or driver.curved):
+    unsigned = driver.categorical or driver.curved or driver.interaction
+    if not driver.clear or not (driver.direction or unsigned):
         return "muted"
     return "accent" if driver.direction < 0 else "main"
 
@@ -145,6 +146,7 @@ def _legend(claims: Claims, shown: Sequence[Driver]) -> dict[Tone, str]:
         any(driver.direction for driver in main) and link(response, 1),
         any(driver.curved for driver in main) and "a curved link",
         any(driver.categorical for driver in main) and "categories differ",
+        any(driver.interaction for driver in main) and "an interaction",
     ]
     unsigned = any(driver.clear and tone_of(driver) == "muted" for driver in shown)
     return {
@@ -157,7 +159,7 @@ def _legend(claims: Claims, shown: Sequence[Driver]) -> dict[Tone, str]:
 def _reading_note(claims: Claims, shown: Sequence[Driver], names: Names) -> str:
     """What "more" means where the codes run the other way."""
     signed = [own for driver in shown for own in driver.term.variables]
-    signed = [own for own in signed if not (own.levels or own.curved)]
+    signed = [own for own in signed if not (own.levels or own.curved or own.parents)]
     turned = {own.name: end_label(own) for own in signed if leaning(own.scale) < 0}
     if not turned:
         return ""

@@ -33,7 +33,8 @@ from regreport.document.parts import (
     text,
 )
 from regreport.document.sections import Draft
-from regreport.document.sections.effect_plots import effect_figures, straight_slopes
+from regreport.document.sections.effect_plots import effect_figures, parents_in, straight_slopes
+from regreport.document.sections.interaction_plots import interaction_figures
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.fit import Fit, fit
@@ -161,7 +162,8 @@ def describe(model: Fit, *, charted: bool = True) -> list[Block]:
         "the estimates are standardised.",
     )
     charted = charted and len(straight_slopes(model)) > 0
-    figures = [*effect_figures(model), *([_figure(model, called)] if charted else [])]
+    figures = [*interaction_figures(model), *effect_figures(model)]
+    figures += [_figure(model, called)] if charted else []
     return [summary, *figures, *_tables(model, called)]
 
 
@@ -194,8 +196,10 @@ def _figure(model: Fit, called: str) -> Figure:
         and f"Lines are {model.problem.confidence} intervals, not corrected for the number of "
         "terms.",
         len(shown) < len(slopes) and f"The {len(shown)} largest of {len(slopes)} are shown.",
-        len(slopes) < len(model.problem.columns_of(model.terms))
+        any(v.curved for t in model.problem.terms if t.name in model.terms for v in t.variables)
         and "A curve has no one coefficient, and is left off.",
+        bool(parents_in(model))
+        and "A predictor in an interaction has no one coefficient, and is left off.",
     )
 
 
@@ -209,7 +213,10 @@ def _tables(model: Fit, called: str) -> list[Block]:
             del tests["p_holm"]
         terms = TableColumn("Term", names_of(problem).of(tests.index))
         title = f"Tests of whole terms in {called}"
-        blocks.append(table(title, [terms, *columns_of(tests, ANOVA_COLUMNS)]))
+        note = (
+            "A predictor is tested together with its interactions." if parents_in(model) else None
+        )
+        blocks.append(table(title, [terms, *columns_of(tests, ANOVA_COLUMNS)], note=note))
     return [
         *blocks,
         table(
@@ -228,12 +235,15 @@ def _tables(model: Fit, called: str) -> list[Block]:
 
 def _coefficients(model: Fit, called: str) -> Table:
     problem, frame = model.problem, model.table
-    corrected = _is_full(model) and len(model.terms) > 1 and problem.widths.max() == 1
+    corrected = _is_full(model) and len(model.terms) > 1 and model.term_tests["df"].max() == 1
     if corrected:
         frame["p_holm"] = pd.Series(model.term_tests["p_holm"].to_numpy(), problem.columns)
     labels = [names_of(problem).columns[name] for name in frame.index]
     note = sentences(
         ERROR_NOTES.get(problem.sampling.errors),
+        bool(parents_in(model))
+        and "For a predictor in an interaction, the row holds only where the other one is 0 or in "
+        "its reference category: read the effect plot and the tests of whole terms instead.",
         problem.response.logged and f"The response is the log of {names_of(problem).response}.",
         problem.sampling.imputed
         and f"Pooled over {count(problem.sampling.imputations, 'imputation')} by Rubin’s rules.",

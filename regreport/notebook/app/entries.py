@@ -112,6 +112,34 @@ class ListControl(_Collection):
         self.set(items)
 
 
+class PairsControl(_Collection):
+    """Pairs of columns."""
+
+    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
+        super().__init__(ui, name, schema)
+        self.sides = [self._column_box(lambda _: None) for _ in range(2)]
+        self.add = ui.button("Add the pair", self._add)
+        self.widget = ui.column("", self._frame(None), *self.sides, ui.row("", self.add))
+
+    def sync(self) -> None:
+        self._list([(" × ".join(pair), pair) for pair in self.value], self.listed.value)
+        for box in self.sides:
+            self._suggest_columns(box)
+
+    def _add(self) -> None:
+        pair = tuple(self._column(box.value.strip()) for box in self.sides)
+        if not all(pair):
+            raise SpecError("Choose a column in both boxes first.")
+        self.set(tuple(dict.fromkeys([*self.value, pair])))
+        for box in self.sides:
+            box.value = ""
+        self.sync()
+
+    def _remove(self) -> None:
+        selected = self._selected()
+        self.set([pair for pair in self.value if pair != selected])
+
+
 class TableControl(_Collection):
     """Choose a key, and then give its value by typing or from a list."""
 

@@ -10,7 +10,7 @@ from regreport.notebook.app.controls import (
     PathControl,
     TextControl,
 )
-from regreport.notebook.app.entries import ListControl, TableControl
+from regreport.notebook.app.entries import ListControl, PairsControl, TableControl
 from regreport.notebook.app.option_schema import Schema, alternatives, choices, schemas_of, title_of
 from regreport.notebook.app.widget_factory import WidgetFactory
 from regreport.spec import ReportSpec, Spec
@@ -30,6 +30,8 @@ def control_for(ui: WidgetFactory, name: str, schema: Schema) -> Control:
         return DateControl(ui, name, schema)
     if kinds[0].get("format") == "path":
         return PathControl(ui, name, schema)
+    if schema.get("items", {}).get("type") == "array":
+        return PairsControl(ui, name, schema)
     collections = {"array": ListControl, "object": TableControl}
     return collections.get(schema.get("type", ""), TextControl)(ui, name, schema)
 

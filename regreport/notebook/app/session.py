@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from regreport.analysis import Analysis
 from regreport.data.dataset import Column
+from regreport.data.interactions import interaction_name
 from regreport.data.names import ROLES, match_names, named_predictors, resolve
 from regreport.data.sources import READING_OPTIONS
 from regreport.errors import RegreportError, SpecError
@@ -238,7 +239,7 @@ class Session:
         return self._with_predictors([other for other in self.predictors if other != name])
 
     def _with_predictors(self, wanted: Collection[str]) -> Spec:
-        """A column that is unticked also leaves its group, the forced terms and the model."""
+        """A column that is unticked also leaves its group, pairs, forced terms and the model."""
         now, kept = self.resolved, frozenset(wanted)
         groups = {
             group: left
@@ -246,12 +247,15 @@ class Session:
             if (left := tuple(name for name in self.expanded(members) if name in kept))
         }
         gone = (frozenset(self.predictors) - kept) | (now.groups.keys() - groups.keys())
+        pairs = [pair for pair in now.interactions if kept.issuperset(pair)]
+        gone |= {interaction_name(pair) for pair in now.interactions if pair not in pairs}
         model = now.report.model
         if not isinstance(model, str):
             model = tuple(term for term in model if term not in gone)
         return self.spec.replace(
             predictors=[name for name in self.columns if name in kept],
             groups=groups,
+            interactions=pairs,
             include=[term for term in now.include if term not in gone],
             labels=self._labels_without(gone),
             report={"model": model},

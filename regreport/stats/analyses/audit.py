@@ -75,7 +75,7 @@ def _model_findings(problem: Problem) -> Iterator[Finding]:
         yield Finding("undefined", "serious", error.reason, advice=" ".join(error.args[1:]))
         return
     yield from problem.model.findings()
-    with_response = problem.model.moments().correlations[-1, :-1]
+    with_response = problem.model.moments().correlations[-1, : problem.main_columns]
     for column in np.flatnonzero(np.abs(with_response) >= NEAR_COPY):
         yield Finding(
             "near_copy",

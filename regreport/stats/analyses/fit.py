@@ -8,6 +8,7 @@ import pandas as pd
 
 from regreport.arrays import Floats
 from regreport.data.dataset import Dataset
+from regreport.data.interactions import factors_of, products
 from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.data.terms import Rows, Variable
 from regreport.errors import UndefinedError
@@ -85,9 +86,13 @@ class Fit(ProblemResult):
 
     @property
     def term_tests(self) -> pd.DataFrame:
-        """A row per term: the test of dropping it whole, and Holm's correction of those tests."""
+        """A row per term: the test of dropping it whole, and Holm's correction of those tests.
+
+        A parent is dropped together with its interactions.
+        """
         f, log_p = self.problem.term_tests(self.terms, self.intercept)
-        df = self.problem.widths[self.problem.members(self.terms)]
+        widths = self.problem.widths[self.problem.members(self.terms)]
+        df = self.problem.dropped_together(self.terms) @ widths
         columns = {"df": df, "f": f, "p": np.exp(log_p), "p_holm": holm(np.exp(log_p))}
         return pd.DataFrame(columns, index=pd.Index(self.terms, name="term"))
 
@@ -192,15 +197,12 @@ class Fit(ProblemResult):
         problem = self.problem
         design = problem.require_rows("predictions").design
         wanted = {problem.columns[column] for column in self._estimate.solution.columns}
-        variables = [
-            variable
-            for term in design.terms
-            for variable in term.variables
-            if wanted.intersection(variable.columns)
-        ]
+        variables = [own for own in design.variables[:-1] if wanted.intersection(own.columns)]
         values, index = design.encode(dataset, variables)
-        analysed = [column in wanted for variable in variables for column in variable.columns]
-        return values[np.array(analysed, bool)], index
+        columns = [column for variable in variables for column in variable.columns]
+        factors = {c: pair for c, pair in factors_of(problem.variables).items() if c in wanted}
+        analysed = values[np.array([column in wanted for column in columns], bool)]
+        return np.vstack([analysed, products(values, columns, factors)]), index
 
 
 class _LikelihoodCriteria(dict[str, float]):

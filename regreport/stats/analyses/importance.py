@@ -7,7 +7,9 @@ from regreport.arrays import Floats, Ints
 from regreport.errors import SpecError, UndefinedError
 from regreport.result import result
 from regreport.spec import Measure
+from regreport.stats.analyses.effects import parent_signs
 from regreport.stats.analyses.limits import require_tractable
+from regreport.stats.hierarchy import HierarchicalSpace
 from regreport.stats.model import Gains, ModelSpace
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
@@ -51,7 +53,7 @@ def importance_space(problem: Problem) -> ModelSpace:
     require_tractable(problem)
     if problem.forced.all():
         raise UndefinedError("Every term is forced, so there is nothing to share out.")
-    return problem.model.space(True)
+    return problem.space(True)
 
 
 @remembered
@@ -110,6 +112,8 @@ def _adjusted_bits(space: ModelSpace, gains: Gains, ordering: Ints | None) -> Fl
     chance = np.empty(len(widths))
     if ordering is not None:
         chance[ordering] = np.diff(earned[np.append(0, widths[ordering].cumsum())])
+    elif isinstance(space, HierarchicalSpace):
+        chance = space.mean_chance_bits
     else:
         for width, term in zip(*np.unique(widths, return_index=True), strict=True):
             before = _columns_before(np.delete(widths, term))
@@ -149,8 +153,12 @@ def _directions(problem: Problem) -> np.ndarray:
     """A sign where each column's correlation and coefficient agree; never for levels or curves."""
     full, starts = problem.estimate(problem.names, True), problem.widths.cumsum() - problem.widths
     correlations = problem.model.moments().correlations[-1, :-1]
-    votes = np.sign(correlations) + np.sign(full.coefficients[full.intercepts :])
-    ordered = [not any(v.levels or v.curved for v in term.variables) for term in problem.terms]
+    slopes = pd.Series(np.sign(full.coefficients[full.intercepts :]), problem.columns)
+    slopes.update(pd.Series(parent_signs(problem), dtype=float))
+    votes = np.sign(correlations) + slopes.to_numpy()
+    ordered = [
+        not any(v.levels or v.curved or v.parents for v in t.variables) for t in problem.terms
+    ]
     agreement = np.add.reduceat(votes, starts) / (2 * problem.widths) * ordered
     return np.where(agreement == 1, "positive", np.where(agreement == -1, "negative", "unclear"))
 

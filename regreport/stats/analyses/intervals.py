@@ -19,6 +19,7 @@ from regreport.stats.analyses.importance import (
     ranks,
 )
 from regreport.stats.analyses.limits import resample_count, resampler_of
+from regreport.stats.hierarchy import HierarchicalSpace, random_orderings
 from regreport.stats.inference.resampling import Batch
 from regreport.stats.model import Gains
 from regreport.stats.problem import Problem, remembered
@@ -100,7 +101,9 @@ def intervals(
     table = point.table
     ordering = None if order is None else table.index.get_indexer(order)
     orderings = None if ordering is None else ordering[None]
-    if ordering is None and not space.exact_is_cheap(EXACT_IN_RESAMPLES):
+    if ordering is None and isinstance(space, HierarchicalSpace):
+        orderings = random_orderings(space.needs, 2 * ORDERINGS_IN_RESAMPLES, problem.spec.seed)
+    elif ordering is None and not space.exact_is_cheap(EXACT_IN_RESAMPLES):
         # The same few orders in every resample: centring removes their bias.
         orderings = spread_orderings(len(table), ORDERINGS_IN_RESAMPLES, problem.spec.seed)
     gains_of = problem.model.resampled_gains(orderings)

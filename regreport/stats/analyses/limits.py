@@ -39,7 +39,7 @@ def comparable_space(problem: Problem, intercept: bool) -> ModelSpace:
             f"with up to {parameters} parameters.",
             "Use fewer predictors.",
         )
-    return problem.model.space(intercept)
+    return problem.space(intercept)
 
 
 def comparable_spaces(problem: Problem) -> list[ModelSpace]:

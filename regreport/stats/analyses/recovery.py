@@ -71,6 +71,8 @@ def recovery(problem: Problem) -> Recovery:
     spec, spaces = problem.spec, len(comparable_spaces(problem))
     if problem.forced.all():
         raise UndefinedError("Every term is forced, so there is nothing to select.")
+    if problem.needs[~problem.forced].any():
+        raise UndefinedError("The study of planted models does not cover interactions.")
     cost = _cost(problem, spaces)
     usual = np.clip(USUAL_WORK / cost // 50 * 50, FEWEST_PLANTED, MOST_PLANTED)
     count = asked_count(problem) or int(usual)

@@ -71,7 +71,7 @@ def _bends(problem: Problem, rows: pd.DataFrame) -> dict[str | None, float]:
     places: dict[str | None, int] = {
         own.name: problem.columns.index(own.columns[0])
         for own in problem.variables
-        if not own.levels
+        if not (own.levels or own.parents)
     }
     # The more curves are tried, the further from none the largest is by chance.
     sure, found = SURE**2 + 2 * np.log(2 * len(places) + 1), dict[str | None, float]()

@@ -14,6 +14,7 @@ from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.analyses.limits import comparable_space
 from regreport.stats.analyses.stepping import walk
 from regreport.stats.analyses.subsets import first_models, ranked_models
+from regreport.stats.hierarchy import stepper_within
 from regreport.stats.model import ModelSpace
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
@@ -125,10 +126,9 @@ def _steps(problem: Problem, method: Heuristic) -> tuple[tuple[str, ...], pd.Dat
         model.require_error(intercept)
     else:  # a forward path needs only a base model that can be fitted
         model.fits_exactly(problem.named(problem.forced), intercept)
-    space = model.space(intercept)
-    members, steps = walk(
-        space, model.stepper(intercept), method, spec.alpha_enter, spec.alpha_stay
-    )
+    space = problem.space(intercept)
+    stepper = stepper_within(space, model.stepper(intercept))
+    members, steps = walk(space, stepper, method, spec.alpha_enter, spec.alpha_stay)
     free = problem.named(~space.forced)
     losses = np.array([[step.loss[0] for step in steps]])
     statistics = space.statistics(losses, [step.parameters[0] for step in steps])

@@ -14,6 +14,7 @@ from regreport.stats.analyses.limits import (
     resampler_of,
 )
 from regreport.stats.analyses.selection import Selections, choose_all
+from regreport.stats.hierarchy import within_hierarchy
 from regreport.stats.inference.resampling import SUBSAMPLE_SHARE, Batch
 from regreport.stats.model import Resamples
 from regreport.stats.problem import Problem, ProblemResult, remembered
@@ -66,6 +67,7 @@ def stability(problem: Problem) -> Stability:
 
     def choose(resamples: Resamples, share: float, first: int | None = None) -> Selections:
         own = [resamples.space(share, space.intercept, first) for space in spaces]
+        own = [within_hierarchy(space, problem.needs) for space in own]
         return choose_all(own, spec.alpha_enter, spec.alpha_stay)
 
     def on_subsamples(batch: Batch) -> Selections:

@@ -28,7 +28,7 @@ class Subsets(ProblemResult):
 def _searched(
     problem: Problem, intercept: bool, keep: int, by_terms: bool, criterion: Criterion | None
 ) -> Candidates:
-    return problem.model.space(intercept).search(keep, criterion, by_terms=by_terms, brief=False)
+    return problem.space(intercept).search(keep, criterion, by_terms=by_terms, brief=False)
 
 
 @remembered

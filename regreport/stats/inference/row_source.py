@@ -81,7 +81,7 @@ class RowSource:
     ) -> Iterator[Outcome]:
         """Yield `work` of each block. It must pickle, as it may run on a cluster."""
         if self.imputations is None:
-            return self.design.map(label, partial(_on_kept, self.kept, work))
+            return self.design.map_model(label, partial(_on_kept, self.kept, work))
         return iter([_on_kept(self.kept, work, self.imputations.completed(imputation))])
 
     @cached_property

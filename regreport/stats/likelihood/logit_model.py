@@ -170,8 +170,11 @@ class LogitModel(ProbabilityModel):
         )
         means = self._fitter.mean_over_rows("Average effects", work)
         means[:, 1] *= sign
-        curves = [name for own in problem.variables if own.curved for name in own.columns]
-        means[np.isin(np.array(problem.columns)[columns], curves)] = np.nan  # no column moves alone
+        # No column of a curve, an interaction or a parent moves alone.
+        names = np.array(problem.columns)[columns]
+        present = [own for own in problem.variables if own.columns[0] in names]
+        tied = (v for own in present if own.curved or own.parents for v in (own, *own.parents))
+        means[np.isin(names, [name for own in tied for name in own.columns])] = np.nan
         return means[:, 0], means[:, 1:] @ estimate.solution.inverse[cuts - 1 :]
 
     def anova(self, names: TermNames, intercept: bool) -> dict[str, list[float]]:

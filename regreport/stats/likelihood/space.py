@@ -13,7 +13,7 @@ from regreport.kernels.factor import triangulate
 from regreport.kernels.gains.orderings import Gains, SampledGains
 from regreport.spec import Criterion
 from regreport.stats.likelihood import shares
-from regreport.stats.likelihood.comparisons import DataSets, above_cuts, null_deviance
+from regreport.stats.likelihood.comparisons import Comparisons, DataSets, above_cuts, null_deviance
 from regreport.stats.likelihood.searching import search
 from regreport.stats.likelihood.steps import ScoreWaldStepper, Tested
 from regreport.stats.likelihood.subset_fits import SubsetFits
@@ -96,6 +96,19 @@ class LogitSpace(ModelSpace):
         if not len(sizes):
             return Candidates(np.zeros((self.fits.count, 1, 0), bool), self.base_loss, proven=True)
         return search(self.fits, keep, [penalty(name, self.n) for name in criteria], sizes, brief)
+
+    def given(self, entered: Bools, free: Bools) -> "LogitSpace":
+        data, forced = self.fits.data, self.base_parameters - self.fits.data.cuts
+        chosen = (forced + np.flatnonzero(own.repeat(self.widths)) for own in (entered, free))
+        columns = data.comparisons.columns[np.concatenate([np.arange(forced), *chosen])]
+        part = DataSets(Comparisons(columns, data.comparisons.levels, data.cuts), data.row_weights)
+        kept = entered | free
+        return LogitSpace(
+            part, self.widths[kept], entered[kept], self.n, lambda: self._control().given(entered, free)
+        )
+
+    def bits(self, loss: Floats) -> Floats:
+        return -loss / (self.fits.weight * math.log(2))
 
     def stepper(self) -> Stepper:
         return ScoreWaldStepper(self.fits, self._tested)

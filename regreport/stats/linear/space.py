@@ -96,6 +96,18 @@ class LinearSpace(ModelSpace):
         sse = found.sse.reshape(count, -1) * self.base_loss
         return Candidates(found.members.reshape(count, -1, free), sse, bool(found.proven.all()))
 
+    def given(self, entered: Bools, free: Bools) -> "LinearSpace":
+        kept = entered | free
+        columns = np.append(np.repeat(kept, self.widths), True)
+        roots = triangulate(self.triangles[:, :, columns]) * np.sqrt(self.base_loss)[:, None]
+        part = LinearSpace(roots, self.widths[kept], entered[kept], self.n, self.intercept)
+        part.base_parameters = int(self.parameters(entered))
+        part.null_loss, part._criteria = self.null_loss, self._criteria
+        return part
+
+    def bits(self, loss: Floats) -> Floats:
+        return -np.log2(loss)
+
     def stepper(self) -> "FStepper":
         return FStepper(self)
 

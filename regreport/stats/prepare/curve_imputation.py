@@ -1,8 +1,9 @@
-"""Imputed values of curved predictors that agree with their curves.
+"""Imputed values that agree with their curves and their interactions.
 
 The joint normal model draws each of a curve's columns on its own, so an imputed square is not the
 square of the imputed value. Squaring that value instead would flatten the curve. So each value is
 drawn again from its distribution given the regression itself (Bartlett and others, 2015).
+The same goes for a parent of an interaction, and its products.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from scipy import special
 
 from regreport.arrays import Bools, Floats, Ints
+from regreport.data.interactions import factors_of
 from regreport.data.terms import Variable
 from regreport.progress import track
 from regreport.stats.inference.row_source import Imputations
@@ -27,6 +29,9 @@ class _Curve(NamedTuple):
     gaps: Bools
     candidates: Floats
     """(columns, candidates): the curve's columns at the values that a gap may take."""
+    categorical: bool
+    products: Ints
+    """(3, products): each one's column, its factor among `columns`, and its other factor."""
 
 
 def with_curves_kept(
@@ -34,12 +39,21 @@ def with_curves_kept(
 ) -> Imputations:
     """`variables` are the predictors, and `usable` marks the columns that were imputed."""
     rows, curves, start = imputations.rows, [], 0
+    places = {name: at for at, name in enumerate(c for own in variables for c in own.columns)}
+    factors = {name: pair for name, pair in factors_of(variables).items() if usable[places[name]]}
     for variable in variables:
         own = np.arange(start, start := start + len(variable.columns))
         gaps = np.isnan(rows.values[own[0]])
-        if variable.basis and variable.curved and usable[own[0]] and gaps.any():
-            grid = _grid(rows.values[own[0], ~gaps])
-            curves.append(_Curve(own, gaps, variable.basis.columns(grid)))
+        products = [
+            (places[name], places[ours] - own[0], places[theirs])
+            for name, pair in factors.items()
+            for ours, theirs in (pair, pair[::-1])
+            if places[ours] in own
+        ]
+        if (variable.curved or products) and usable[own[0]] and gaps.any():
+            candidates = _candidates(variable, rows.values[own][:, ~gaps])
+            table = np.array(products, np.int64).reshape(-1, 3).T
+            curves.append(_Curve(own, gaps, candidates, bool(variable.levels), table))
     if not curves:
         return imputations
     weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
@@ -54,6 +68,13 @@ def with_curves_kept(
     return replace(imputations, draws=draws)
 
 
+def _candidates(variable: Variable, answers: Floats) -> Floats:
+    if variable.discrete:
+        return np.unique(answers, axis=1)
+    grid = _grid(answers[0])
+    return variable.basis.columns(grid) if variable.basis and variable.curved else grid[None]
+
+
 def _grid(answers: Floats) -> Floats:
     """Dense where the answers are, and reaching past them, as the extremes may be missing."""
     low, high = answers.min(), answers.max()
@@ -65,24 +86,54 @@ def _redraw(
     values: Floats, curve: _Curve, usable: Bools, weights: Floats, generator: np.random.Generator
 ) -> None:
     """Choose a candidate for each gap, by how it suits the other predictors and the response."""
-    own, gaps, candidates = curve
-    others = np.setdiff1d(np.flatnonzero(usable[:-1]), own)
-    x, grid = values[own[0]], candidates[0]
-    _, residuals, variance = _regression(values[others], x, weights, generator)
+    own, gaps, candidates, categorical, (products, ours, theirs) = curve
+    changing = np.append(own, products)
+    others = np.setdiff1d(np.flatnonzero(usable[:-1]), changing)
+    suitability = _category_odds if categorical else _number_odds
+    log_odds = suitability(values[own], values[others], curve, weights, generator)
+
+    predictors = values[np.append(changing, others)]
+    slopes, residuals, variance = _regression(predictors, values[-1], weights, generator)
+    wanted = (residuals + slopes[: len(changing)] @ values[changing])[gaps]
+    # With an interaction, each row has slopes of its own.
+    by_row, partners = np.tile(slopes[: len(own), None], len(wanted)), values[theirs][:, gaps]
+    np.add.at(by_row, ours, slopes[len(own) : len(changing), None] * partners)
+    log_odds += _log_normal(by_row.T @ candidates, wanted, variance)
+    chosen = candidates[:, (log_odds + generator.gumbel(size=log_odds.shape)).argmax(axis=1)]
+    values[np.ix_(changing, gaps)] = np.vstack([chosen, chosen[ours] * partners])
+
+
+def _category_odds(
+    own: Floats, others: Floats, curve: _Curve, weights: Floats, generator: np.random.Generator
+) -> Floats:
+    """(gaps, categories), by linear discriminant analysis under a Bayesian bootstrap."""
+    weights = weights * generator.exponential(size=len(weights))
+    distances = np.sum(curve.candidates**2, axis=0)[:, None] - 2 * curve.candidates.T @ own
+    categories = distances.argmin(axis=0)  # the first draws are not yet 0 or 1
+    members = (categories == np.arange(len(distances))[:, None]) * weights
+    sizes, spread = members.sum(axis=1), others.std(axis=1, keepdims=True)
+    others = (others - others.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
+    means = others @ members.T / sizes
+    within = others - means[:, categories]
+    # One imaginary row keeps the covariance invertible.
+    covariance = ((within * weights) @ within.T + np.eye(len(others))) / sizes.sum()
+    directions = np.linalg.solve(covariance, means)
+    offsets = np.log(sizes) - np.sum(means * directions, axis=0) / 2
+    return others[:, curve.gaps].T @ directions + offsets
+
+
+def _number_odds(
+    own: Floats, others: Floats, curve: _Curve, weights: Floats, generator: np.random.Generator
+) -> Floats:
+    """(gaps, candidates), given the other predictors."""
+    x, grid, gaps = own[0], curve.candidates[0], curve.gaps
+    _, residuals, variance = _regression(others, x, weights, generator)
     # The values keep their own distribution, and the other predictors only tilt it. A normal one
     # would invent tails for a bounded variable, and lack them for a skewed one.
     expected = x - residuals
     typical = np.quantile(expected, (np.arange(STEPS) + 0.5) / STEPS)
     log_odds = _log_normal(grid, expected[gaps], variance) + np.log(_frequencies(grid, x, weights))
-    log_odds -= special.logsumexp(_log_normal(grid, typical, variance), axis=0)
-
-    predictors = values[np.append(own, others)]
-    slopes, residuals, variance = _regression(predictors, values[-1], weights, generator)
-    slopes = slopes[: len(own)]
-    wanted = (residuals + slopes @ values[own])[gaps]
-    log_odds += _log_normal(slopes @ candidates, wanted, variance)
-    chosen = (log_odds + generator.gumbel(size=log_odds.shape)).argmax(axis=1)
-    values[np.ix_(own, gaps)] = candidates[:, chosen]
+    return log_odds - special.logsumexp(_log_normal(grid, typical, variance), axis=0)
 
 
 def _log_normal(points: Floats, means: Floats, variance: float) -> Floats:

@@ -5,7 +5,7 @@ given the parameters, so the imputations carry the uncertainty of both. Values a
 their scale, nor a categorical's columns to 0 and 1: rounding would bias the regression.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -31,8 +31,8 @@ MOST_STRATUM_INDICATORS = 40
 
 def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
     """Why some variables are set aside: imputation would invent them, or hide a copy."""
-    owners = [variable for variable in variables for _ in variable.columns]
-    values = rows.values[:-1]
+    owners = [variable for variable in variables if not variable.parents for _ in variable.columns]
+    values = rows.values[: len(owners)]
     answers = np.isfinite(values).sum(axis=1)
     needed = min(values.shape[1], max(FEWEST_ANSWERS, len(owners) + 2))
     few = (
@@ -51,6 +51,12 @@ def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
             why = Sentence(REDUNDANT, x=copy.mention, others=original.mention)
             reasons.setdefault(copy.name, why)
     return reasons
+
+
+def usable_columns(variables: Sequence[Variable], set_aside: Collection[str]) -> Bools:
+    """Of the predictors, and then the response. An interaction needs both its parents."""
+    usable = [all(own.name not in set_aside for own in v.parents or [v]) for v in variables]
+    return np.append(np.repeat(usable, [len(variable.columns) for variable in variables]), True)
 
 
 def impute(rows: Rows, usable: Bools, seed: int) -> Imputations:

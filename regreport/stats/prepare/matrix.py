@@ -33,6 +33,7 @@ NEED_ROWS = [
     "reference",
     "missing",
     "transform",
+    "interactions",
     "errors",
 ]
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.data.design import Design
+from regreport.data.interactions import factors_of, products
 from regreport.data.terms import Rows, Variable
 from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
@@ -109,7 +110,7 @@ def reduce(design: Design, family: Family | None = None) -> Problem:
     frequencies = spec.weights is not None and spec.weight_kind == "frequency"
     imputations, set_aside = _imputed(design, frequencies)
     if imputations is None:
-        blocks = design.map("Reducing rows", _Summary.of)
+        blocks = design.map_model("Reducing rows", _Summary.of)
         if (first := next(blocks, None)) is None:
             raise DataError("No row has all that the analysis needs.")
         reduced = [functools.reduce(_Summary.merged, blocks, first)]
@@ -126,12 +127,12 @@ def reduce(design: Design, family: Family | None = None) -> Problem:
     pooled = pooled.scaled(1 / len(reduced))
     screened = screen(
         pooled,
-        design.terms,
+        design.model_terms,
         design.response,
         cases=sampling.cases,
         intercept=spec.intercept is not False,
         forced=spec.include,
-        set_aside={**set_aside, **design.withheld},
+        set_aside={**set_aside, **design.set_aside},
     )
     if family is None:
         automatic: Family = "logistic" if len(reduced[0].answers) == 2 else "linear"
@@ -187,10 +188,10 @@ def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
 def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dict[str, str]]:
     if design.spec.missing != "impute":
         return None, {}
-    variables = [variable for term in design.terms for variable in term.variables]
+    variables = [variable for term in design.model_terms for variable in term.variables]
     width = sum(len(variable.columns) for variable in variables) + 1
     _check_fits_in_memory(design.ledger.rows_used, width)
-    blocks = list(design.map("Gathering rows", replace))
+    blocks = list(design.map_model("Gathering rows", replace))
     if not blocks:
         return None, {}
     rows = Rows.joined(blocks)
@@ -200,7 +201,7 @@ def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dic
     if not np.isnan(rows.values).any():
         return None, {}
     set_aside = imputation.unimputable(rows, variables)
-    usable = np.array([v.name not in set_aside for v in design.variables for _ in v.columns])
+    usable = imputation.usable_columns(variables, set_aside)
     # The draws are made under the usual reference levels, so that `reference` changes no fit.
     drawn = imputation.impute(_recoded(rows, variables, usual=True), usable, design.spec.seed)
     drawn = with_curves_kept(drawn, variables, usable, design.spec.seed)
@@ -223,6 +224,9 @@ def _recoded(rows: Rows, variables: Sequence[Variable], *, usual: bool) -> Rows:
             order = np.insert(np.arange(1, len(own) + 1), place, 0)
             every_level = np.vstack([1 - own.sum(axis=0), own])
             own[:] = every_level[order if usual else order.argsort()][1:]
+    if factors := factors_of(variables):
+        columns = [column for variable in variables for column in variable.columns]
+        values[-1 - len(factors) : -1] = products(values, columns, factors)
     return replace(rows, values=values)
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regreport.arrays import Ints
-from regreport.data.phrases import Sentence, listed
+from regreport.data.interactions import Interaction
+from regreport.data.phrases import Sentence, counted, listed
 from regreport.data.terms import Term, Variable, mentions
 from regreport.errors import DataError
 from regreport.kernels.factor import Factor
@@ -21,6 +22,11 @@ from regreport.stats.model import INTERCEPT
 _CONSTANT = "{x} does not vary in the rows used, so it is left out."
 REDUNDANT = "{x} is an exact function of {others}, so it is left out."
 _OVERLAPS = "{x} overlaps in part with {others}, so there is no separate estimate for {lost}."
+_ORPHANED = "{x} is left out, because {others} is."
+_INCOMPLETE = (
+    "{x} has no separate estimate for {lost}, because some combinations of answers do not occur "
+    "or other predictors determine them."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ def screen(
     """Of two predictors that say the same, a forced one stays, or else the finer or the earlier.
 
     A categorical loses only the levels that the others determine, and a curve only such columns.
+    So does an interaction, which comes after its parents, and goes if either of them does.
     """
     owners = [(t, v) for t in terms for v in t.variables for _ in v.columns]
     reasons = dict(set_aside)
@@ -56,13 +63,14 @@ def screen(
     constant = constant_columns(factor, intercept=intercept)
     kept = [c for c, (_, own) in enumerate(owners) if not constant[c] and own.name not in reasons]
     # Finer categoricals go first, so that a coarser one, or a number that they fix, is what goes.
-    kept.sort(key=lambda c: (owners[c][0].name not in forced, -len(owners[c][1].columns)))
+    widths = {own.name: len(own.columns) for term in terms for own in term.variables}
+    kept.sort(key=lambda c: (owners[c][0].name not in forced, -widths[owners[c][1].name]))
+    interactions = [column for column in kept if owners[column][1].parents]
+    kept = [column for column in kept if not owners[column][1].parents]
 
     overlaps: dict[str, dict[Variable, None]] = {}
-    while found := _first_dependent(factor, kept, cases, intercept):
-        column, sources = found
+    for column, sources in _remove_dependent(factor, kept, cases, intercept):
         term, variable = owners[column]
-        kept.remove(column)
         wide = variable.levels or variable.curved
         if not (wide and all(owners[source][0] is term for source in sources)):
             makers = (owners[source][1] for source in sorted(sources))
@@ -70,12 +78,24 @@ def screen(
                 {o: None for o in makers if o != variable}
             )
 
+    present = {owners[column][1].name for column in kept}
+    if whole := [c for c in interactions if all(p.name in present for p in owners[c][1].parents)]:
+        kept += whole
+        _remove_dependent(factor, kept, cases, intercept)
+
     kept.sort()
     screened, start, is_kept = [], 0, set(kept)
     for term in terms:
         variables = []
         for variable in term.variables:
             own = list(range(start, start := start + len(variable.columns)))
+            if isinstance(variable, Interaction):
+                gone = (c for c, at in zip(variable.columns, own, strict=True) if at not in is_kept)
+                reduced = replace(variable, redundant=frozenset(gone))
+                variables += [reduced] if reduced.columns else []
+                if reduced.redundant:
+                    reasons.setdefault(variable.name, _why_reduced(reduced, present, reasons))
+                continue
             others = list(overlaps.get(variable.name, ()))
             lost, why = [], REDUNDANT if others else _CONSTANT
             if stays := is_kept.intersection(own):
@@ -97,6 +117,30 @@ def screen(
     if intercept and any(INTERCEPT in term.columns for term in screened):
         raise DataError(f"A predictor is named {INTERCEPT!r}, as the constant is. Rename it.")
     return Screened(tuple(screened), np.array([*kept, len(owners)]), reasons)
+
+
+def _why_reduced(
+    interaction: Interaction, present: Collection[str], reasons: Mapping[str, str]
+) -> str:
+    """Empty if a parent is withheld from a report, which must then name neither."""
+    x = interaction.mention
+    if absent := [parent for parent in interaction.parents if parent.name not in present]:
+        named = all(reasons.get(parent.name) for parent in absent)
+        return Sentence(_ORPHANED, x=x, others=absent[0].mention) if named else ""
+    if not interaction.columns:
+        return Sentence("{x} adds nothing to the other predictors, so it is left out.", x=x)
+    return Sentence(_INCOMPLETE, x=x, lost=counted(len(interaction.redundant), "coefficient"))
+
+
+def _remove_dependent(
+    factor: Factor, kept: list[int], cases: int, intercept: bool
+) -> list[tuple[int, list[int]]]:
+    """Take out of `kept` each column that earlier ones determine, and give it with those."""
+    removed = []
+    while found := _first_dependent(factor, kept, cases, intercept):
+        kept.remove(found[0])
+        removed.append(found)
+    return removed
 
 
 def _first_dependent(
