@@ -117,8 +117,8 @@ class HierarchicalSpace(ModelSpace):
         If an interaction without its parents could beat the best models so far, the search is
         split in two: without that interaction, and with it and its parents.
         """
-        best, children = _Best(self, keep, criterion, by_terms), self.needs.any(axis=1)
-        nothing, parents = np.zeros_like(children), self.needs.any(axis=0)
+        best, nothing = _Best(self, keep, criterion, by_terms), np.zeros(len(self.needs), bool)
+        children, parents = self.needs @ ~nothing, ~nothing @ self.needs
         # The last two need no split, and give good models even if the search is cut short.
         branches = [(nothing, ~nothing), (parents, ~parents), (nothing, ~children)]
         proven, left = True, MOST_BRIEF_BRANCHES if brief else MOST_BRANCHES

@@ -105,9 +105,13 @@ class Problem:
         return tuple(label for variable in self.variables for label in variable.column_labels)
 
     @property
+    def interactions(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables if variable.parents)
+
+    @property
     def main_columns(self) -> int:
         """How many columns come before those of the interactions."""
-        return int(self.widths[~self.needs.any(axis=1)].sum())
+        return int(self.widths[~self.members(self.interactions)].sum())
 
     @property
     def forced(self) -> Bools:
@@ -260,7 +264,7 @@ def _design_effect(problem: Problem) -> float:
             if not problem.model.fits_exactly(problem.names, problem.intercept):
                 full = problem.estimate(problem.names, problem.intercept)
                 # A parent's own columns mean nothing alone, so all the slopes are taken as one.
-                pooled = problem.needs.any()
+                pooled = bool(problem.interactions)
                 return full.design_effect(
                     problem.widths.sum(keepdims=True) if pooled else problem.widths
                 )

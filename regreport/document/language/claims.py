@@ -117,7 +117,7 @@ def claims_of(result: Importance, measure: Measure) -> Claims:
     curves = checks(problem).curves
     # The slope of a line through a curve that turns says nothing of its direction.
     turning = curves.turning if curves else ()
-    parents = problem.named(problem.needs.any(axis=0))
+    parents = problem.named(problem.members(problem.interactions) @ problem.needs)
     drivers = {
         name: Driver(
             term=terms[name],

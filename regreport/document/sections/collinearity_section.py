@@ -25,7 +25,7 @@ MOST_DIMENSIONS, WEAKEST_SHOWN = 16, 8
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if len(problem.columns) == 1:
         raise NotApplicable("One predictor has no other to overlap with.")
-    names = problem.named(~problem.needs.any(axis=1))
+    names = problem.named(~problem.members(problem.interactions))
     model = fit(problem, names, problem.intercept)
     # Harm is judged about the means, whether or not the model has an intercept.
     vif = fit(problem, names, True).table["vif"].dropna().sort_values(ascending=False)

@@ -75,7 +75,7 @@ def _design(result: Audit) -> str:
             "A correlation matrix has no rows, means or units. The report therefore has no "
             "intercept, uncentred condition indices, residuals or resampling."
         )
-    interactions = int(problem.needs.any(axis=1).sum())
+    interactions = len(problem.interactions)
     terms = [count(len(problem.terms) - interactions, "predictor")]
     terms += [count(interactions, "interaction")] if interactions else []
     return sentences(

@@ -120,7 +120,7 @@ def _explanation(claims: Claims) -> str:
     verdict = f"does not pass ({p_value(claims.test.p)})" if claims.test.testable else "cannot run"
     return sentences(
         how,
-        problem.needs[~problem.forced].any()
+        any(driver.interaction for driver in claims.drivers)
         and "An interaction always enters after both its predictors.",
         bool(forced)
         and f"{names.listed(forced)} always {agree(forced, 'enters', 'enter')} first, and "
@@ -163,7 +163,7 @@ def _tables(claims: Claims, frame: pd.DataFrame) -> list[Table]:
     note = sentences(
         "Direction is that of the codes, and unclear for categories, for curves, or where the "
         "correlation and the coefficient disagree.",
-        claims.problem.needs.any()
+        bool(claims.problem.interactions)
         and "An interaction has none, and nor has a predictor whose link it clearly reverses.",
         sampling_note(claims),
     )

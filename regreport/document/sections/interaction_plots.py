@@ -21,14 +21,14 @@ from regreport.document.sections.effect_plots import (
     response_axis,
 )
 from regreport.errors import UndefinedError
-from regreport.stats.analyses.effects import Setting, interaction_effects, roles_in
+from regreport.stats.analyses.effects import Setting, interaction_effects, roles_in, slopes_at
 from regreport.stats.analyses.fit import Fit, fit
 from regreport.stats.problem import Problem
 
 DEPENDS = "The link between {x} and {y} depends on {z}"
 MAY_NOT_DEPEND = "The link between {x} and {y} does not clearly depend on {z}"
 SLOPE = "Where {z} is {setting}, {clause}."
-NO_SLOPE = "Where {z} is {setting}, the fitted change along {x} is within its margin of error."
+NO_SLOPE = "Where {z} is {setting}, {x} shows no clear link."
 GAP = "Where {z} is {setting}, {first} rather than {second} on {x} goes with {movement}."
 
 
@@ -145,7 +145,7 @@ def _extremes(model: Fit, interaction: Variable) -> list[str]:
             moved = movement(response, sizes[at], names)
             pair = {"first": quoted(clip(first)), "second": quoted(clip(second))}
             said.append(GAP.format(**facts, **pair, movement=moved))
-        elif _is_level(effects[at]):
+        elif _is_level(problem, along, moderator, at):
             said.append(NO_SLOPE.format(**facts))
         else:
             clause = effect(along, response, sizes[at], spread, names)
@@ -160,10 +160,9 @@ def _slope(variable: Variable, line: pd.Series) -> float:
     return float((line.iloc[-1] - line.iloc[0]) / run) if run else np.nan
 
 
-def _is_level(line: pd.DataFrame) -> bool:
-    """Whether each end lies within the other's interval."""
-    ends = line.iloc[[0, -1]]
-    return bool(ends["predicted"].between(ends["low"].max(), ends["high"].min()).all())
+def _is_level(problem: Problem, variable: Variable, moderator: Variable, setting: Setting) -> bool:
+    t = slopes_at(problem, variable, {moderator: [setting]})[2][0]
+    return bool(abs(t) < problem.confidence.t_critical(np.inf))
 
 
 def _most_affected(heights: pd.DataFrame) -> tuple[str, str]:

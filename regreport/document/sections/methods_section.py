@@ -127,7 +127,7 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             f"The seed is {spec.seed}.",
         )
     yield from _transforms(problem)
-    if problem.needs.any():
+    if problem.interactions:
         yield point(
             "Interactions.",
             "An interaction is the products of two predictors’ columns, which are not centred. A "

@@ -95,7 +95,7 @@ def interaction_effects(
 def parent_slopes(problem: Problem) -> pd.DataFrame:
     """The slope of each parent that has one, at the others' means: estimate, std_error and t."""
     parents = dict.fromkeys(own for own, _ in _straight_parents(problem))
-    rows = {own.name: [part[0] for part in _slopes(problem, own, {})] for own in parents}
+    rows = {own.name: [part[0] for part in slopes_at(problem, own, {})] for own in parents}
     return pd.DataFrame.from_dict(rows, "index", float, ["estimate", "std_error", "t"])
 
 
@@ -105,7 +105,7 @@ def parent_signs(problem: Problem) -> dict[str, float]:
     for own, moderator in _straight_parents(problem):
         with suppress(UndefinedError):
             settings = _settings(problem, moderator, len(moderator.columns) + 1)
-            t = _slopes(problem, own, {moderator: settings})[2]
+            t = slopes_at(problem, own, {moderator: settings})[2]
             if (t * signs[own.name] < -problem.confidence.t_critical(np.inf)).any():
                 signs[own.name] = 0.0
     return signs
@@ -118,7 +118,7 @@ def _straight_parents(problem: Problem) -> list[tuple[Variable, Variable]]:
     return [(own, other) for own, other in both_ways if not (own.levels or own.curved)]
 
 
-def _slopes(
+def slopes_at(
     problem: Problem, variable: Variable, settings: Mapping[Variable, ArrayLike]
 ) -> tuple[Floats, Floats, Floats]:
     """Estimates, standard errors and t in the full model, at each point of the settings."""
@@ -159,6 +159,9 @@ def _settings(problem: Problem, variable: Variable, most: int) -> list[Any]:
     steps = np.array([-1, 0, 1]) * moments.standard_deviations[at]
     wanted = variable.in_own_units(moments.means[at] + steps)
     grid = _grid(problem, variable, problem.spec.report.min_base)
+    whole = grid[grid == grid.round()]
+    if variable.scale and len(np.unique(wanted.round())) == len(wanted) and len(whole) > 2:
+        grid = whole  # a rating reads best at its own points
     return np.unique(grid[np.abs(grid[:, None] - wanted).argmin(axis=0)]).tolist()
 
 

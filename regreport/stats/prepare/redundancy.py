@@ -86,7 +86,7 @@ def screen(
     kept.sort()
     screened, start, is_kept = [], 0, set(kept)
     for term in terms:
-        variables = []
+        variables: list[Variable] = []
         for variable in term.variables:
             own = list(range(start, start := start + len(variable.columns)))
             if isinstance(variable, Interaction):
