@@ -33,6 +33,20 @@ def match_names(patterns: Iterable[str], known: Iterable[str], option: str) -> t
     return _expand(patterns, dict.fromkeys(known), option)
 
 
+def match_terms(
+    patterns: Iterable[str],
+    terms: Collection[str],
+    interactions: Collection[str],
+    option: str,
+    reserved: Collection[str] = (),
+) -> tuple[str, ...]:
+    """The same, where only a pattern with a colon can stand for one of the interactions."""
+    every = dict.fromkeys([*terms, *interactions])
+    plain = {name: None for name in terms if name not in interactions}
+    found = (_expand([own], every if ":" in own else plain, option, reserved) for own in patterns)
+    return tuple(dict.fromkeys(name for names in found for name in names))
+
+
 def _expand(
     patterns: Iterable[str], known: Collection[str], option: str, reserved: Collection[str] = ()
 ) -> tuple[str, ...]:
@@ -140,7 +154,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
     terms = {**known, **groups}
     interactions = _interactions(spec, terms, groups, role_of)
     parents = tuple(name for pair in interactions.values() for name in pair)
-    forced = _expand(spec.include, {**terms, **interactions}, "include", {*role_of, *interactions})
+    forced = match_terms(spec.include, terms, interactions, "include", role_of)
     include = tuple(own for name in forced for own in interactions.get(name, [name]))
     predictors = None
     if spec.predictors is not None:

@@ -3,6 +3,7 @@
 `needs[i, j]` says whether term i needs term j. Any model's space and stepper can be wrapped.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,7 @@ from regreport.stats.model import Candidates, Gains, ModelSpace, SampledGains, S
 
 EXACT_BY_DEFAULT, MOST_EXACT_TERMS = 20, 24
 MOST_BRANCHES, MOST_BRIEF_BRANCHES = 8192, 64
+FEW_CRITERIA = 2
 GIBBS_SWEEPS = 30
 FEWEST_BLOCKS = 16
 MOST_SAMPLING_COST = 1e10
@@ -112,12 +114,27 @@ class HierarchicalSpace(ModelSpace):
     def search(
         self, keep: int, criterion: Criterion | None, *, by_terms: bool, brief: bool
     ) -> Candidates:
+        def find(part: ModelSpace, hurried: bool) -> Candidates:
+            return part.search(keep, criterion, by_terms=by_terms, brief=hurried)
+
+        return self._branch(find, [_Best(self, keep, criterion, by_terms)], brief)
+
+    def contenders(self, *, brief: bool) -> Candidates:
+        """A few criteria's winners are far quicker to find than the best of each width."""
+        if len(self.criteria) > FEW_CRITERIA:
+            return super().contenders(brief=brief)
+        contests = [_Best(self, 1, criterion, False) for criterion in self.criteria]
+        return self._branch(lambda part, hurried: part.contenders(brief=hurried), contests, brief)
+
+    def _branch(
+        self, find: Callable[[ModelSpace, bool], Candidates], contests: list["_Best"], brief: bool
+    ) -> Candidates:
         """Branch and bound, where the bound is a search that ignores the hierarchy.
 
         If an interaction without its parents could beat the best models so far, the search is
         split in two: without that interaction, and with it and its parents.
         """
-        best, nothing = _Best(self, keep, criterion, by_terms), np.zeros(len(self.needs), bool)
+        nothing = np.zeros(len(self.needs), bool)
         children, parents = self.needs @ ~nothing, ~nothing @ self.needs
         # The last two need no split, and give good models even if the search is cut short.
         branches = [(nothing, ~nothing), (parents, ~parents), (nothing, ~children)]
@@ -125,17 +142,19 @@ class HierarchicalSpace(ModelSpace):
         while branches and left:
             checkpoint()
             entered, free = branches.pop()
-            part = self.unrestricted.given(entered, free)
-            found = part.search(keep, criterion, by_terms=by_terms, brief=brief or not proven)
+            found = find(self.unrestricted.given(entered, free), brief or not proven)
             proven &= found.proven
             left = min(left - 1, left if proven else MOST_BRIEF_BRANCHES)
             members = np.tile(entered, (*found.loss.shape, 1))
             members[..., free] = found.members
-            if (orphans := best.offer(members, found.loss)).any():
+            orphans = np.sum([best.offer(members, found.loss) for best in contests], axis=0)
+            if orphans.any():
                 child = np.arange(len(free)) == orphans.argmax()
                 family = child | self.needs[orphans.argmax()]
                 branches += [(entered, free & ~child), (entered | family, free & ~family)]
-        return Candidates(best.members, best.loss, proven and not branches)
+        members = np.hstack([best.members for best in contests])
+        loss = np.hstack([best.loss for best in contests])
+        return Candidates(members, loss, proven and not branches)
 
     def gains(self, orderings: Ints | None = None, *, by_size: bool = False) -> Gains:
         """The exact average is of the first data set alone."""

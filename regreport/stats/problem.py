@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.data.names import match_names
+from regreport.data.names import match_terms
 from regreport.data.terms import Term, Variable
 from regreport.errors import SpecError, UndefinedError
 from regreport.kernels.blas import one_blas_thread
@@ -171,7 +171,7 @@ class Problem:
 
     def _matched(self, typed: Sequence[str], option: str) -> list[str]:
         patterns = [typed] if isinstance(typed, str) else map(str, typed)
-        matched = match_names(patterns, [*self.names, *self.set_aside], option)
+        matched = match_terms(patterns, [*self.names, *self.set_aside], self.interactions, option)
         return [name for name in matched if name in self.names]
 
     def require_method(self, method: Method) -> None:
@@ -237,9 +237,7 @@ class Problem:
         fitted, widths = self.estimate(names, intercept), self.widths[self.members(names)]
         (f, log_p), dropped = fitted.term_tests(widths), self.dropped_together(names)
         for term in np.flatnonzero(dropped.sum(axis=1) > 1):
-            rows = fitted.solution.inverse[fitted.intercepts :][np.repeat(dropped[term], widths)]
-            span = np.linalg.qr((rows / np.linalg.norm(rows, axis=1, keepdims=True)).T)[0].T
-            test = fitted.test(span)
+            test = fitted.test_slopes(np.repeat(dropped[term], widths))
             f[term], log_p[term] = test[0], f_log_p_value(*test)
         return f, log_p
 

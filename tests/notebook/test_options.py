@@ -113,6 +113,17 @@ def test_a_curve_and_its_errors_reach_the_results():
     assert "robust (HC3)" in page
 
 
+def test_an_interaction_is_added_and_leaves_with_its_parent():
+    app = started()
+    pairs = control(app, "interactions")
+    pairs.sides[0].value, pairs.sides[1].value = "coverage", "network_reliability"
+    pairs.add.click()
+    assert app.analysis.spec.interactions == (("coverage", "network_reliability"),)
+    assert "Effect plot" in repr(visit(app, "Model").content.blocks)
+    app.session.tick_predictors(["coverage"], False)
+    assert app.session.spec.interactions == ()
+
+
 def test_a_new_option_appears_by_itself():
     class Later(rr.Spec):
         ridge: float = Field(0, description="The penalty.", json_schema_extra={"group": "new"})

@@ -247,6 +247,47 @@ def test_imputed_values_agree_with_their_products():
     assert (abs(table["estimate"] - [0.4, 0.7]) < 2.5 * table["std_error"]).all()
 
 
+def test_a_reference_level_changes_no_imputed_fit(frame):
+    gappy = frame.assign(g=frame.g.mask(frame.index % 7 == 0), a=frame.a.mask(frame.index % 9 == 0))
+    first = rr.Analysis(gappy, "y", ["c"], interactions=PAIRS[:2], missing="impute")
+    second = first.replace(reference={"g": "west"})
+    assert np.allclose(first.fit().predict(frame), second.fit().predict(frame))
+
+
+def test_blocks_test_an_interaction_after_its_parents(analysis, fits):
+    table = analysis.blocks([["*"], ["a:*"]]).table
+    assert table["terms"].iloc[1] == ("a:b", "a:g")
+    small, large = (fits[frozenset([*"abcgh", *more])] for more in ((), ("a:b", "a:g")))
+    assert table["f"].iloc[1] == pytest.approx(large.compare_f_test(small)[0])
+
+
+def test_a_logistic_model_keeps_hierarchy(frame):
+    frame = frame.assign(y=(frame.y > 0.5).astype(int))
+    analysis = rr.Analysis(frame, "y", ["c"], interactions=PAIRS[:2], resamples=20)
+    terms = list(analysis.terms.index)
+    subsets = (s for size in range(len(terms) + 1) for s in combinations(terms, size))
+    fits = {
+        frozenset(own): smf.logit("y ~ " + " + ".join(["1", *own]), frame).fit(disp=0)
+        for own in filter(hierarchical, subsets)
+    }
+    full = fits[frozenset(terms)]
+    assert np.allclose(analysis.fit().predict(frame), full.predict(frame), atol=1e-6)
+    assert list(analysis.fit().table["effect"].dropna().index) == ["c"]
+    best = analysis.subsets(best=5, criterion="sbc")
+    assert best.proven
+    ranked = sorted(filter(None, fits), key=lambda own: fits[own].bic)
+    assert list(map(frozenset, best.table["terms"])) == ranked[:5]
+    orders = [o for o in permutations(terms) if all(frozenset(o[:n]) in fits for n in range(6))]
+    table = analysis.importance(intervals=True).table
+    for term in terms:
+        befores = (frozenset(order[: order.index(term)]) for order in orders)
+        gain = np.mean([fits[own | {term}].llf - fits[own].llf for own in befores])
+        assert table.at[term, "theil_bits"] == pytest.approx(2 * gain / 240 / np.log(2), rel=1e-5)
+    stability = analysis.stability()
+    assert stability.proven
+    assert (stability.table.loc["b"] >= stability.table.loc["a:b"]).all()
+
+
 def test_refusals(frame, analysis):
     with pytest.raises(rr.SpecError, match="'a:b' before 'b'"):
         analysis.importance(order=["a", "a:b", "b", "c", "g", "h", "a:g", "g:h"])

@@ -104,7 +104,11 @@ class LogitSpace(ModelSpace):
         part = DataSets(Comparisons(columns, data.comparisons.levels, data.cuts), data.row_weights)
         kept = entered | free
         return LogitSpace(
-            part, self.widths[kept], entered[kept], self.n, lambda: self._control().given(entered, free)
+            part,
+            self.widths[kept],
+            entered[kept],
+            self.n,
+            lambda: self._control().given(entered, free),
         )
 
     def bits(self, loss: Floats) -> Floats:
