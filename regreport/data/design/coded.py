@@ -126,11 +126,15 @@ class Design:
 
     def map_model(self, label: str, work: Callable[[Rows], Outcome]) -> Iterator[Outcome]:
         """`map`, with the columns of `model_terms`."""
-        if not (factors := factors_of(self.interactions)):
-            return self.map(label, work)
+        coder, complete = self.model_coding()
+        return replace(self, _coder=coder).map(label, partial(_composed, work, complete))
+
+    def model_coding(self) -> tuple[Coder, Callable[[Rows], Rows]]:
+        """A coder whose blocks leave room for the products, and the function that adds them."""
+        factors = factors_of(self.interactions)
         columns = [column for term in self.terms for column in term.columns]
-        design = replace(self, _coder=replace(self._coder, products=len(factors)))
-        return design.map(label, partial(_with_products, columns, factors, work))
+        coder = replace(self._coder, products=len(factors))
+        return coder, partial(_with_products, columns, factors)
 
     def column(self, name: str) -> pd.Series:
         """Any column of the data as it was read, in the rows used."""
@@ -215,13 +219,18 @@ class Design:
 
 
 def _with_products(
-    columns: Sequence[str],
-    factors: Mapping[str, tuple[str, ...]],
-    work: Callable[[Rows], Outcome],
-    rows: Rows,
-) -> Outcome:
+    columns: Sequence[str], factors: Mapping[str, tuple[str, ...]], rows: Rows
+) -> Rows:
+    if not factors:
+        return rows
     made = products(rows.values, columns, factors)
-    return work(replace(rows, values=np.vstack([rows.values[:-1], made, rows.values[-1:]])))
+    return replace(rows, values=np.vstack([rows.values[:-1], made, rows.values[-1:]]))
+
+
+def _composed(
+    work: Callable[[Rows], Outcome], first: Callable[[Rows], Rows], rows: Rows
+) -> Outcome:
+    return work(first(rows))
 
 
 def _by_segment(wanted: range, rows: Rows) -> dict[int, Rows]:

@@ -107,22 +107,25 @@ def identifiers_of(column: pd.Series) -> tuple[Ints, Ints]:
 def map_with_keys(
     design: Design, keys: Sequence[str], work: Callable[[Rows, pd.DataFrame], Outcome]
 ) -> Iterator[Outcome]:
-    """As `Design.map`, and `work` also gets these columns of the same rows as they were read."""
-    coder = design._coder
+    """As `Design.map_model`, and `work` also gets these columns of those rows, as read."""
+    coder, complete = design.model_coding()
     columns = list(dict.fromkeys([*coder.columns, *keys]))
-    run = partial(_run_with_keys, coder, list(keys), work)
+    run = partial(_run_with_keys, coder, complete, list(keys), work)
     for outcomes in design.dataset.map("Checking the rows", columns, run):
         yield from outcomes
 
 
 def _run_with_keys(
     coder: Coder,
+    complete: Callable[[Rows], Rows],
     keys: list[str],
     work: Callable[[Rows, pd.DataFrame], Outcome],
     block: pd.DataFrame,
 ) -> list[Outcome]:
     block = block.reset_index(drop=True)
-    return coder.run(lambda rows: work(rows, block[keys].iloc[rows.index]), block[coder.columns])
+    return coder.run(
+        lambda rows: work(complete(rows), block[keys].iloc[rows.index]), block[coder.columns]
+    )
 
 
 @dataclass(frozen=True)

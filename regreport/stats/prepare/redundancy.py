@@ -91,9 +91,9 @@ def screen(
             own = list(range(start, start := start + len(variable.columns)))
             if isinstance(variable, Interaction):
                 gone = (c for c, at in zip(variable.columns, own, strict=True) if at not in is_kept)
-                reduced = replace(variable, redundant=frozenset(gone))
+                reduced = replace(variable, redundant=variable.redundant.union(gone))
                 variables += [reduced] if reduced.columns else []
-                if reduced.redundant:
+                if reduced != variable:
                     reasons.setdefault(variable.name, _why_reduced(reduced, present, reasons))
                 continue
             others = list(overlaps.get(variable.name, ()))

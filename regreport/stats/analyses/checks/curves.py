@@ -7,6 +7,7 @@ from scipy import special
 
 from regreport.arrays import Floats
 from regreport.data.design.transforming import with_transforms
+from regreport.data.interactions import factors_of
 from regreport.data.terms import Rows, Variable
 from regreport.data.transforms import FEWEST_VALUES
 from regreport.spec import Transform
@@ -67,7 +68,10 @@ def curves(problem: Problem) -> Curves | None:
     while wanted:
         curved = reduce(with_transforms(problem.require_rows("checks").design, wanted))
         bends = {v.name: v.columns[1:] for v in curved.variables if v.name in wanted}
-        sets = list(bends.values())
+        factors = factors_of(curved.variables).items()
+        sets = [
+            (*own, *(c for c, pair in factors if set(own) & set(pair))) for own in bends.values()
+        ]
         p = np.max([tests_of(curved, sets).p, *objections(curved, sets).values()], axis=0)
         sure = [name for name, own in zip(bends, p, strict=True) if own < level]
         if len(sure) == len(wanted):
@@ -81,7 +85,7 @@ def curves(problem: Problem) -> Curves | None:
 
 
 def _may_bend(variable: Variable) -> bool:
-    return not (variable.levels or variable.basis or (variable.scale and variable.scale.binary))
+    return not (variable.discrete or variable.basis or variable.parents)
 
 
 def _screen(problem: Problem, names: list[str], level: float) -> dict[str, Transform]:

@@ -68,7 +68,8 @@ def _amounts(problem: Problem) -> list[tuple[int, Variable]]:
     """Each with the position of its first column. A rating or a category has no far-off value."""
     variables = (*problem.variables, problem.response)
     starts = np.cumsum([0, *(len(variable.columns) for variable in variables)]).tolist()
-    return [(at, v) for at, v in zip(starts, variables, strict=False) if not (v.levels or v.scale)]
+    placed = zip(starts, variables, strict=False)
+    return [(at, v) for at, v in placed if not (v.levels or v.scale or v.parents)]
 
 
 def _distances(values: Floats, few: int) -> Floats:

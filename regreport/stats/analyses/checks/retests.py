@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -32,6 +33,12 @@ class Tests(NamedTuple):
     @property
     def p(self) -> Floats:
         return np.exp(f_log_p_value(*self))
+
+
+def term_columns(problem: Problem) -> list[tuple[str, ...]]:
+    """What each term's test drops: its own columns, and those of its interactions."""
+    dropped = problem.dropped_together(problem.names)
+    return [tuple(compress(problem.columns, row.repeat(problem.widths))) for row in dropped]
 
 
 def tests_of(problem: Problem, sets: ColumnSets) -> Tests:
@@ -97,6 +104,7 @@ def refit(problem: Problem, rows: Rows, control: Term | None = None, **options: 
     options |= {
         "missing": "listwise",
         "strata": None,
+        "interactions": (),  # the terms and the rows have them already
         "include": (*(term.name for term in added), *spec.include),
         "weights": None if rows.weights is None else spec.weights,
         "errors": "classical" if spec.errors == "newey_west" else spec.errors,

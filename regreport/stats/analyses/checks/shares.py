@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from regreport.spec import Measure
-from regreport.stats.analyses.checks.retests import tests_of
+from regreport.stats.analyses.checks.retests import term_columns, tests_of
 from regreport.stats.analyses.importance import importance, leading_measure
 from regreport.stats.inference.distributions import holm
 from regreport.stats.problem import Problem
@@ -46,7 +46,7 @@ def shift(problem: Problem, refit: Problem) -> Shift:
     before = importance(problem, None, None).table[f"{measure}_share"]
     after = importance(refit, None, exact).table[f"{measure}_share"]
     after = after.reindex(before.index).fillna(0.0)
-    p = pd.Series(holm(tests_of(refit, [term.columns for term in refit.terms]).p), refit.names)
+    p = pd.Series(holm(tests_of(refit, term_columns(refit)).p), refit.names)
     top = after.idxmax()
     sure = p.get(top, 1.0) < SURE * problem.confidence.alpha
     return Shift(before, after, measure, refit, top if sure else None)

@@ -17,6 +17,7 @@ from regreport.stats.analyses.checks.retests import (
     Retest,
     Threat,
     spread_retest,
+    term_columns,
     tests_of,
 )
 from regreport.stats.inference.distributions import holm
@@ -79,7 +80,7 @@ def objections(problem: Problem, sets: ColumnSets) -> dict[Threat, Floats]:
 @remembered
 def verdict(problem: Problem) -> Verdict:
     alpha, free = problem.confidence.alpha, ~problem.forced
-    sets = [term.columns for term in problem.terms]
+    sets = term_columns(problem)
     sets.append(tuple(np.array(problem.columns)[np.repeat(free, problem.widths)]))
     tests = tests_of(problem, sets)
     plain = tests.p
