@@ -119,7 +119,7 @@ def test_an_interaction_is_added_and_leaves_with_its_parent():
     pairs.sides[0].value, pairs.sides[1].value = "coverage", "network_reliability"
     pairs.add.click()
     assert app.analysis.spec.interactions == (("coverage", "network_reliability"),)
-    assert "Effect plot" in repr(visit(app, "Model").content.blocks)
+    assert "coverage:network_reliability" in app.analysis.terms.index
     app.session.tick_predictors(["coverage"], False)
     assert app.session.spec.interactions == ()
 

@@ -263,7 +263,9 @@ def test_blocks_test_an_interaction_after_its_parents(analysis, fits):
 
 def test_a_logistic_model_keeps_hierarchy(frame):
     frame = frame.assign(y=(frame.y > 0.5).astype(int))
-    analysis = rr.Analysis(frame, "y", ["c"], interactions=PAIRS[:2], resamples=20)
+    analysis = rr.Analysis(
+        frame, "y", ["c"], interactions=PAIRS[:2], family="logistic", resamples=20
+    )
     terms = list(analysis.terms.index)
     subsets = (s for size in range(len(terms) + 1) for s in combinations(terms, size))
     fits = {
