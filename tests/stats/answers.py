@@ -20,7 +20,9 @@ def survey(family, seed=0, rows=300, terms=4, levels=0):
         codes = random.permutation(rows) % levels
         frame["g"] = pd.Categorical.from_codes(codes, [*"abcdef"[:levels]])
         latent += 0.6 * (codes == 1)
-    return frame.assign(y=1 * (latent > 0.4) if family == "logistic" else 1 + np.digitize(latent, [-1.2, 0, 1.5]))
+    return frame.assign(
+        y=1 * (latent > 0.4) if family == "logistic" else 1 + np.digitize(latent, [-1.2, 0, 1.5])
+    )
 
 
 def sampled(family):

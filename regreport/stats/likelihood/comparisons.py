@@ -89,11 +89,16 @@ def above_cuts(columns: Floats, coefficients: Floats) -> Floats:
     return special.expit(coefficients[:cuts, None] + coefficients[cuts:] @ columns)
 
 
+def gap_odds(intercepts: Floats) -> Floats:
+    """For each inner level, the derivative of its gap term by the log odds at its lower cut."""
+    return 1 / np.expm1(-np.diff(intercepts))
+
+
 def cut_derivatives(columns: Floats, levels: Ints, coefficients: Floats) -> Floats:
     """Of each row's log likelihood, by its log odds at each cut: (cuts, rows)."""
     above = above_cuts(columns, coefficients)
     cut = np.arange(len(above))[:, None]
-    gaps = np.pad(1 / np.expm1(-np.diff(coefficients[: len(above)])), 1)[levels]
+    gaps = np.pad(gap_odds(coefficients[: len(above)]), 1)[levels]
     return (cut == levels - 1) * (1 - above + gaps) - (cut == levels) * (above + gaps)
 
 

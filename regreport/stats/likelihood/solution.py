@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport.arrays import Floats
-from regreport.stats.likelihood.comparisons import above_cuts, chained, row_scores
+from regreport.stats.likelihood.comparisons import above_cuts, chained, gap_odds, row_scores
 from regreport.stats.likelihood.maximising import Maximum, Whitening
 from regreport.stats.model import Solution
 
@@ -74,6 +74,6 @@ class LogitSolution(Solution):
         design = comparisons.design[:, : len(comparisons.owners)]
         against = np.exp(-np.abs(coefficients @ design))
         parts = against / (1 + against) ** 2 * np.sum((self._whitened.T @ design) ** 2, axis=0)
-        odds = 1 / np.expm1(-np.diff(coefficients[: self.cuts]))
+        odds = gap_odds(coefficients[: self.cuts])
         gaps = odds * (1 + odds) * np.sum(np.diff(self._whitened[: self.cuts], axis=0) ** 2, axis=1)
         return np.bincount(comparisons.owners, parts) + np.pad(gaps, 1)[comparisons.levels]
