@@ -17,7 +17,7 @@ from regreport.spec import Criterion
 from regreport.stats.model import Candidates, Gains, ModelSpace, SampledGains, SearchPlan, Stepper
 
 EXACT_BY_DEFAULT, MOST_EXACT_TERMS = 20, 24
-MOST_BRANCHES, MOST_BRIEF_BRANCHES = 8192, 64
+MOST_BRANCHES, MOST_BRIEF_BRANCHES = 2**13 + 1, 2**6 + 1
 FEW_CRITERIA = 2
 GIBBS_SWEEPS = 30
 FEWEST_BLOCKS = 16
@@ -83,6 +83,8 @@ class HierarchicalSpace(ModelSpace):
         self.n, self.intercept, self.criteria = space.n, space.intercept, space.criteria
         self.forced, self.widths = space.forced, space.widths
         self.base_parameters = space.base_parameters
+        # A search is repeated in a few branches for each interaction.
+        self.fit_cost = space.fit_cost * (1 + 2 * np.count_nonzero(needs.any(axis=1)))
         self.base_loss, self.null_loss = space.base_loss, space.null_loss
 
     def statistics(self, loss: ArrayLike, k: ArrayLike) -> dict[str, Floats]:
@@ -180,6 +182,8 @@ class HierarchicalSpace(ModelSpace):
 
     def sampled_gains(self, error: float, seed: int) -> SampledGains:
         """Independent blocks of orders, whose spread gives Student's interval."""
+        if quicker := self.unrestricted.sampled_gains_within(self.needs, error, seed):
+            return quicker
         # What the model takes without hierarchy shows how many orders it can afford.
         usual = self.unrestricted.sampled_gains(error, seed).orderings
         size = max(usual // FEWEST_BLOCKS, 16)

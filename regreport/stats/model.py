@@ -135,6 +135,10 @@ class ModelSpace(Protocol):
     def sampled_gains(self, error: float, seed: int) -> SampledGains:
         """The same in the first data set, from enough orders for shares to be within `error`."""
 
+    def sampled_gains_within(self, needs: Bools, error: float, seed: int) -> SampledGains | None:
+        """The same under a hierarchy, if the model has a quicker way than following many orders."""
+        return None
+
     def exact_is_cheap(self, terms: int) -> bool:
         """Whether all orders cost no more than least squares takes for so many single columns."""
 

@@ -285,6 +285,8 @@ def test_a_logistic_model_keeps_hierarchy(frame):
         befores = (frozenset(order[: order.index(term)]) for order in orders)
         gain = np.mean([fits[own | {term}].llf - fits[own].llf for own in befores])
         assert table.at[term, "theil_bits"] == pytest.approx(2 * gain / 240 / np.log(2), rel=1e-5)
+    sampled = analysis.importance(exact=False).table
+    assert np.allclose(sampled["theil_share"], table["theil_share"], atol=0.002)
     stability = analysis.stability()
     assert stability.proven
     assert (stability.table.loc["b"] >= stability.table.loc["a:b"]).all()

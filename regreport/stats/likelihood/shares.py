@@ -8,6 +8,7 @@ from scipy import special
 from regreport.arrays import Floats, Ints
 from regreport.kernels.gains.orderings import Gains, SampledGains, spread_orderings
 from regreport.progress import parallel_map
+from regreport.stats.hierarchy import HierarchicalSpace, random_orderings
 from regreport.stats.likelihood.subset_fits import SubsetFits
 from regreport.stats.model import ModelSpace
 
@@ -50,9 +51,7 @@ def sampled_gains(fits: SubsetFits, control: ModelSpace, error: float, seed: int
     own, linear = np.empty((2, 2, 0, terms))
     wanted = FIRST_PAIRS
     while True:
-        random = np.random.default_rng([seed, wanted])
-        forward = random.permuted(np.tile(np.arange(terms), (wanted - own.shape[1], 1)), axis=1)
-        pairs = np.stack([forward, forward[:, ::-1]], axis=1)
+        pairs = _pairs_of_orders(control, wanted - own.shape[1], [seed, wanted])
         fresh = _by_ordering(fits, pairs.reshape(-1, terms)).reshape(2, -1, 2, terms).mean(axis=2)
         controls = np.stack([_measures(control.gains(pair)) for pair in pairs], axis=1)
         own, linear = np.hstack([own, fresh]), np.hstack([linear, controls])
@@ -84,6 +83,15 @@ def row_contributions(fits: SubsetFits, orderings: Ints | None, seed: int) -> Fl
     drops = sum(parallel_map("Following orderings", along, orderings)) / len(orderings)
     null = fits.data.fit(np.zeros((1, len(comparisons.columns)), bool)).coefficients
     return np.vstack([drops, comparisons.row_deviances(null)])
+
+
+def _pairs_of_orders(space: ModelSpace, count: int, seed: list[int]) -> Ints:
+    """(count, 2, terms). Each order is paired with its reverse, unless a hierarchy bars that."""
+    if isinstance(space, HierarchicalSpace):
+        return random_orderings(space.needs, 2 * count, seed).reshape(count, 2, -1)
+    terms = np.tile(np.arange(len(space.widths)), (count, 1))
+    forward = np.random.default_rng(seed).permuted(terms, axis=1)
+    return np.stack([forward, forward[:, ::-1]], axis=1)
 
 
 def _control_means(control: ModelSpace, error: float, seed: int) -> tuple[Floats, Floats]:

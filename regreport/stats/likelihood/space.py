@@ -12,6 +12,7 @@ from regreport.errors import UndefinedError
 from regreport.kernels.factor import triangulate
 from regreport.kernels.gains.orderings import Gains, SampledGains
 from regreport.spec import Criterion
+from regreport.stats.hierarchy import HierarchicalSpace
 from regreport.stats.likelihood import shares
 from regreport.stats.likelihood.comparisons import Comparisons, DataSets, above_cuts, null_deviance
 from regreport.stats.likelihood.searching import search
@@ -124,6 +125,10 @@ class LogitSpace(ModelSpace):
 
     def sampled_gains(self, error: float, seed: int) -> SampledGains:
         return shares.sampled_gains(self.fits, self._control(), error, seed)
+
+    def sampled_gains_within(self, needs: Bools, error: float, seed: int) -> SampledGains:
+        control = HierarchicalSpace(self._control(), needs)
+        return shares.sampled_gains(self.fits, control, error, seed)
 
     def exact_is_cheap(self, terms: int) -> bool:
         count, cycles = len(self.widths), min(EXACT_COST, 100 * 2.0**terms)
