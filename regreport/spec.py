@@ -16,7 +16,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from regreport.errors import SpecError, suggestion
 from regreport.files import PathLike, expanded, protect, templates_in, write_files
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Criterion = Literal["aic", "bic", "sbc", "cp", "adj_r2", "rmse"]
 Heuristic = Literal["forward", "backward", "stepwise"]
@@ -147,7 +147,7 @@ class Spec(_Options):
         None, "model", "The columns that may explain it. By default, all usable ones."
     )
     family: Literal["auto", Family] = _option(
-        "linear",
+        "auto",
         "model",
         "The kind of model. auto is logistic for a response with two values, and otherwise linear.",
     )
@@ -277,10 +277,12 @@ class Spec(_Options):
             options = tomllib.loads(text)
         except tomllib.TOMLDecodeError as error:
             raise SpecError(f"The spec is not valid TOML: {error}.") from None
-        version = options.pop("version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
+        version = options.pop("version", 1)
+        if version == 1:  # every model was linear, and an old spec keeps its numbers
+            options.setdefault("family", "linear")
+        elif version != FORMAT_VERSION:
             raise SpecError(
-                f"The spec has version {version!r}, and this regreport reads version "
+                f"The spec has version {version!r}, and this regreport reads versions up to "
                 f"{FORMAT_VERSION}. Upgrade regreport."
             )
         for table, name in _paths(options):

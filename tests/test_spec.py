@@ -23,7 +23,7 @@ def test_a_version_1_file_opens_whole():
 
 def test_no_key_of_the_version_1_file_is_lost():
     written, options = tomllib.loads(VERSION_1.read_text()), rr.Spec.load(VERSION_1).options()
-    assert set(options) == set(written) - {"version"}
+    assert set(options) == set(written) - {"version"} | {"family"}
     assert set(options["report"]) == set(written["report"])
 
 
@@ -34,7 +34,7 @@ def test_no_key_of_the_version_1_file_is_lost():
         ('response = "y"\n[report]\ntitel = "T"', "Did you mean 'title'"),
         ('response = "y"\n[report]\nweights = "w"', "option of the analysis"),
         ('response = "y"\nalpha_enter = 15', "less than or equal to 1"),
-        ('response = "y"\nversion = 2', "Upgrade"),
+        ('response = "y"\nversion = 3', "Upgrade"),
         ("response = y", "not valid TOML"),
         ("", "'response' is required"),
     ],

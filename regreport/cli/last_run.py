@@ -46,9 +46,8 @@ def after_last_run(
 
 def _record_path(spec_path: Path, spec: Spec) -> Path:
     """Each way of reading the data has its own record, so an edited spec starts afresh."""
-    reading = spec.model_dump_json(
-        exclude={"data", "report", "labels", "resamples", "seed"}, exclude_defaults=True
-    )
+    unread = {"data", "report", "labels", "resamples", "seed", "family"}
+    reading = spec.model_dump_json(exclude=unread, exclude_defaults=True)
     digest = hashlib.sha256(reading.encode()).hexdigest()[:8]
     return spec_path.parent / ".regreport" / f"{spec_path.stem[:50]}-{digest}.json"
 

@@ -17,6 +17,7 @@ from regreport.document.provenance import provenance_of
 from regreport.document.sections import (
     Draft,
     NotApplicable,
+    calibration_section,
     collinearity_section,
     correlations_section,
     data_section,
@@ -38,8 +39,9 @@ from regreport.stats.analyses.audit import audit
 from regreport.stats.analyses.disclosure import publishable
 from regreport.stats.problem import Problem
 
-# Each section's title, and the function that writes it.
-CHAPTERS: Mapping[SectionName, tuple[str, Callable[[Problem, ReportSpec], Draft]]] = {
+Chapter = tuple[str, Callable[[Problem, ReportSpec], Draft]]
+"""A section's title, and the function that writes it."""
+CHAPTERS: Mapping[SectionName, Chapter] = {
     "findings": ("Key findings", findings_section.write),
     "priorities": ("Priorities", priorities_section.write),
     "segments": ("Segments", segments_section.write),
@@ -116,13 +118,19 @@ def _logo(path: Path) -> Image:
     return Image(media_type=LOGO_TYPES[path.suffix.lower()], content=content)
 
 
+def _chapter(problem: Problem, name: SectionName) -> Chapter:
+    if name == "residuals" and problem.model.family != "linear":
+        return calibration_section.TITLE, calibration_section.write
+    return CHAPTERS[name]
+
+
 def _drafts(problem: Problem, options: ReportSpec) -> dict[SectionName, Draft]:
     drafts: dict[SectionName, Draft] = {}
     omitted: dict[SectionName, Draft] = {}
     reasons = []
     for name in dict.fromkeys(options.sections):
         checkpoint()
-        title, write = CHAPTERS[name]
+        title, write = _chapter(problem, name)
         try:
             drafts[name] = write(problem, options)
         except UndefinedError as error:
@@ -152,7 +160,7 @@ def _sections(problem: Problem, options: ReportSpec) -> tuple[Section, ...]:
             blocks, stems = noted, ""
         if withheld and place == 0 and name != "data":
             blocks = [*blocks, small(*withheld)]
-        title, appendix = CHAPTERS[name][0], place > last_front
+        title, appendix = _chapter(problem, name)[0], place > last_front
         blocks = with_commentary(tuple(blocks), options.commentary.get(name, ""))
         sections.append(
             Section(name=name, title=title, headline=headline, blocks=blocks, appendix=appendix)

@@ -23,7 +23,7 @@ from regreport.document.blocks import (
 from regreport.document.charts import Axis, Chart, Line, Numbers, Series
 from regreport.document.formats import Format
 from regreport.document.language.bases import base
-from regreport.document.language.wording import STATISTIC_COLUMNS, sentences
+from regreport.document.language.wording import sentences, statistic_columns
 from regreport.stats.problem import Problem
 
 Headings = Mapping[str, tuple[str, Format]]
@@ -106,7 +106,8 @@ def aligned(values: pd.Series) -> Format:
 
 
 def statistics(frame: pd.DataFrame, *names: str) -> list[TableColumn]:
-    return columns_of(frame, {name: STATISTIC_COLUMNS[name] for name in names or STATISTIC_COLUMNS})
+    headings = statistic_columns(frame.columns)
+    return columns_of(frame, {name: headings[name] for name in names or headings})
 
 
 def line(name: str, values: pd.Series, marked: int | None = None) -> Line:

@@ -41,6 +41,10 @@ def ratings(slopes, n=400, seed=0, means=3.0):
     return frame.assign(y=liking.round().clip(1, 5))
 
 
+def yes_no(slopes, above=0.0, **options):
+    return linear(slopes, **options).assign(y=lambda f: 1 * (f["y"] > above))
+
+
 def analysis(frame, **options):
     return rr.Analysis(frame, "y", **{"resamples": 100} | options)
 
@@ -91,7 +95,7 @@ EDGES = {
     "nearly exact": lambda: rr.Analysis(rr.datasets.beal(n=200), "y", resamples=50),
     "wider than long": lambda: analysis(linear([3] + [0] * 14, n=10)),
     "five rows": lambda: analysis(linear([9, 0], n=5)),
-    "binary": lambda: analysis(linear([1, -0.5, 0]).assign(y=lambda f: 1 * (f["y"] > 0))),
+    "binary": lambda: analysis(yes_no([1, -0.5, 0]), family="linear"),
     "all negative": lambda: analysis(ratings([-0.6, -0.4, -0.1], means=[2.5, 3.5, 3])),
     "forced": lambda: analysis(linear([1, 0.6, 0.3, 0]), include="x1"),
     "forced and noise": lambda: analysis(linear([2, 0, 0]), include="x1"),

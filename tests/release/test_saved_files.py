@@ -104,6 +104,7 @@ def test_a_notebook_s_choices_are_restored(monkeypatch):
         "recommend",
         ["network_reliability", "data_speed", "value_for_money"],
         missing_codes={"data_speed": [99]},
+        family="linear",
         weights="weight",
         resamples=0,
         report={"title": "A simulated survey"},

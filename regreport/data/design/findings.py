@@ -48,6 +48,8 @@ def find(
                 outcome=outcome,
             ),
             (y.name,),
+            "Set family='logistic' for a model whose predictions stay in range.",
+            options={"family": "logistic"},
         )
     yield from _inferred_codes(codebook, modelled)
     yield from _guesses(codebook, modelled)

@@ -1,10 +1,12 @@
 """Direction in words. It follows a scale's good end, so 1 = Strongly agree counts as more."""
 
 import math
+import re
+from collections.abc import Callable
 
 from regreport.data.terms import Scale, Variable
 from regreport.document.language.naming import Names, clip
-from regreport.document.language.wording import amount, quoted
+from regreport.document.language.wording import amount, quoted, series
 
 SMALL_SPREAD, LARGE_SPREAD = 0.4, 100
 LOG_STEP = 0.1
@@ -32,7 +34,7 @@ def end_label(variable: Variable, side: int = 1) -> str | None:
 def outcome(response: Variable, side: int) -> str:
     """What a driver goes with: side 1 for a positive link, and -1 for a negative one."""
     if is_binary(response):
-        return f"a {'higher' if side > 0 else 'lower'} chance of {_event(response)}"
+        return f"a {'higher' if side > 0 else 'lower'} chance of {event(response)}"
     if label := end_label(response, side):
         return f"answers nearer {label}"
     if label := end_label(response, -side):
@@ -41,15 +43,18 @@ def outcome(response: Variable, side: int) -> str:
 
 
 def effect(
-    predictor: Variable, response: Variable, slope: float, spread: float, names: Names
+    predictor: Variable, slope: float, spread: float, names: Names, moved: Callable[[float], str]
 ) -> str:
-    """A coefficient as a clause: "each extra point on X goes with a rise of 0.4 in Y"."""
+    """A coefficient as a clause: "each extra point on X goes with a rise of 0.4 in Y".
+
+    `moved` words a change in whatever the slope is of.
+    """
     name = names.quote(predictor.name)
     if predictor.logged:
-        change = movement(response, slope * math.log1p(LOG_STEP), names)
+        change = moved(slope * math.log1p(LOG_STEP))
         return f"each rise of {LOG_STEP:.0%} in {name} goes with {change}"
     if is_binary(predictor):
-        step = f"{_event(predictor)} on {name}"
+        step = f"{event(predictor)} on {name}"
     elif label := end_label(predictor):
         step = f"each point towards {label} on {name}"
     elif label := end_label(predictor, -1):
@@ -59,7 +64,7 @@ def effect(
     else:  # one unit of an income, or of a proportion, is no step that a reader can picture
         power = math.floor(math.log10(spread))
         step, slope = f"each extra {10.0**power:,.{max(0, -power)}f} of {name}", slope * 10.0**power
-    return f"{step} goes with {movement(response, slope * leaning(predictor.scale), names)}"
+    return f"{step} goes with {moved(slope * leaning(predictor.scale))}"
 
 
 def movement(response: Variable, change: float, names: Names) -> str:
@@ -70,7 +75,7 @@ def movement(response: Variable, change: float, names: Names) -> str:
     side, size = (1 if change > 0 else -1) * leaning(response.scale), amount(abs(change))
     if is_binary(response):
         points = f"{amount(100 * abs(change))} percentage points"
-        chance = f"the chance of {_event(response)} on {names.response}"
+        chance = f"the chance of {event(response)} on {names.response}"
         return f"a {'rise' if side > 0 else 'fall'} of {points} in {chance}"
     if label := end_label(response, side):
         return f"a move of {size} points towards {label} on {names.response}"
@@ -87,7 +92,16 @@ def link(response: Variable, side: int) -> str:
     return "Positive link" if side > 0 else "Negative link"
 
 
-def _event(variable: Variable) -> str:
+def event(variable: Variable) -> str:
     assert variable.scale is not None
     code = variable.scale.high if leaning(variable.scale) > 0 else variable.scale.low
-    return end_label(variable) or f"a {code:g}"
+    return _box_of_numbers(variable) or end_label(variable) or f"a {code:g}"
+
+
+def _box_of_numbers(variable: Variable) -> str | None:
+    """A box of points that have no words, which would read oddly as a quoted label."""
+    scale = variable.scale
+    label = scale.high_label if scale and leaning(scale) > 0 else None
+    if label and re.fullmatch(r"\d+( or \d+)*", label):
+        return f"an answer of {series(label.split(' or '), joiner='or')}"
+    return None

@@ -1,6 +1,6 @@
 """Numbers and lists as words, and what the methods and measures are called."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from unicodedata import bidirectional
 
 from regreport.data.phrases import joined
@@ -33,7 +33,10 @@ MEASURE_NAMES: Mapping[Measure, str] = {
 }
 STATISTIC_COLUMNS: Mapping[str, tuple[str, Format]] = {
     "sse": ("SSE", "number"),
+    "deviance": ("Deviance", "decimal2"),
     "r2": ("R²", "decimal4"),
+    "tjur": ("Tjur’s measure", "decimal4"),
+    "c": ("c statistic", "decimal4"),
     "adj_r2": ("Adjusted R²", "decimal4"),
     "rmse": ("RMSE", "number"),
     "cp": ("Mallows’ Cp", "decimal2"),
@@ -41,10 +44,18 @@ STATISTIC_COLUMNS: Mapping[str, tuple[str, Format]] = {
     "bic": ("Sawa’s BIC", "decimal2"),
     "sbc": ("Schwarz’s SBC", "decimal2"),
 }
+MCFADDEN = "McFadden’s R²"
 NOT_PROVEN = "best found, not proven"
 SEARCHES_CUT_SHORT = f"Some searches were cut short, so a criterion’s choice is the {NOT_PROVEN}."
 LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def statistic_columns(present: Container[str]) -> Mapping[str, tuple[str, Format]]:
+    """For a model that has these statistics. Beside a deviance, R² is McFadden's."""
+    if "deviance" in present:
+        return {**STATISTIC_COLUMNS, "r2": (MCFADDEN, "decimal4")}
+    return STATISTIC_COLUMNS
 
 
 def method_name(method: str) -> str:

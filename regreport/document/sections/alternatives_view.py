@@ -2,6 +2,7 @@
 
 from regreport.document.blocks import Block
 from regreport.document.charts import Axis, Dots, Lines
+from regreport.document.language.chances import r2_name
 from regreport.document.language.naming import names_of
 from regreport.document.parts import (
     MOST_CHARTED,
@@ -27,7 +28,7 @@ COLUMNS: Headings = {
 
 
 def describe_alternatives(result: Alternatives) -> list[Block]:
-    names = names_of(result.problem)
+    names, r2 = names_of(result.problem), r2_name(result.problem)
     frame = result.table.sort_values("johnson", ascending=False, kind="stable")
     shown = frame.head(MOST_CHARTED)
     finding = f"{names.quote(frame.index[0])} has the largest of Johnson’s relative weights"
@@ -36,8 +37,8 @@ def describe_alternatives(result: Alternatives) -> list[Block]:
     return [
         figure(
             result.problem,
-            "Other measures of importance, in units of R²",
-            Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=Axis(title="R²")),
+            f"Other measures of importance, in units of {r2}",
+            Dots(labels=tuple(names.of(shown.index)), series=lanes, axis=Axis(title=r2)),
             finding,
             "Dot chart of four measures for each term",
             len(shown) < len(frame) and f"The top {len(shown)} of {len(frame)}.",
@@ -54,7 +55,7 @@ def describe_alternatives(result: Alternatives) -> list[Block]:
 def describe_dominance(result: Dominance) -> list[Block]:
     names, frame = names_of(result.problem), result.table
     frame = frame.loc[frame.mean(axis=1).sort_values(ascending=False, kind="stable").index]
-    first = frame.index[0]
+    first, r2 = frame.index[0], r2_name(result.problem)
     finding = "No term adds more than all the others at every size of model"
     if len(frame) == 1:
         finding = "With one term there is no other to compare it with"
@@ -67,13 +68,13 @@ def describe_dominance(result: Dominance) -> list[Block]:
         figure(
             result.problem,
             "Conditional dominance",
-            Lines(lines=lines, x_axis=across, y_axis=Axis(title="Mean gain in R²")),
+            Lines(lines=lines, x_axis=across, y_axis=Axis(title=f"Mean gain in {r2}")),
             finding,
             "Line chart of each term’s gain in R² by the size of the model",
             len(lines) < len(frame) and f"The top {len(lines)} of {len(frame)}.",
         ),
         table(
-            "Mean gain in R², by the number of other terms in the model",
+            f"Mean gain in {r2}, by the number of other terms in the model",
             [TableColumn("Term", names.of(frame.index)), *sizes],
             note="The mean of a row is the term’s LMG.",
         ),

@@ -44,6 +44,9 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         f"The largest centred condition index is {show(index, 'decimal1')} and the largest "
         f"variance inflation factor (VIF) is {show(largest, 'decimal1')}. The usual marks of harm "
         f"are {HARMFUL_INDEX} and {HARMFUL_VIF}.",
+        problem.model.family != "linear"
+        and "Both come from the model’s information matrix, in which a case counts by how "
+        "uncertain its answer is.",
         "A rare reference category widens the errors of the coefficients that are measured from "
         "it, and leaves the term’s share and its test as they are."
         if culprit

@@ -8,6 +8,7 @@ import pandas as pd
 from regreport.data.terms import Term, Variable
 from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Line, Lines
+from regreport.document.language.chances import highest_answer
 from regreport.document.language.direction import is_binary, leaning
 from regreport.document.language.naming import clip, names_of
 from regreport.document.parts import figure, numbers
@@ -72,6 +73,8 @@ def effect_figure(model: Fit, variable: Variable) -> Figure:
 
 def response_axis(problem: Problem) -> Axis:
     response = problem.response
+    if problem.model.family == "logistic":
+        return Axis(title=f"Chance of {highest_answer(problem)}", format="percent")
     title = axis_title(response, names_of(problem).short[response.name])
     return Axis(title=title, format="percent" if _is_chance(response) else "number")
 

@@ -1,11 +1,21 @@
 """The first page: what was found, how far to trust it, and on what base."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate
 
 from regreport.document.blocks import Block, KeyFigure, KeyFigures, Paragraph
 from regreport.document.formats import Format, show
 from regreport.document.language.bases import base, is_discounted
+from regreport.document.language.chances import (
+    as_chance,
+    is_linear,
+    odds_movement,
+    prevalence,
+    r2_name,
+    separating_power,
+    speaks_in_points,
+)
 from regreport.document.language.claims import (
     Claims,
     Driver,
@@ -37,6 +47,7 @@ from regreport.document.sections.caveats import (
 )
 from regreport.document.sections.effect_plots import curve_sentences
 from regreport.document.sections.interaction_plots import interaction_sentences
+from regreport.document.sections.likelihood_tables import separated
 from regreport.document.sections.ranking import headline, ranking_figure
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
@@ -47,6 +58,8 @@ from regreport.stats.analyses.fit import fit
 from regreport.stats.problem import Problem
 
 MOST_WARNINGS = 5
+UNSOUND_FIT = ("not_converged", "separation", "rare_event")
+"""Kinds of finding that always have a place on the page."""
 LOW_R2 = 0.1
 MOST_UNCLEAR = 4
 LEADING_SHARES = {
@@ -156,6 +169,8 @@ def _summary(claims: Claims) -> str:
 
 def _overfitting(problem: Problem) -> str:
     adjusted = fit(problem, problem.names, True).criteria.get("adj_r2", 0)
+    if is_overfitted(problem) and not is_linear(problem):
+        return "With so many coefficients for this base, part of the fit is chance."
     if not (is_overfitted(problem) and adjusted > 0):
         return ""
     return (
@@ -208,7 +223,8 @@ def _key_figures(claims: Claims) -> list[KeyFigure]:
         f"{capital(problem.model.explained)} explained",
         test.r2,
         "percent" if 0.01 <= test.r2 < 0.99 else "percent1",
-        "R², controls included" if problem.forced.any() else "R² of the full model",
+        r2_name(problem)
+        + (", controls included" if problem.forced.any() else " of the full model"),
     )
     if not test.passes or len(claims.drivers) == 1:
         verdict = "more than chance" if test.passes else "could be chance"
@@ -240,7 +256,8 @@ def _base_figure(problem: Problem) -> KeyFigure:
 
 def _warnings(problem: Problem, said: str = "") -> list[Block]:
     grave = [f for f in audit(problem).findings if f.severity != "note" and f.text != said]
-    shown = max(MOST_WARNINGS, sum(finding.severity == "serious" for finding in grave))
+    grave.sort(key=lambda finding: finding.kind not in UNSOUND_FIT)
+    shown = max(MOST_WARNINGS, sum(f.severity == "serious" or f.kind in UNSOUND_FIT for f in grave))
     texts = [names_of(problem).said(finding) for finding in grave]
     if len(texts) > shown + 1:
         texts[shown:] = [f"The audit of the data has {number(len(texts) - shown)} more warnings."]
@@ -263,7 +280,8 @@ def _points(claims: Claims, options: ReportSpec) -> list[Paragraph]:
     forced = (term for term in problem.terms if term.name in problem.spec.include)
     if said := interaction_sentences(problem, [*(driver.term for driver in clear), *forced]):
         points.append(point("Interactions.", *said))
-    alone = [driver for driver in clear if not (driver.moderated or driver.interaction)]
+    unsettled = separated(problem)
+    alone = [d for d in clear if not (d.moderated or d.interaction or d.name in unsettled)]
     if sized := next((d for d in alone if d.direction and len(d.term.columns) == 1), None):
         points.append(point("Size of the link.", _held_equal(problem, _size(problem, sized))))
     grouped = (
@@ -273,6 +291,9 @@ def _points(claims: Claims, options: ReportSpec) -> list[Paragraph]:
     )
     if gap := next(filter(None, grouped), None):
         points.append(point("Categories.", _held_equal(problem, gap)))
+    if not is_linear(problem):
+        outcome_is = problem.model.family == "logistic" and prevalence(problem)
+        points.append(point("Telling cases apart.", outcome_is, separating_power(problem)))
     falling = [driver.name for driver in clear if driver.direction < 0]
     if falling and total > 1:
         who, result = names.listed(falling, 4), outcome(problem.response, -1)
@@ -312,7 +333,16 @@ def _unclear(claims: Claims, unclear: list[str]) -> str:
 def _held_equal(problem: Problem, clause: str) -> str:
     others = len(problem.terms) - 1
     held = f"with the {agree(others, 'other', 'others')} held equal, " if others else ""
-    return capital(f"{held}{clause}.")
+    return capital(f"{held}{'on average ' * speaks_in_points(problem)}{clause}.")
+
+
+def _moved(problem: Problem, change: float) -> str:
+    """A change in a chance where average effects lead, and otherwise in the model's own units."""
+    if speaks_in_points(problem):
+        return movement(as_chance(problem), change, names_of(problem))
+    if is_linear(problem):
+        return movement(problem.response, change, names_of(problem))
+    return odds_movement(problem, change)
 
 
 def _size(problem: Problem, driver: Driver) -> str:
@@ -320,7 +350,8 @@ def _size(problem: Problem, driver: Driver) -> str:
     row = fit(problem, problem.names, True).table.loc[variable.name]
     if problem.source is not None:
         spread = problem.model.moments().standard_deviations[problem.columns.index(variable.name)]
-        return effect(variable, problem.response, row["estimate"], spread, names)
+        slope = row["effect"] / 100 if speaks_in_points(problem) else row["estimate"]
+        return effect(variable, slope, spread, names, partial(_moved, problem))
     return (
         f"one standard deviation more of {names.quote(variable.name)} goes with "
         f"{show(abs(row['beta']), 'decimal2')} of a standard deviation "
@@ -332,12 +363,16 @@ def _widest_gap(problem: Problem, driver: Driver, min_base: int) -> str | None:
     names, variable = names_of(problem), driver.term.variables[0]
     if (gap := widest_clear_gap(problem, variable, min_base)) is None:
         return None
-    side = leaning(problem.response.scale)
+    response, size = problem.response, gap.size
+    if speaks_in_points(problem):
+        effects = fit(problem, problem.names, True).table["effect"][list(variable.columns)]
+        by_level = dict(zip(variable.levels, (0.0, *effects), strict=True))
+        response, size = as_chance(problem), (by_level[gap.higher] - by_level[gap.lower]) / 100
+    side = leaning(response.scale)
     worst, best = (gap.lower, gap.higher)[::side]
     which = "its categories" if gap.compared == len(variable.levels) else "its common categories"
     widest = f", the widest {'' if gap.widest else 'clear '}gap between {which}"
     return (
         f"{quoted(clip(best))} rather than {quoted(clip(worst))} on {names.quote(driver.name)} "
-        f"goes with {movement(problem.response, side * gap.size, names)}"
-        + (widest if len(variable.levels) > 2 else "")
+        f"goes with {_moved(problem, side * size)}" + (widest if len(variable.levels) > 2 else "")
     )

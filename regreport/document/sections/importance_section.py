@@ -6,6 +6,7 @@ from regreport.document.blocks import Block, Figure, Heading, Table
 from regreport.document.charts import Dots
 from regreport.document.formats import show
 from regreport.document.language.bases import sample_note
+from regreport.document.language.chances import is_linear
 from regreport.document.language.claims import Claims, claims_for, measure_of
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
@@ -59,7 +60,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     claims = claims_for(problem, measure_of(problem, options))
     frame = _ordered(claims)
     blocks: list[Block] = [text(_information(problem, frame), _explanation(claims))]
-    if claims.test.passes and len(frame) > 1:
+    if claims.test.passes and len(frame) > 1 and is_linear(problem):
         blocks.append(_comparison(claims, frame))
     return Draft(_first_place(claims, frame), [*blocks, *_tables(claims, frame)])
 
@@ -83,10 +84,15 @@ def _first_place(claims: Claims, frame: pd.DataFrame) -> str:
 def _information(problem: Problem, frame: pd.DataFrame) -> str:
     carry = agree(len(frame), "The term carries", f"The {count(len(frame), 'term')} carry")
     further = "a further " if problem.forced.any() else ""
+    bits, response = show(frame["theil_bits"].sum(), "decimal2"), names_of(problem).response
+    if not is_linear(problem):
+        return (
+            f"{carry} {further}{bits} bits of information about {response}. In this model Theil’s "
+            "and LMG’s shares are the same, since both divide up the fall in deviance."
+        )
     return (
-        f"{carry} {further}{show(frame['theil_bits'].sum(), 'decimal2')} bits of information about "
-        f"{names_of(problem).response}, where each bit halves the {problem.model.explained} left "
-        "unexplained."
+        f"{carry} {further}{bits} bits of information about {response}, where each bit halves the "
+        f"{problem.model.explained} left unexplained."
     )
 
 

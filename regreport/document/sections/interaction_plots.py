@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from regreport.data.terms import Term, Variable
 from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Dots, Line, Lines
+from regreport.document.language.chances import as_chance
 from regreport.document.language.direction import effect, movement
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.wording import quoted
@@ -128,6 +130,8 @@ def _extremes(model: Fit, interaction: Variable) -> list[str]:
     (along, moderator), response = roles_in(problem, interaction), problem.response
     if along.curved:
         return []
+    if problem.model.family == "logistic":
+        response = as_chance(problem)
     heights = pd.DataFrame({at: own["predicted"] for at, own in effects.items()})
     heights = heights.apply(np.log) if response.logged else heights
     facts = {"x": names.quote(along.name), "z": names.quote(moderator.name)}
@@ -148,7 +152,9 @@ def _extremes(model: Fit, interaction: Variable) -> list[str]:
         elif _is_level(problem, along, moderator, at):
             said.append(NO_SLOPE.format(**facts))
         else:
-            clause = effect(along, response, sizes[at], spread, names)
+            clause = effect(
+                along, sizes[at], spread, names, partial(movement, response, names=names)
+            )
             said.append(SLOPE.format(**facts, clause=clause))
     return said
 

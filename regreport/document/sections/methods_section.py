@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from regreport.document.blocks import Heading, Paragraph, Span, Text
+from regreport.document.language.chances import is_linear
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import column_label, names_of
 from regreport.document.language.wording import MEASURE_NAMES, number, quoted, series, unbroken
 from regreport.document.parts import point
-from regreport.document.sections import Draft
+from regreport.document.sections import Draft, likelihood_methods
 from regreport.spec import ReportSpec
 from regreport.stats.problem import Problem
 
@@ -70,7 +71,11 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     sampling = problem.sampling
     cited = sorted(
         [
-            *REFERENCES,
+            *(
+                REFERENCES
+                if is_linear(problem)
+                else likelihood_methods.references(problem, REFERENCES)
+            ),
             *[RUBIN] * sampling.imputed,
             *[RAO] * bool(sampling.strata),
             *ERROR_SOURCES.get(sampling.errors, []),
@@ -78,7 +83,9 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     )
     methods = Text(content=tuple(_methods(problem, options)))
     references = Text(content=tuple(map(_reference, cited)), role="small")
-    headline = "Least squares, with the definitions of SAS PROC REG"
+    headline = likelihood_methods.HEADLINES.get(
+        problem.model.family, "Least squares, with the definitions of SAS PROC REG"
+    )
     return Draft(headline, [methods, Heading(text="References"), references])
 
 
@@ -88,30 +95,10 @@ def _reference(entry: str) -> Paragraph:
 
 
 def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
-    spec, alpha = problem.spec, problem.confidence.alpha
+    spec = problem.spec
     measure = MEASURE_NAMES[measure_of(problem, options)].replace("Adjusted", "adjusted")
-    yield point(
-        "Importance.",
-        "A term’s gain is measured as it enters the model, and averaged over the orders of "
-        "entry. Kruskal’s weight averages the squared partial correlation r². Theil’s "
-        "information averages −log₂(1 − r²), in bits that add up to the model’s. LMG averages "
-        "the gain in R². The adjusted Theil share uses SSE/(n − k) in place of SSE, and counts "
-        f"negative bits as none. This report ranks on the {measure}.",
-    )
-    yield point(
-        "Claims.",
-        f"Drivers are ranked only if their joint F test in the full model has p < {alpha:g}. A "
-        f"driver has a clear link if its own test in that model has p < {alpha:g} after Holm’s "
-        "correction for the number of terms.",
-    )
-    yield point(
-        "Criteria.",
-        "With k parameters and s² the full model’s mean squared error:",
-        *map(unbroken, FORMULAS),
-        "R and statsmodels call Schwarz’s criterion BIC, and add constants to it and to AIC.",
-        spec.intercept == "both"
-        and "Models with and without an intercept compete, each with its own family’s s² and "
-        "total sum of squares; the step methods keep the intercept.",
+    yield from (_least_squares if is_linear(problem) else likelihood_methods.paragraphs)(
+        problem, measure
     )
     if spec.resamples != 0 and problem.source is not None and len(problem.terms) > 1:
         yield point(
@@ -121,6 +108,8 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             f"{problem.confidence} interval of their difference is above zero; these "
             "comparisons are not corrected for their number. Stability uses subsamples drawn "
             "without replacement.",
+            not is_linear(problem)
+            and "The bootstrap reweights each case’s part in the fall in D, and refits no model.",
             spec.by is not None
             and "Segments are compared by Cochran’s Q on bootstrap variances, with Holm’s "
             "correction.",
@@ -150,13 +139,41 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
         )
     yield from _strata(problem)
     if problem.sampling.imputed:
+        pooled = "cross-product" if is_linear(problem) else "log likelihood"
         yield point(
             "Missing answers.",
             f"Predictors were imputed {problem.sampling.imputations} times, which assumes that "
             "answers are missing at random given the others. Coefficients are pooled by "
-            "Rubin’s rules. Selection and importance use the imputations’ mean cross-product, "
+            f"Rubin’s rules. Selection and importance use the imputations’ mean {pooled}, "
             "with n reduced for the missing information.",
         )
+
+
+def _least_squares(problem: Problem, measure: str) -> Iterator[Paragraph]:
+    spec, alpha = problem.spec, problem.confidence.alpha
+    yield point(
+        "Importance.",
+        "A term’s gain is measured as it enters the model, and averaged over the orders of "
+        "entry. Kruskal’s weight averages the squared partial correlation r². Theil’s "
+        "information averages −log₂(1 − r²), in bits that add up to the model’s. LMG averages "
+        "the gain in R². The adjusted Theil share uses SSE/(n − k) in place of SSE, and counts "
+        f"negative bits as none. This report ranks on the {measure}.",
+    )
+    yield point(
+        "Claims.",
+        f"Drivers are ranked only if their joint F test in the full model has p < {alpha:g}. A "
+        f"driver has a clear link if its own test in that model has p < {alpha:g} after Holm’s "
+        "correction for the number of terms.",
+    )
+    yield point(
+        "Criteria.",
+        "With k parameters and s² the full model’s mean squared error:",
+        *map(unbroken, FORMULAS),
+        "R and statsmodels call Schwarz’s criterion BIC, and add constants to it and to AIC.",
+        spec.intercept == "both"
+        and "Models with and without an intercept compete, each with its own family’s s² and "
+        "total sum of squares; the step methods keep the intercept.",
+    )
 
 
 def _strata(problem: Problem) -> Iterator[Paragraph]:
@@ -201,7 +218,10 @@ def _errors(problem: Problem) -> Iterator[Paragraph]:
         yield point(
             "Standard errors.",
             "They are robust (HC3), so they allow for uneven spread. Terms, the whole model and "
-            "each step of selection have Wald tests on them.",
+            "each step of selection have Wald tests on them."
+            if is_linear(problem)
+            else "They are robust sandwich estimates, on which the tests of terms, of the whole "
+            "model and of each step of selection rest.",
             CLASSICAL_REST,
         )
     elif sampling.errors == "newey_west":

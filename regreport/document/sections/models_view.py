@@ -60,8 +60,7 @@ def describe_side_by_side(result: SideBySide) -> list[Block]:
         estimates, errors = zip(*(_coefficient(own, name) for own in fits), strict=True)
         rows += [(Cell(value=labels.get(name, name)), *estimates), (Cell(value=""), *errors)]
     adjusted = any(own.problem.sampling.has_effective_n for own in fits)
-    size: Headings = {"n": ("Effective n" if adjusted else "n", "count")}
-    headings: Headings = {**size, "deviance": ("Deviance", "decimal2"), **STATISTIC_COLUMNS}
+    headings: Headings = {"n": ("Effective n" if adjusted else "n", "count"), **STATISTIC_COLUMNS}
     criteria = result.criteria
     for name, (heading, format) in headings.items():
         if name in criteria.index and name not in _NOT_SHOWN:

@@ -6,6 +6,7 @@ from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Bar, Bars, Tone
 from regreport.document.formats import show
 from regreport.document.language.bases import base, sample_note
+from regreport.document.language.chances import is_linear
 from regreport.document.language.claims import Claims, Driver
 from regreport.document.language.direction import end_label, leaning, link
 from regreport.document.language.naming import Names, names_of
@@ -110,7 +111,8 @@ def ranking_figure(claims: Claims, finding: str, most: int = MOST_CHARTED) -> Fi
     rest = claims.drivers[most:]
     note = sentences(
         claims.resampled and f"Lines are {claims.problem.confidence} intervals.",
-        claims.resampled and sample_note(claims.problem, "They"),
+        claims.resampled and is_linear(claims.problem) and sample_note(claims.problem, "They"),
+        not is_linear(claims.problem) and sample_note(claims.problem, "The shares"),
         tiered and "Drivers in one tier cannot be told apart; neighbouring tiers may overlap.",
         bool(rest)
         and f"Not shown: {count(len(rest), 'other driver')}, with "

@@ -7,6 +7,7 @@ import pandas as pd
 from regreport.document.blocks import Block, Figure, Heading, Table
 from regreport.document.charts import Axis, Dots, Guide
 from regreport.document.formats import Format, show
+from regreport.document.language.chances import is_linear, r2_name, speaks_in_points
 from regreport.document.language.direction import is_binary
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
@@ -32,7 +33,7 @@ from regreport.document.parts import (
     table,
     text,
 )
-from regreport.document.sections import Draft
+from regreport.document.sections import Draft, likelihood_tables
 from regreport.document.sections.effect_plots import effect_figures, parents_in, straight_slopes
 from regreport.document.sections.interaction_plots import interaction_figures
 from regreport.errors import UndefinedError
@@ -106,13 +107,14 @@ def _chosen(
 ) -> list[Block]:
     if not model.terms:
         mean = model.intercept and model.problem.source is not None
-        rest = text(f"{opening}.", mean and "It predicts the same value, the mean, for every case.")
+        same = "value, the mean," if is_linear(model.problem) else "chances"
+        rest = text(f"{opening}.", mean and f"It predicts the same {same} for every case.")
         return [rest, *([_coefficients(model, called)] if mean else [])]
     comparable = full is not None and full.intercept == model.intercept
     against = f", against {show(full.criteria['r2'], 'decimal3')}" if full and comparable else ""
     summary = text(
-        f"{opening}. Its R² is {show(model.criteria['r2'], 'decimal3')}{against}"
-        f"{against and ' for the full model'}.",
+        f"{opening}. Its {r2_name(model.problem)} is {show(model.criteria['r2'], 'decimal3')}"
+        f"{against}{against and ' for the full model'}.",
         not model.intercept and _NO_INTERCEPT,
         isinstance(options.model, str)
         and "Its p-values are optimistic, because the same data chose its terms. Claims of "
@@ -141,11 +143,13 @@ def describe(model: Fit, *, charted: bool = True) -> list[Block]:
     if not model.terms:
         empty = text("The model has no terms.")
         return [empty, _coefficients(model, called)] if len(model.table) else [empty]
-    p, tests, alpha = model.anova["p"].iloc[0], model.term_tests, problem.confidence.alpha
+    linear, tests, alpha = is_linear(problem), model.term_tests, problem.confidence.alpha
+    p = model.anova["p"].iloc[0] if linear else model.likelihood_ratio["p"]
     passing = int((tests["p_holm"] < alpha).sum())
     verdict = _headline(model, capital(called)) + "." if model.exact else "It cannot be tested."
     if not math.isnan(p):
-        verdict = f"The overall F test {'passes' if p < alpha else 'does not pass'} "
+        verdict = "The overall F test" if linear else "The likelihood-ratio test"
+        verdict += " passes " if p < alpha else " does not pass "
         verdict += f"({p_value(p)})."
     if p < alpha and _is_full(model) and len(tests) > 1:
         verdict += f" After Holm’s correction, {portion(passing, len(tests), 'term')} "
@@ -154,9 +158,14 @@ def describe(model: Fit, *, charted: bool = True) -> list[Block]:
         verdict,
         not _is_full(model) and "If the same data chose these terms, the p-values are optimistic.",
         not model.intercept and _NO_INTERCEPT,
-        is_binary(problem.response)
+        linear
+        and is_binary(problem.response)
         and "The response has two values, so the model is linear in the probability, and can "
         "predict one below 0 or above 1.",
+        not linear
+        and bool(held := likelihood_tables.separated(problem) & set(model.terms))
+        and f"The full model has no settled estimate for {names_of(problem).listed(sorted(held))}, "
+        "so do not rely on the size shown.",
         problem.source is None
         and "A correlation matrix has no means or units, so there is no intercept to show and "
         "the estimates are standardised.",
@@ -172,6 +181,8 @@ def _is_full(model: Fit) -> bool:
 
 
 def _figure(model: Fit, called: str) -> Figure:
+    if speaks_in_points(model.problem):
+        return likelihood_tables.effects_figure(model, called)
     names, slopes = names_of(model.problem), straight_slopes(model)
     shown = slopes.loc[slopes["beta"].abs().nlargest(MOST_CHARTED).index]
     shown = shown.sort_values("beta", ascending=False, kind="stable")
@@ -208,6 +219,8 @@ def _tables(model: Fit, called: str) -> list[Block]:
     adjusted = problem.sampling.has_effective_n
     sizes: Headings = {"n": ("Effective n" if adjusted else "n", "count"), "k": ("k", "count")}
     blocks: list[Block] = [_coefficients(model, called)]
+    if not is_linear(problem):
+        blocks += likelihood_tables.odds_tables(model, called)
     if (tests := model.term_tests)["df"].max() > 1:
         if not _is_full(model):
             del tests["p_holm"]
@@ -216,7 +229,14 @@ def _tables(model: Fit, called: str) -> list[Block]:
         note = (
             "A predictor is tested together with its interactions." if parents_in(model) else None
         )
-        blocks.append(table(title, [terms, *columns_of(tests, ANOVA_COLUMNS)], note=note))
+        wald: Headings = {} if is_linear(problem) else {"f": ("Wald χ² per DF", "decimal2")}
+        columns = columns_of(tests, {**ANOVA_COLUMNS, **wald})
+        blocks.append(table(title, [terms, *columns], note=note))
+    fitted = [*columns_of(criteria, sizes), *statistics(criteria)]
+    if not is_linear(problem):
+        test = likelihood_tables.likelihood_ratio_table(model, called)
+        meanings = likelihood_tables.fit_note(problem)
+        return [*blocks, test, table(f"Fit of {called}", fitted, note=meanings, stub=0)]
     return [
         *blocks,
         table(
@@ -229,7 +249,7 @@ def _tables(model: Fit, called: str) -> list[Block]:
             if problem.sampling.errors != "model"
             else None,
         ),
-        table(f"Fit of {called}", [*columns_of(criteria, sizes), *statistics(criteria)], stub=0),
+        table(f"Fit of {called}", fitted, stub=0),
     ]
 
 
@@ -240,6 +260,7 @@ def _coefficients(model: Fit, called: str) -> Table:
         frame["p_holm"] = pd.Series(model.term_tests["p_holm"].to_numpy(), problem.columns)
     labels = [names_of(problem).columns[name] for name in frame.index]
     note = sentences(
+        not is_linear(problem) and likelihood_tables.coefficient_note(problem),
         ERROR_NOTES.get(problem.sampling.errors),
         bool(parents_in(model))
         and "For a predictor in an interaction, the row holds only where the other one is 0 or in "
@@ -253,9 +274,12 @@ def _coefficients(model: Fit, called: str) -> Table:
     fixed = errors.min() >= 0.002 and frame["estimate"].abs().max() + errors.max() < 1e4
     units: Format = "decimal4" if fixed else "number"
     columns = [TableColumn("Term", labels)]
+    normal = not (is_linear(problem) or problem.sampling.is_complex or problem.sampling.imputed)
     for name, (heading, format) in COEFFICIENT_COLUMNS.items():
         if name in frame:
-            heading = heading.format(confidence=problem.confidence)
+            heading = (
+                "z" if name == "t" and normal else heading.format(confidence=problem.confidence)
+            )
             columns.append(
                 TableColumn(heading, frame[name], units if format == "number" else format)
             )

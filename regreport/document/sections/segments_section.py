@@ -7,6 +7,7 @@ import pandas as pd
 from regreport.document.blocks import Block, Figure, Table
 from regreport.document.charts import Dots
 from regreport.document.language.bases import base
+from regreport.document.language.chances import r2_name
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.wording import (
@@ -230,6 +231,7 @@ def _bases(result: Segments) -> Table:
     bases = result.bases
     if (bases["effective_n"].round() == bases["rows"]).all():
         del bases["effective_n"]
-    columns = [TableColumn(clip(result.by_label), bases.index), *columns_of(bases, BASE_COLUMNS)]
+    headings: Headings = {**BASE_COLUMNS, "r2": (r2_name(result.problem), "decimal3")}
+    columns = [TableColumn(clip(result.by_label), bases.index), *columns_of(bases, headings)]
     reasons = _reasons(result)[:MOST_NOTES] if len(result.skipped) > MOST_REASONS else []
     return table("Bases of the segments", columns, note=sentences(*reasons))

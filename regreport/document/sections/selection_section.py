@@ -1,4 +1,4 @@
-"""Which terms each of the nine methods keeps, and why."""
+"""Which terms each method keeps, and why."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +9,7 @@ import pandas as pd
 from regreport.document.blocks import Block, Figure, Heading, Table
 from regreport.document.charts import Axis, Heatmap, Lines, Panels
 from regreport.document.language.bases import base
+from regreport.document.language.chances import is_linear, r2_name
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
     METHOD_NAMES,
@@ -33,6 +34,7 @@ from regreport.document.parts import (
     text,
 )
 from regreport.document.sections import Draft, NotApplicable
+from regreport.document.sections.likelihood_methods import ONLY_TWO_CRITERIA
 from regreport.document.sections.recovery_view import describe as describe_recovery
 from regreport.errors import UndefinedError
 from regreport.spec import CRITERIA, HEURISTICS, Criterion, ReportSpec
@@ -67,6 +69,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 def _trust(problem: Problem) -> list[Block]:
     heading = Heading(text="Which method to trust")
+    if not is_linear(problem):
+        return [small("Only a linear model’s methods are tested on planted models.")]
     if problem.spec.resamples == 0:
         return [small("Resampling was switched off, so the methods were not tested on these data.")]
     try:
@@ -102,7 +106,9 @@ def describe_comparison(result: Comparison) -> Draft:
         headline = f"The methods keep {kept_from} {most} of the {total} terms"
     headline += unproven
 
-    blocks: list[Block] = [text(_agreement(result, unproven))]
+    blocks: list[Block] = [
+        text(_agreement(result, unproven), not is_linear(problem) and ONLY_TWO_CRITERIA)
+    ]
     reasons: dict[str, list[str]] = {}
     for method, reason in result.undefined.items():
         reasons.setdefault(reason, []).append(method_name(method))
@@ -210,7 +216,9 @@ def _by_size(
         Panels(titles=tuple(METHOD_NAMES[name] for name in best), panels=tuple(panels)),
         finding,
         f"Line charts of the criteria against the number of {unit}s",
-        "The marked point is the best: the highest adjusted R², and the lowest of the others.",
+        "The marked point is the best: the highest adjusted R², and the lowest of the others."
+        if "adj_r2" in best
+        else "The marked point is the lowest, which is the best.",
         len(shown) < len(least)
         and f"Models with fewer than {count(start, unit)} fit worse, and are left off.",
     )
@@ -315,7 +323,7 @@ def _step_log(result: Selection) -> Table:
         TableColumn("Step", head.index, "count"),
         TableColumn("Term", labels),
         TableColumn("Action", head["action"].str.capitalize()),
-        TableColumn("F", head["f"], "decimal2"),
+        TableColumn("F" if is_linear(result.problem) else "χ² per DF", head["f"], "decimal2"),
         TableColumn("p", head["p"], "p"),
         *statistics(head, "r2", "cp", "aic", "sbc"),
     ]
@@ -327,5 +335,7 @@ def _path(result: Selection) -> Figure:
     steps = result.table
     finding = f"{capital(method_name(result.method))} stops after {count(len(steps), 'step')}"
     across = Axis(title="Step", format="count")
-    chart = Lines(lines=(line("R²", steps["r2"]),), x_axis=across, y_axis=Axis(title="R²"))
-    return figure(result.problem, "R² after each step", chart, finding, "Line chart of R² by step")
+    r2 = r2_name(result.problem)
+    chart = Lines(lines=(line(r2, steps["r2"]),), x_axis=across, y_axis=Axis(title=r2))
+    title, alt = f"{r2} after each step", f"Line chart of {r2} by step"
+    return figure(result.problem, title, chart, finding, alt)

@@ -28,6 +28,10 @@ ERROR_COLUMNS: Headings = {
     "std_error": ("Standard error", "number"),
     "size": ("Mean number of terms", "decimal1"),
 }
+WHOSE_ERROR = {
+    "logistic": " The error is that of the predicted chance: the root of the Brier score.",
+    "ordinal": " The error is that of the predicted mean answer.",
+}
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
@@ -96,5 +100,6 @@ def _errors(result: Stability, unproven: str) -> Table:
         f"Error in predicting cases that were held out{unproven}",
         [TableColumn("Method", [METHOD_NAMES[method] for method in errors.index]), *columns],
         finding=finding + unproven,
-        note=f"{result.folds}-fold cross-validation, with the selection redone inside every fold.",
+        note=f"{result.folds}-fold cross-validation, with the selection redone inside every fold."
+        + WHOSE_ERROR.get(result.problem.model.family, ""),
     )

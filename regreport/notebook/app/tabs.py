@@ -11,9 +11,10 @@ import pandas as pd
 from regreport.document.blocks import Block, Cell, KeyFigure, KeyFigures
 from regreport.document.compose import theme_of
 from regreport.document.formats import show
+from regreport.document.language.chances import r2_name
 from regreport.document.language.claims import claims_of
 from regreport.document.language.naming import names_of
-from regreport.document.language.wording import STATISTIC_COLUMNS, count
+from regreport.document.language.wording import STATISTIC_COLUMNS, count, statistic_columns
 from regreport.document.parts import finite, with_note
 from regreport.document.sections.importance_section import describe
 from regreport.document.sections.selection_section import MOST_MODELS
@@ -148,16 +149,20 @@ class SelectionTab(Tab):
             criterion = self.order.value or None
             subsets = analysis.subsets(best=MOST_MODELS if criterion else 1, criterion=criterion)
             yield content_of(state, blocks_of(subsets))
-            yield partial(self._offer, subsets.table, names_of(subsets.problem).of)
+            yield partial(
+                self._offer, subsets.table, names_of(subsets.problem).of, r2_name(subsets.problem)
+            )
         else:
             study = analysis.stability if self.view.value == "Stability" else analysis.recovery
             yield content_of(state, blocks_of(study()))
 
-    def _offer(self, models: pd.DataFrame, labels: Callable[[Any], list[str]]) -> None:
+    def _offer(
+        self, models: pd.DataFrame, labels: Callable[[Any], list[str]], measure: str
+    ) -> None:
         options: list[tuple[str, Any]] = [self.subset.options[0]]
         for terms, intercept, r2 in models[["terms", "intercept", "r2"]].itertuples(index=False):
             size = count(len(terms), "term").capitalize() + ("" if intercept else ", no intercept")
-            caption = f"{size}, R² {show(r2, 'decimal4')}: {', '.join(labels(terms))}"
+            caption = f"{size}, {measure} {show(r2, 'decimal4')}: {', '.join(labels(terms))}"
             caption = caption if len(caption) < 140 else f"{caption[:140]}…"
             options.append((caption, (terms, intercept)))
         offer(self.subset, options)
@@ -259,7 +264,8 @@ class ModelTab(Tab):
 def _criteria(fit: Fit) -> KeyFigures:
     """The fit's criteria, shown above the tables so that they stay in sight while ticking."""
     criteria = fit.criteria
-    figures = [(*STATISTIC_COLUMNS[name], criteria[name]) for name in ("r2", *CRITERIA)]
+    headings, wanted = statistic_columns(criteria), ("r2", "tjur", "c", *CRITERIA)
+    figures = [(*headings[name], criteria[name]) for name in wanted if name in criteria]
     with suppress(UndefinedError):
         index = fit.collinearity(centered=True).condition_index
         figures.append(("Centred condition index", "decimal2", index))

@@ -23,6 +23,14 @@ def probability_model(problem: Problem, purpose: str) -> ProbabilityModel:
     return problem.model
 
 
+def top_share(problem: Problem) -> float:
+    """The weighted share of the cases that give the highest answer."""
+    model, sample = probability_model(problem, "highest answer"), problem.sample()
+    if len(model.levels) == 2:  # the mean of all the rows gives it, where a sample might not
+        return float((model.moments().means[-1] - model.levels[0]) / np.ptp(model.levels))
+    return float(np.average(sample.values[0][-1] == model.levels[-1], weights=sample.weights))
+
+
 def mean_with_limits(
     problem: Problem, names: TermNames, columns: Floats, worth: Floats
 ) -> tuple[Floats, Floats, Floats]:
@@ -59,15 +67,17 @@ def likelihood_ratio(problem: Problem, names: TermNames) -> dict[str, float]:
 
 
 @remembered
-def calibration(problem: Problem, names: TermNames) -> pd.DataFrame:
+def calibration(problem: Problem, names: TermNames, min_base: int = 1) -> pd.DataFrame:
+    """Each group has at least `min_base` cases, or clusters where there are any."""
     model, sample = probability_model(problem, "calibration"), problem.sample()
     values, levels = sample.values[0], np.array(model.levels)
     weights = np.ones(sample.size) if sample.weights is None else sample.weights
     count = int(np.clip(sample.size // CASES_PER_GROUP, 2, MOST_GROUPS))
+    units = np.arange(sample.size) if sample.clusters is None else sample.clusters
     z, parts = problem.confidence.t_critical(np.inf), {}
     for level in levels[1:]:
         chance = model.mean_of(1.0 * (levels >= level), names, values[problem.columns_of(names)])[0]
-        groups = _groups(chance.round(12), count)
+        groups = _merged(_groups(chance.round(12), count), units, min_base)
         total = np.bincount(groups, weights)
         observed = np.bincount(groups, weights * (values[-1] >= level)) / total
         base = total**2 / np.bincount(groups, weights**2) * problem.n / problem.sampling.kish
@@ -91,6 +101,15 @@ def _groups(chances: Floats, count: int) -> np.ndarray:
     _, places, ties = np.unique(chances, return_inverse=True, return_counts=True)
     middle_ranks = ties.cumsum() - ties / 2
     return np.unique(middle_ranks * count // len(chances), return_inverse=True)[1][places]
+
+
+def _merged(groups: np.ndarray, units: np.ndarray, min_base: int) -> np.ndarray:
+    """A group with too few different units joins its neighbour."""
+    while (sizes := pd.Series(units).groupby(groups).nunique()).min() < min_base:
+        if len(sizes) == 1:
+            raise UndefinedError("There are too few cases to show the model’s calibration.")
+        groups = groups - (groups >= max(sizes.idxmin(), 1))
+    return groups
 
 
 @remembered

@@ -93,6 +93,8 @@ class _Series:
 def _retest(problem: Problem, rows: Rows, series: _Series) -> Retest:
     """The search starts from plain differences: levels would understate a random walk's drift."""
     periods, control = series.periods, None
+    # Differences are fitted by least squares, so they are compared with that fit to the levels.
+    levels = None if problem.model.family == "linear" else refit(problem, rows, family="linear")
     if not _has_trend(rows.values[:-1], periods):
         rows, control = replace(rows, values=np.vstack([periods, rows.values])), TREND
     shared = len(periods) > periods.max() + 1
@@ -111,7 +113,7 @@ def _retest(problem: Problem, rows: Rows, series: _Series) -> Retest:
             # Taking out a trend biases it further.
             found += (1 + found) / (periods.max() + 1)
             persistence = float(np.clip(found, 0, MOST_PERSISTENCE))
-    return Retest("time_order", fitted, df=cluster_df(fitted) if shared else None)
+    return Retest("time_order", fitted, levels, df=cluster_df(fitted) if shared else None)
 
 
 def _detrended(values: Floats, periods: Ints) -> Floats:

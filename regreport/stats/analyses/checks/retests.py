@@ -66,7 +66,7 @@ class Retest:
     threat: Threat
     problem: Problem
     baseline: Problem | None = None
-    """If `problem` has only a sample of the rows: that sample with no allowance."""
+    """If `problem` has only a sample of the rows, or another family: the same with no allowance."""
     exempt: frozenset[str] = frozenset()
     """Columns that the threat does not touch."""
     df: float | None = None
@@ -101,6 +101,7 @@ def sampled_rows(problem: Problem) -> Rows:
 def refit(problem: Problem, rows: Rows, control: Term | None = None, **options: Any) -> Problem:
     """The same model on these complete rows, whose first columns are those of any `control`."""
     spec, added = problem.spec, (control,) if control else ()
+    options.setdefault("family", problem.model.family)
     options |= {
         "missing": "listwise",
         "strata": None,
@@ -126,7 +127,8 @@ def residuals_of(problem: Problem, rows: Rows) -> Floats:
 @remembered
 def spread_retest(problem: Problem) -> Retest | None:
     """HC3. Design-based errors, and those that the user chose, allow for uneven spread already."""
-    if problem.sampling.errors != "model":
+    # In a logistic or ordinal model the spread follows from the chances.
+    if problem.sampling.errors != "model" or problem.model.family != "linear":
         return None
     if problem.sample().complete:
         return Retest("uneven_spread", problem.with_errors("robust"))
