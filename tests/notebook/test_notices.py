@@ -48,3 +48,13 @@ def test_advice_that_is_written_in_python_is_a_button():
     button.click()
     assert message(app) == ""
     assert app.analysis.audit().rows_used == 600
+
+
+def test_a_failed_check_s_remedy_is_a_button():
+    data = rr.datasets.survey(600)[["recommend", *DRIVERS]]
+    data["recommend"] += (data.plan_choice - 6) ** 2 / 2
+    app = started(data)
+    app.warning_count.widget.click()
+    settled(app).notices.questions.children[0].children[0].click()
+    assert settled(app).analysis.spec.transform == {"plan_choice": "quadratic"}
+    assert "rra-hidden" in app.warning_count.widget._dom_classes

@@ -124,6 +124,8 @@ def test_fit_matches_statsmodels(intercept, weighted):
             influence.resid_studentized_external,
             influence.hat_matrix_diag,
             influence.cooks_distance[0],
+            influence.dffits[0],
+            theirs.resid / (1 - influence.hat_matrix_diag),
         ],
     )
     limits = (

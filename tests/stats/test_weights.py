@@ -118,10 +118,11 @@ def test_findings_on_weights_bases_and_copies(frame):
     def kinds(data, **options):
         return {found.kind for found in rr.Analysis(data, "y", TERMS, **options).audit().findings}
 
-    assert kinds(frame, weights="w") == set()
+    assert kinds(frame, weights="w") == {"nested_rows"}  # the shops do differ
+    assert kinds(frame.drop(columns="shop"), weights="w") == set()
     assert kinds(frame.assign(w=frame.w**5), weights="w") >= {"extreme_weights"}
     assert "small_base" in kinds(frame.head(40))
-    assert kinds(frame.assign(x0=frame.y + frame.x0 / 20)) == {"near_copy"}
+    assert kinds(frame.drop(columns="shop").assign(x0=frame.y + frame.x0 / 20)) == {"near_copy"}
     assert kinds(frame.assign(shop=frame.shop % 12), cluster="shop") >= {"few_clusters"}
 
 

@@ -31,7 +31,7 @@ def find(
     y = variables.pop(spec.response)
     if spec.by is not None:
         yield from _broken_response(codebook.entries[y.name], y, spec.by, segments, attrition)
-        yield from _unasked_predictors(variables, spec.by, segments, attrition)
+        yield from _unasked_predictors(variables, y, spec.by, segments, attrition)
     yield from _lost_rows(y, variables, attrition)
     if spec.missing == "impute":
         yield from _mostly_imputed(variables, attrition)
@@ -110,12 +110,18 @@ def _broken_response(
 
 
 def _unasked_predictors(
-    variables: Mapping[str, Variable], by: str, segments: Sequence[str], attrition: Attrition
+    variables: Mapping[str, Variable],
+    y: Variable,
+    by: str,
+    segments: Sequence[str],
+    attrition: Attrition,
 ) -> Iterator[Finding]:
     alike: dict[tuple[str, ...], list[Variable]] = {}
-    for name, variable in variables.items():
-        if name in attrition.gaps and (blank := _mostly_blank(attrition.gaps[name], attrition)):
-            alike.setdefault(tuple(segments[place] for place in blank), []).append(variable)
+    broken = broken_segments(y, attrition)  # these have a finding of their own
+    for name in filter(attrition.gaps.__contains__, variables):
+        blank = _mostly_blank(attrition.gaps[name], attrition)
+        if where := tuple(segments[place] for place in blank if place not in broken):
+            alike.setdefault(where, []).append(variables[name])
     for where, unasked in alike.items():
         yield Finding(
             "segment_gaps",

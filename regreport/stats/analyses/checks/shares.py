@@ -41,7 +41,8 @@ class Shift(NamedTuple):
 
 def shift(problem: Problem, refit: Problem) -> Shift:
     adjusted = "theil_adjusted" in (leading_measure(problem), leading_measure(refit))
-    measure: Measure = "theil_adjusted" if adjusted else "theil"
+    adjustable = all(each.n > len(each.columns) + 1 for each in (problem, refit))
+    measure: Measure = "theil_adjusted" if adjusted and adjustable else "theil"
     exact = None if len(refit.terms) <= MOST_EXACT_TERMS else False
     before = importance(problem, None, None).table[f"{measure}_share"]
     after = importance(refit, None, exact).table[f"{measure}_share"]
