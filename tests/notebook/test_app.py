@@ -112,6 +112,16 @@ def test_a_tab_shows_the_blocks_of_its_result(title, view, result):
     assert all(block in shown for block in blocks_of(result(app.analysis)))
 
 
+@pytest.mark.parametrize("options", [{"recode": {"recommend": "top2"}}, {"family": "ordinal"}])
+def test_the_tabs_show_a_logistic_or_ordinal_model(options):
+    app = started(**options)
+    for title, view in [("Selection", "Best subsets"), ("Importance", None), ("Model", None)]:
+        shown = visit(app, title, view).content.blocks
+        assert shown and message(app) == ""
+    labels = [figure.label for figure in shown[0].items]
+    assert {"McFadden’s R²", "c statistic"} <= set(labels) and "RMSE" not in labels
+
+
 def test_ticking_terms_moves_the_fit_and_the_report_s_model():
     app = started()
     tab = visit(app, "Model")

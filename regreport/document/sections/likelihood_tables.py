@@ -9,6 +9,7 @@ from regreport.document.language.naming import names_of
 from regreport.document.language.wording import amount, quoted, sentences
 from regreport.document.parts import MOST_CHARTED, TableColumn, aligned, dots, figure, table
 from regreport.document.sections.effect_plots import straight_slopes
+from regreport.stats.analyses.audit import audit
 from regreport.stats.analyses.fit import Fit
 from regreport.stats.problem import Problem
 
@@ -27,7 +28,7 @@ def coefficient_note(problem: Problem) -> str:
 
 def separated(problem: Problem) -> set[str]:
     """The terms whose estimates are held finite, and so have no size worth quoting."""
-    unsettled = (f for f in problem.model.findings() if f.kind in ("separation", "not_converged"))
+    unsettled = (f for f in audit(problem).findings if f.kind in ("separation", "not_converged"))
     return {name for finding in unsettled for name in finding.columns}
 
 
