@@ -125,6 +125,12 @@ def test_an_unsound_fit_is_named_on_the_first_page(name, warning):
     assert "on “flag” goes with" not in said(name, "findings")
 
 
+def test_a_perfect_predictor_is_not_put_down_to_chance():
+    findings = only("findings", yes_no([1, 0, 0], noise=0))
+    assert findings.headline == "The drivers of “y” cannot be ranked"
+    assert "“x1” predicts “y” perfectly" in words(findings) and "chance" not in words(findings)
+
+
 @pytest.mark.parametrize("min_base", [5, 70])
 def test_each_point_of_the_calibration_plot_rests_on_enough_cases(min_base):
     checks = only("residuals", yes_no([1, 0.5]), report={"min_base": min_base})

@@ -34,8 +34,9 @@ def odds_movement(problem: Problem, change: float) -> str:
     """A change in an ordinal model's log odds, towards the scale's good end."""
     response = problem.response
     label = end_label(response)
-    ratio = math.exp(change * (leaning(response.scale) if label else 1))
-    answer = f"an answer nearer {label}" if label else "a higher answer"
+    side = leaning(response.scale)
+    ratio, plainly = math.exp(change * side), "a higher answer" if side > 0 else "a better answer"
+    answer = f"an answer nearer {label}" if label else plainly
     return f"{amount(ratio)} times the odds of {answer} on {names_of(problem).response}"
 
 

@@ -53,7 +53,11 @@ from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.audit import audit
 from regreport.stats.analyses.checks.outcome import respondents
-from regreport.stats.analyses.claim_tests import is_overfitted, widest_clear_gap
+from regreport.stats.analyses.claim_tests import (
+    is_overfitted,
+    is_too_well_separated,
+    widest_clear_gap,
+)
 from regreport.stats.analyses.fit import fit
 from regreport.stats.problem import Problem
 
@@ -78,6 +82,10 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         claims = claims_for(problem, measure_of(problem, options))
     except UndefinedError as error:
         return _unranked(problem, error.reason)
+    if not claims.test.testable and is_too_well_separated(problem):
+        return _unranked(
+            problem, next(f.text for f in audit(problem).findings if f.kind == "separation")
+        )
     if not claims.test.testable:
         return _unranked(problem, "The design leaves too little information to test the model.")
     if claims.checks.overturn:
@@ -309,7 +317,9 @@ def _points(claims: Claims, options: ReportSpec) -> list[Paragraph]:
         signs = "mixed signs" if grouped_only else "a sign that depends on what else is allowed for"
         has = f"{agree(mixed, 'has', 'each have')} a clear link, but with {signs}."
         points.append(point("No one direction.", names.listed(mixed, 4), has))
-    if unclear := [d.name for d in claims.drivers if not d.clear and d.name not in bent]:
+    if unclear := [
+        d.name for d in claims.drivers if not d.clear and d.name not in (*bent, *unsettled)
+    ]:
         overlap = "A driver can hold a share just by moving with others that matter."
         points.append(point("Not established.", _unclear(claims, unclear), overlap))
     if total > 1 and not claims.resampled:

@@ -33,6 +33,7 @@ from regreport.document.sections import Draft
 from regreport.document.sections.ranking import headline, ranking_figure, sampling_note
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.checks.retests import Threat
+from regreport.stats.analyses.claim_tests import is_too_well_separated
 from regreport.stats.analyses.importance import ranks
 from regreport.stats.analyses.intervals import Intervals
 from regreport.stats.problem import Problem
@@ -69,6 +70,8 @@ def _first_place(claims: Claims, frame: pd.DataFrame) -> str:
     """The front page ranks by one measure; this says whether the others bear it out."""
     if claims.checks.overturn in ("influence", "curve"):
         return "These are the shares of the model as fitted, which the key findings overturn"
+    if not claims.test.testable and is_too_well_separated(claims.problem):
+        return "These shares cannot be tested, because the answers are perfectly separated"
     if not claims.test.passes:
         return "These shares may reflect nothing but chance"
     names = names_of(claims.problem)

@@ -73,6 +73,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         claims = claims_for(problem, measure_of(problem, options))
     except UndefinedError as error:
         raise NotApplicable(error.reason) from None
+    if not claims.test.testable:
+        raise NotApplicable("The drivers cannot be tested, so no priorities are set.")
     if not claims.test.passes:
         raise NotApplicable("The overall test found no drivers to set priorities among.")
     drivers = [driver for driver in claims.drivers if driver.name in members]

@@ -18,6 +18,7 @@ from regreport.stats.analyses.checks.outcome import checks
 from regreport.stats.analyses.checks.verdict import retests, verdict
 from regreport.stats.analyses.importance import Importance, importance, ranks
 from regreport.stats.analyses.intervals import Intervals, intervals
+from regreport.stats.analyses.probabilities import likelihood_ratio
 from regreport.stats.inference.distributions import f_log_p_value, t_p_value
 from regreport.stats.problem import Problem, remembered
 
@@ -29,7 +30,7 @@ class OverallTest(NamedTuple):
     """Of all the terms that are not forced, given those that are and an intercept."""
 
     p: float
-    """NaN where the design leaves no degrees of freedom."""
+    """NaN where the design leaves no degrees of freedom, or separation defeats the test."""
     passes: bool
     r2: float
     """Of the full model."""
@@ -53,7 +54,17 @@ def overall_test(problem: Problem) -> OverallTest:
         for names in (problem.names, problem.named(problem.forced))
     )
     p = float(np.exp(f_log_p_value(*fitted.test(span))))
+    if p >= problem.confidence.alpha and is_too_well_separated(problem):
+        p = math.nan
     return OverallTest(p, p < problem.confidence.alpha, r2, r2 - forced_r2)
+
+
+@remembered
+def is_too_well_separated(problem: Problem) -> bool:
+    """Whether a real link separates the answers. Wald's test then fails, however strong it is."""
+    if not any(finding.kind == "separation" for finding in problem.model.findings()):
+        return False
+    return likelihood_ratio(problem, problem.names)["p"] < problem.confidence.alpha
 
 
 def checked_test(problem: Problem) -> OverallTest:
