@@ -30,7 +30,7 @@ from tests.data.coding_helpers import (
     ],
 )
 def test_a_two_level_response_becomes_zero_and_one(data, low, high):
-    design = design_of(data, response="x")
+    design = design_of(data, response="x", family="linear")
     assert_array_equal(coded(design)["x"], [1, 0] * 5)
     assert (design.response.scale.low_label, design.response.scale.high_label) == (low, high)
     assert f"linear in the probability of “{high}”" in findings_of(design)["binary_response"].text
