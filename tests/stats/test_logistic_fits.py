@@ -247,6 +247,16 @@ def test_complete_separation_by_two_terms_stops_nothing(family):
     assert own.select("sbc").terms == own.select("backward").terms == ("x1", "x2")
     assert own.importance(intervals=True).table.lmg.sum() == pytest.approx(1, abs=1e-6)
     assert own.stability().table.sbc[["x1", "x2"]].min() == 1
+    assert own.fit().likelihood_ratio["p"] < 1e-30
+
+
+def test_a_far_off_value_is_not_taken_for_separation():
+    frame = answers.survey("logistic")
+    row = frame.y.idxmax()
+    own = analysis(frame.assign(x0=frame.x0.mask(frame.index == row, 1e6)), numeric="x0")
+    assert not {"separation", "not_converged"} & findings(own).keys()
+    without = analysis(frame.drop(row)).fit().table
+    assert_allclose(own.fit().table.iloc[:, :2], without.iloc[:, :2], rtol=1e-4)
 
 
 def test_a_fit_that_stalls_is_named(monkeypatch):

@@ -78,12 +78,13 @@ def maximise(passes: Passes, start: Floats, cases: float) -> Maximum:
     moving the log odds of the separated cases by about 1.
     """
     coefficients, (deviance, information, score) = start, _evaluate(passes, start)
+    movement = np.inf
     for _ in range(MOST_STEPS):
-        step = _solved(information, score, cases)
+        step, before = _solved(information, score, cases), movement
         gain, movement = float(step @ score), float(step @ step)
         if movement < SETTLED or gain < 1e-18:
             return Maximum(coefficients + step, information, deviance, "converged", step)
-        if gain < 1e-7 and cases * movement > 0.01:
+        if gain < 1e-7 and cases * movement > 0.01 and movement > before / 2:
             return Maximum(coefficients, information, max(deviance - gain, 0), "separated", step)
         for length in 0.25 ** np.arange(20):
             reached = _evaluate(passes, coefficients + length * step)

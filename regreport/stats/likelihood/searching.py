@@ -14,12 +14,13 @@ from regreport.stats.likelihood.subset_fits import SubsetFits
 from regreport.stats.model import Candidates
 
 # Budgets are for each data set, roughly in processor cycles.
-CRITERION_BUDGET = 3e10
+CRITERION_BUDGET = 2e10
 EVERY_SIZE_BUDGET = 2e9
 RESAMPLE_BUDGET = 1e8
 QUADRATIC_BUDGET = 1e8
 FIRST_SLICE, LONGEST_SLICE = 4e6, 1e8
-PROVABLE_IN_RESAMPLES = 20
+PROVABLE_TERMS, PROVABLE_IN_RESAMPLES = 60, 20
+"""With more terms than these, a search that does not end soon is unlikely to end at all."""
 RUNNERS_UP = 5
 BUNDLES = 8
 """A long search goes in rounds of so many bundles of nodes, however many threads there are."""
@@ -65,10 +66,12 @@ def search(
     size = np.arange(sizes.sum() + 1)
     offsets = np.outer(penalties, size) if penalties else np.where(size[:, None] == size, 0, np.inf)
     budget = CRITERION_BUDGET if penalties else EVERY_SIZE_BUDGET
+    if len(sizes) > PROVABLE_TERMS:
+        budget /= 20
     if brief:
         budget = RESAMPLE_BUDGET if len(sizes) <= PROVABLE_IN_RESAMPLES else 0
     # The quadratic's ranking is rough, so without a proof its runners-up are fitted too.
-    tried = keep if budget else keep + RUNNERS_UP
+    tried = keep + RUNNERS_UP * (not budget or (len(sizes) > PROVABLE_TERMS and bool(penalties)))
     first_models = _by_wald(fits, tried, penalties, sizes, QUADRATIC_BUDGET / (30 if brief else 1))
 
     def in_one(data_set: int) -> tuple[Incumbents, bool]:
