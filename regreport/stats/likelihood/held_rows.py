@@ -102,11 +102,15 @@ class HeldRows:
             self._space(self._imputation(n), self._weights[None], self._n) for n in range(count)
         )
         contributions = [row_contributions(space.fits, orderings, seed) for space in spaces]
+        estimates = [np.average(own[:-1], axis=1, weights=self._weights) for own in contributions]
 
         def gains(counts: np.ndarray, imputation: int) -> Floats:
             weights = counts * self._weights
             sums = weights @ contributions[imputation].T
-            drops = sums[:, :-1] / weights.sum(axis=1, keepdims=True)
-            return np.array([-np.expm1(-drops), drops / math.log(2), sums[:, :-1] / sums[:, -1:]])
+            means = sums / weights.sum(axis=1, keepdims=True)
+            # A drop is like a squared effect. Refitting would add this, and skew it to the right.
+            drops, own = means[:, :-1], estimates[imputation]
+            drops = drops + (drops - own) ** 2 / np.where(own > 0, 4 * own, np.inf)
+            return np.array([-np.expm1(-drops), drops / math.log(2), drops / means[:, -1:]])
 
         return gains
