@@ -302,7 +302,8 @@ class Analysis:
         intervals : bool
             Add bootstrap limits, ranges of ranks and tiers.
         exact : bool, optional
-            By default the average is exact up to 28 terms, and sampled beyond.
+            By default the average is exact up to 28 terms, and sampled beyond. A logistic or
+            ordinal model samples sooner.
 
         Returns
         -------
