@@ -213,3 +213,11 @@ def test_two_level_drivers_are_called_level_and_drawn_so():
     assert "The drivers hold about equal shares" in said
     assert "With the other held equal" in said
     assert lay_out(blocks(only("importance", frame), Figure)[0].chart).scale.low <= 0
+
+
+def test_a_good_end_of_bare_numbers_is_named_by_its_number():
+    frame = ratings([0.6, -0.3, 0.2])
+    frame["y"] = frame.y.rank(pct=True).mul(4.99).astype(int) + 1
+    said = words(front(frame, good_end={"x1": "low", "y": "low"}).sections[0])
+    assert "each point towards 1 on “x1” goes with a move of" in said
+    assert "points towards 1 on “y”" in said

@@ -31,13 +31,21 @@ def end_label(variable: Variable, side: int = 1) -> str | None:
     return quoted(clip(label, 40)) if label and any(map(str.isalpha, label)) else None
 
 
+def _end(variable: Variable, side: int = 1) -> str | None:
+    """Its label; or its number, on an unlabelled scale where "more" and "higher" would mislead."""
+    scale = variable.scale
+    if scale and not scale.worded and leaning(scale) < 0:
+        return f"{scale.low if side > 0 else scale.high:g}"
+    return end_label(variable, side)
+
+
 def outcome(response: Variable, side: int) -> str:
     """What a driver goes with: side 1 for a positive link, and -1 for a negative one."""
     if is_binary(response):
         return f"a {'higher' if side > 0 else 'lower'} chance of {event(response)}"
-    if label := end_label(response, side):
+    if label := _end(response, side):
         return f"answers nearer {label}"
-    if label := end_label(response, -side):
+    if label := _end(response, -side):
         return f"answers further from {label}"
     return "a higher result" if side > 0 else "a lower result"
 
@@ -55,9 +63,9 @@ def effect(
         return f"each rise of {LOG_STEP:.0%} in {name} goes with {change}"
     if is_binary(predictor):
         step = f"{event(predictor)} on {name}"
-    elif label := end_label(predictor):
+    elif label := _end(predictor):
         step = f"each point towards {label} on {name}"
-    elif label := end_label(predictor, -1):
+    elif label := _end(predictor, -1):
         step = f"each point away from {label} on {name}"
     elif predictor.scale or SMALL_SPREAD <= spread < LARGE_SPREAD:
         step = f"each extra {'point on' if predictor.scale else 'unit of'} {name}"
@@ -77,9 +85,9 @@ def movement(response: Variable, change: float, names: Names) -> str:
         points = f"{amount(100 * abs(change))} percentage points"
         chance = f"the chance of {event(response)} on {names.response}"
         return f"a {'rise' if side > 0 else 'fall'} of {points} in {chance}"
-    if label := end_label(response, side):
+    if label := _end(response, side):
         return f"a move of {size} points towards {label} on {names.response}"
-    if label := end_label(response, -side):
+    if label := _end(response, -side):
         return f"a move of {size} points away from {label} on {names.response}"
     unit = " points" if response.scale else ""
     return f"a {'rise' if change > 0 else 'fall'} of {size}{unit} in {names.response}"
@@ -87,7 +95,7 @@ def movement(response: Variable, change: float, names: Names) -> str:
 
 def link(response: Variable, side: int) -> str:
     """The same for a legend."""
-    if end_label(response) or end_label(response, -1):
+    if _end(response) or _end(response, -1):
         return f"Goes with {outcome(response, side)}"
     return "Positive link" if side > 0 else "Negative link"
 

@@ -165,6 +165,6 @@ def _reading_note(claims: Claims, shown: Sequence[Driver], names: Names) -> str:
     turned = {own.name: end_label(own) for own in signed if leaning(own.scale) < 0}
     if not turned:
         return ""
-    ends = series(dict.fromkeys(filter(None, turned.values())), 3, "or") or "the first answer"
+    ends = series(dict.fromkeys(filter(None, turned.values())), 3, "or") or "the lowest number"
     where = "" if len(turned) == len(signed) else f" for {names.listed(turned, 2)}"
-    return f"Direction follows the labels: {ends} counts as high{where}, though its code is low."
+    return f"Direction follows the good end: {ends} counts as high{where}, though its code is low."
