@@ -204,7 +204,7 @@ def _halo_z(entry: Entry, points: Points, sample: ScoredSample) -> float:
     """The items of a battery correlate. An age band or a region beside them hardly does."""
     levels = sample.levels(entry)
     counts, sums = levels.totals(sample.halo(entry.name))
-    z, _ = levels.trend(counts, sums, np.isin(levels.values, list(points)))
+    z, _ = levels.trend(counts, sums, levels.among(points))
     return abs(z)
 
 

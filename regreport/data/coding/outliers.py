@@ -68,7 +68,8 @@ def codes_apart(
     """
     ordered = sorted(rows)
     plain = [n for n in ordered if not is_customary_code(n) or 0 < n < 10] or ordered
-    if len(ordered) < 3:
+    unbroken = all(after - before == 1 for before, after in pairwise(ordered))
+    if len(ordered) < 3 or (unbroken and ordered[0] >= 0 and ordered[-1] <= 10):
         return {}
     middle = ordered.index(plain[(len(plain) - 1) // 2])
     column = _Distribution(rows, sum(rows.values()), labelled, len(plain) > 15, count)
@@ -86,7 +87,7 @@ def amounts_apart(
     column = _Distribution({**lowest, **highest}, total, (), amount=True, count=True)
     tails = sorted(lowest, reverse=True), sorted(highest)
     for outward, other in (tails, tails[::-1]):
-        if len(outward) > _SURELY_CORE and other:
+        if len(outward) > _SURELY_CORE and other and round(outward[-1], 2) == outward[-1]:
             far_end = next((n for n in other[::-1] if not is_customary_code(n)), other[0])
             odds |= column.walk([far_end, *outward[:_SURELY_CORE]], outward[_SURELY_CORE:])
     return odds

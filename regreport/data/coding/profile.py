@@ -1,7 +1,6 @@
 """What one pass learns about a column. The profiles of blocks merge."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -99,7 +98,7 @@ class Profile:
 
 
 def _added(first: dict, second: dict) -> dict:
-    return dict(Counter(first) + Counter(second)) if first and second else first or second
+    return first | {value: first.get(value, 0) + rows for value, rows in second.items()}
 
 
 def profile_cells(cells: Cells, request: Request) -> Profile:

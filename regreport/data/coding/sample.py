@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats
+from regreport.arrays import Floats, Ints
 from regreport.data.dataset import Column, Dataset, Outcome, Work
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_CELLS = 5_000, 1_000, 500_000
@@ -15,6 +16,18 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 def sample_size(columns: int) -> int:
     return min(_MOST_ROWS, max(_FEWEST_ROWS, _MOST_CELLS // columns))
+
+
+@lru_cache(maxsize=8)
+def _lowest_keys(rows: int, size: int) -> tuple[Ints, Floats]:
+    """Multiples of the golden ratio spread evenly, and fall in with no pattern in the rows."""
+    keys = np.mod(np.arange(1.0, rows + 1) * _GOLDEN_RATIO, 1)
+    lowest = _lowest(keys, size)
+    return lowest, keys[lowest]
+
+
+def _lowest(keys: Floats, size: int) -> Ints:
+    return np.sort(np.argpartition(keys, size)[:size]) if len(keys) > size else np.arange(len(keys))
 
 
 @dataclass(frozen=True)
@@ -26,8 +39,9 @@ class Draw:
 
     @classmethod
     def of(cls, block: pd.DataFrame) -> "Draw":
-        # Multiples of the golden ratio spread evenly, and fall in with no pattern in the rows.
-        return cls(block, np.mod(np.arange(1.0, len(block) + 1) * _GOLDEN_RATIO, 1))._thinned()
+        rows, keys = _lowest_keys(len(block), sample_size(block.shape[1]))
+        # The copy joins the columns into a few arrays, which makes merging quick.
+        return cls(block if len(rows) == len(block) else block.iloc[rows].copy(), keys)
 
     def merged(self, other: "Draw") -> "Draw":
         if not len(self.keys):
@@ -36,14 +50,8 @@ class Draw:
             other = other._taken(other.keys < self.keys.max())
         if not len(other.keys):
             return self
-        frame = pd.concat([self.frame, other.frame])
-        return Draw(frame, np.append(self.keys, other.keys))._thinned()
-
-    def _thinned(self) -> "Draw":
-        size = sample_size(self.frame.shape[1])
-        if len(self.keys) <= size:
-            return self
-        return self._taken(np.sort(np.argpartition(self.keys, size)[:size]))
+        both = Draw(pd.concat([self.frame, other.frame]), np.append(self.keys, other.keys))
+        return both._taken(_lowest(both.keys, sample_size(self.frame.shape[1])))
 
     def _taken(self, rows: np.ndarray) -> "Draw":
         return Draw(self.frame.iloc[rows], self.keys[rows])

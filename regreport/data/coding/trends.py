@@ -51,6 +51,9 @@ class Levels:
         counts = np.bincount(rows, minlength=size + 1)[:size]
         return counts.astype(float), np.bincount(rows, covariate, size + 1)[:size].astype(float)
 
+    def among(self, scores: Collection[float]) -> Bools:
+        return np.array([value in scores for value in self.values.tolist()], dtype=bool)
+
     def trend(self, counts: Floats, sums: Floats, used: Bools) -> tuple[float, float]:
         """From `totals`: the z of a linear trend, and its part of all that the levels explain."""
         values, counts, sums = self.values[used], counts[used], sums[used]
@@ -90,6 +93,7 @@ class ScoredSample:
         self._sample, self.entries, self.response = sample, entries, response
         self.rows = len(sample.frame)
         self._levels: dict[str, tuple[object, object, Levels]] = {}
+        self._halos: dict[str, Floats] = {}
 
     @cached_property
     def cells(self) -> dict[str, Cells]:
@@ -144,10 +148,13 @@ class ScoredSample:
 
     def halo(self, name: str) -> Floats:
         """Each row's mean over the other predictors that are ratings."""
-        ranks, total, answered = self._ratings
-        if name in ranks:
-            total, answered = total - np.nan_to_num(ranks[name]), answered - ~np.isnan(ranks[name])
-        return standardised(total / np.where(answered > 0, answered, np.nan))
+        if name not in self._halos:
+            ranks, total, answered = self._ratings
+            if name in ranks:
+                given = ~np.isnan(ranks[name])
+                total, answered = total - np.where(given, ranks[name], 0), answered - given
+            self._halos[name] = standardised(total / np.where(answered > 0, answered, np.nan))
+        return self._halos[name]
 
     def covariates(self, name: str) -> list[Floats]:
         """For a predictor, the response and the halo. For the response, what predicts it."""
@@ -174,8 +181,7 @@ def off_trend(
     If they are answers, their cases are at least as far out on the covariate as their neighbours'
     are. If not, their cases are much like anyone's. `codes` are all the values in doubt.
     """
-    own = np.isin(levels.values, suspects)
-    rest = ~(own | np.isin(levels.values, list(codes)))
+    own, rest = levels.among(suspects), ~levels.among([*suspects, *codes])
     counts, sums = levels.totals(covariate)
     z, straightness = levels.trend(counts, sums, rest)
     cases, total = counts[own].sum(), sums[own].sum()
