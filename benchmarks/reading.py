@@ -26,9 +26,17 @@ def asks(analysis):
     return False
 
 
+def settles(survey):
+    """In one rerun at the most."""
+    try:
+        return is_read_right(survey)
+    except rr.AmbiguousDataError:
+        return False
+
+
 def simulated():
     for fault in FAULTS:
-        right = sum(is_read_right(planted(fault, seed)) for seed in SEEDS)
+        right = sum(settles(planted(fault, seed)) for seed in SEEDS)
         print(f"{fault.__name__}: {right} of {len(SEEDS)} right")
     clean = [clean_survey(np.random.default_rng(seed)) for seed in range(10_000, 11_000)]
     print(f"clean: {sum(asks(survey.analysis()) for survey in clean)} of {len(clean)} stop")

@@ -318,3 +318,13 @@ def test_a_linear_report_loads_none_of_this():
     assert b"stats.linear" in modules
     assert b"stats.likelihood" not in modules
     assert b"kernels.logit" not in modules
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_far_off_case_beside_a_rare_event_leaves_a_finite_fit(seed):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"a": random.normal(size=60), "spend": random.lognormal(2, 1, 60)})
+    frame["flag"], frame["y"] = 1 * (frame.index % 29 == 0), 1 * (random.random(60) < 0.12)
+    frame.loc[0, "spend"] *= 300
+    table = rr.Analysis(frame, "y", family="logistic").fit().table
+    assert np.isfinite(table[["estimate", "std_error"]]).all(axis=None)

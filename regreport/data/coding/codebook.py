@@ -8,6 +8,7 @@ from regreport.data.coding.batteries import find_batteries
 from regreport.data.coding.categories import doubt_numbers, read_named_categories
 from regreport.data.coding.entry import Doubt, Entry, Reading, is_survey, labelled_scale
 from regreport.data.coding.non_answers import find_non_answers, is_count
+from regreport.data.coding.plain_items import plain_items
 from regreport.data.coding.questions import Guess, guesses_about
 from regreport.data.coding.ratings import find_ratings
 from regreport.data.coding.roles import IDENTIFIER, is_serial_number
@@ -68,15 +69,13 @@ def read_codebook(
         return [entry for name, entry in entries.items() if name not in inherited]
 
     sample = ScoredSample(scan.sample, entries, spec.response)
-    for step in (
-        read_named_categories,
-        find_batteries,
-        place_strays,
-        find_non_answers,
-        _find_scales,
-        doubt_numbers,
-    ):
+    for step in (read_named_categories, find_batteries, place_strays):
         step(undecided(), sample, spec)
+    plain = plain_items(undecided(), sample)
+    tested = [entry for entry in undecided() if entry.name not in plain]
+    find_non_answers(tested, sample, spec)
+    _find_scales(undecided(), sample, spec)
+    doubt_numbers(tested, sample, spec)
     for entry in undecided():
         _settle_good_end(entry, spec)
     role_guesses = []

@@ -126,7 +126,7 @@ def _set_apart(entry: Entry, sample: ScoredSample) -> Iterator[_Suspect]:
             odds[score] = _LABELLED_NEXT if adjoins else _LABELLED_APART
     for score, own in odds.items():
         if not _is_recoded(entry, score):
-            yield _Suspect(entry, (score,), own)
+            yield _Suspect(entry, (score,), own, in_battery=scale is not None and score in labelled)
 
 
 def _is_recoded(entry: Entry, score: float) -> bool:

@@ -135,7 +135,7 @@ class ScoredSample:
         return [n for n in self._sample.columns if n in self.entries and n != self.response]
 
     @cached_property
-    def _response(self) -> Floats:
+    def response_ranks(self) -> Floats:
         entry = self.entries[self.response]
         return self.levels(entry).ranks() if entry.scoring else np.full(self.rows, np.nan)
 
@@ -159,9 +159,9 @@ class ScoredSample:
     def covariates(self, name: str) -> list[Floats]:
         """For a predictor, the response and the halo. For the response, what predicts it."""
         if name != self.response:
-            return [self._response, self.halo(name)]
+            return [self.response_ranks, self.halo(name)]
         others = self.ranks(without=[name])
-        response = np.nan_to_num(self._response)
+        response = np.nan_to_num(self.response_ranks)
         index = standardised(others @ response @ others)
         # A weak index may only reflect a curved link, at whose ends any answer is off trend.
         return [index if index @ response > _FAIR_CORRELATION * self.rows else 0 * index]

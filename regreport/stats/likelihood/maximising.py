@@ -113,7 +113,8 @@ def firth(passes: Passes, start: Floats, cuts: int, cases: float) -> tuple[Float
         while (np.diff((coefficients + step)[:cuts]) >= 0).any():
             step /= 2
         coefficients = coefficients + step
-    return coefficients, information
+    # A direction that rests on one far-off case can be left with no information at all.
+    return coefficients, _ridged(information, cases)
 
 
 def _evaluate(passes: Passes, coefficients: Floats) -> tuple[float, Floats, Floats]:
@@ -140,6 +141,9 @@ def _firth_terms(
     )
 
 
+def _ridged(information: Floats, cases: float) -> Floats:
+    return information + RIDGE * np.sqrt(cases) * np.eye(len(information))
+
+
 def _solved(information: Floats, sides: Floats, cases: float) -> Floats:
-    ridge = RIDGE * np.sqrt(cases) * np.eye(len(information))
-    return np.linalg.solve(information + ridge, sides).astype(float, copy=False)
+    return np.linalg.solve(_ridged(information, cases), sides).astype(float, copy=False)
