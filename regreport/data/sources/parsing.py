@@ -39,7 +39,7 @@ _PLAINLY_FRACTIONAL = {
 
 
 @dataclass(frozen=True)
-class Census:
+class CellCounts:
     """How many cells of each kind a column has. "." and "," count those that prove that mark."""
 
     cells: Counter[str] = field(default_factory=Counter)
@@ -48,8 +48,8 @@ class Census:
     example: str = ""
     """A cell that can be read in two ways."""
 
-    def __add__(self, other: "Census") -> "Census":
-        return Census(
+    def __add__(self, other: "CellCounts") -> "CellCounts":
+        return CellCounts(
             self.cells + other.cells,
             self.units | other.units,
             self.date_formats + other.date_formats,
@@ -100,7 +100,7 @@ class Parser:
     """The decimal mark, or the format of the dates."""
 
 
-def census(texts: pa.Array) -> Census:
+def census(texts: pa.Array) -> CellCounts:
     for mark, pattern in _PLAINLY_FRACTIONAL.items():
         # The counts of a measurement need not be exact, and its cells are too many to inspect.
         first = texts[:100]
@@ -108,14 +108,14 @@ def census(texts: pa.Array) -> Census:
         if measured and (numbers := plain_numbers(texts, mark)) is not None:
             filled = ~np.isnan(numbers)
             kinds = {"number": filled, mark: filled, **_sizes(numbers)}
-            return Census(_counted(kinds, filled))
+            return CellCounts(_counted(kinds, filled))
 
     distinct, counts = texts.value_counts().flatten()
     distinct, counts = tidy(distinct), counts.to_numpy()
     is_whole = matches(distinct, r"^-?\d{1,15}$")
     if is_whole.sum() + distinct.null_count == len(distinct):  # ratings and counts
         sizes = _sizes(pc.cast(distinct, pa.float64()).to_numpy(False)) | _codes(distinct)
-        return Census(_counted({"number": is_whole, "empty": ~is_whole, **sizes}, counts))
+        return CellCounts(_counted({"number": is_whole, "empty": ~is_whole, **sizes}, counts))
 
     numerals = Numerals.of(distinct)
     number, bare, lower = numerals.valid, numerals.bare, pc.utf8_lower(distinct)
@@ -143,7 +143,7 @@ def census(texts: pa.Array) -> Census:
         **_sizes(np.where(numerals.units == "", numerals.values(), np.nan)),
     }
     doubtful = distinct.filter(kinds["either ."] | kinds["either ,"] | kinds["pair"])
-    return Census(
+    return CellCounts(
         _counted(kinds, counts),
         frozenset(numerals.units[number]) - {""},
         date_formats(distinct.filter(word), counts[word]),
@@ -184,9 +184,9 @@ class Convention:
 
 
 def choose_parsers(
-    censuses: Mapping[str, Census],
+    censuses: Mapping[str, CellCounts],
     convention: Convention,
-    everything: Callable[[], Iterable[Census]],
+    everything: Callable[[], Iterable[CellCounts]],
 ) -> dict[str, Parser]:
     """A parser for each column. `everything` counts the whole table, should that be needed."""
     parsers = {name: _parser(name, censuses[name], convention, everything) for name in censuses}
@@ -202,7 +202,10 @@ def choose_parsers(
 
 
 def _parser(
-    name: str, found: Census, convention: Convention, everything: Callable[[], Iterable[Census]]
+    name: str,
+    found: CellCounts,
+    convention: Convention,
+    everything: Callable[[], Iterable[CellCounts]],
 ) -> Parser | None:
     cells = found.cells
     if found.date_format:
@@ -239,7 +242,7 @@ def _parser(
     return Parser("text") if words > cells["number"] else None
 
 
-def _mark_of_table(censuses: Iterable[Census]) -> str | None:
+def _mark_of_table(censuses: Iterable[CellCounts]) -> str | None:
     """The mark that the columns of numbers agree on. A slip or two of the finger prove nothing."""
     marks = [
         max(".,", key=found.cells.__getitem__)

@@ -15,7 +15,7 @@ from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_nu
 from regreport.data.dataset import Column, Dataset, Outcome, Work
 from regreport.data.sources.numerals import are_durations
 from regreport.data.sources.parsing import (
-    Census,
+    CellCounts,
     Convention,
     Parser,
     census,
@@ -172,7 +172,7 @@ class CleanedTable(Dataset):
         self.notes = description.notes
         self._description = description
         self._texts = [name for name in texts if name not in description.fixed]
-        self._censuses: dict[str, Census] = {}
+        self._censuses: dict[str, CellCounts] = {}
         self._parsers = dict(description.fixed)
         self._fingerprint = description.digest
 
@@ -206,18 +206,18 @@ class CleanedTable(Dataset):
         )
         return {name: self._parsers.get(name, Parser("numbers")) for name in columns}
 
-    def _census_of(self, columns: Sequence[str]) -> dict[str, Census]:
+    def _census_of(self, columns: Sequence[str]) -> dict[str, CellCounts]:
         if new := [name for name in columns if name not in self._censuses]:
-            totals = [Census()] * len(new)
+            totals = [CellCounts()] * len(new)
             for censuses in self._map_raw("Inspecting the columns", new, _census_block):
                 totals = [total + more for total, more in zip(totals, censuses, strict=True)]
             self._censuses |= zip(new, totals, strict=True)
         return {name: self._censuses[name] for name in columns}
 
 
-def _census_block(block: pd.DataFrame) -> list[Census]:
+def _census_block(block: pd.DataFrame) -> list[CellCounts]:
     columns = (_typed(series) for _, series in block.items())
-    return [Census() if isinstance(values, pd.Series) else census(values) for values in columns]
+    return [CellCounts() if isinstance(values, pd.Series) else census(values) for values in columns]
 
 
 def _clean_then(work: Work[Outcome], parsers: Mapping[str, Parser], block: pd.DataFrame) -> Outcome:

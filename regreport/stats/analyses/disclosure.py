@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from regreport.data.design.disclosure import JOINED, protected
+from regreport.data.design.small_cells import JOINED, protected
 from regreport.data.design.stray_answers import StrayAnswers
 from regreport.data.names import match_names
 from regreport.spec import Spec

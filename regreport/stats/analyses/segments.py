@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from regreport.arrays import Floats
-from regreport.data.design.disclosure import protected_segment
+from regreport.data.design.small_cells import protected_segment
 from regreport.data.phrases import Sentence
 from regreport.data.terms import Finding
 from regreport.errors import DataError, SpecError, UndefinedError

@@ -9,6 +9,7 @@ from regreport.arrays import Floats, Ints
 from regreport.data.terms import Rows
 from regreport.kernels.factor import Factor
 from regreport.stats.likelihood.comparisons import DataSets
+from regreport.stats.likelihood.logit_solution import LogitSolution
 from regreport.stats.likelihood.maximising import (
     Maximum,
     Passes,
@@ -17,7 +18,6 @@ from regreport.stats.likelihood.maximising import (
     maximise,
     over_blocks,
 )
-from regreport.stats.likelihood.solution import LogitSolution
 from regreport.stats.problem import Problem
 
 

@@ -11,9 +11,9 @@ from regreport.arrays import Floats, Ints
 from regreport.kernels.factor import Factor
 from regreport.stats.inference.variance import design_totals, window_totals
 from regreport.stats.likelihood.comparisons import Comparisons, DataSets
-from regreport.stats.likelihood.shares import row_contributions
-from regreport.stats.likelihood.space import LogitResamples, LogitSpace
-from regreport.stats.likelihood.steps import SandwichStepper
+from regreport.stats.likelihood.deviance_shares import row_contributions
+from regreport.stats.likelihood.logit_space import LogitResamples, LogitSpace
+from regreport.stats.likelihood.logit_steps import SandwichStepper
 from regreport.stats.model import ModelSpace, Stepper
 from regreport.stats.problem import Problem, remembered
 

@@ -11,14 +11,14 @@ from regreport.data.terms import Finding
 from regreport.errors import UndefinedError
 from regreport.kernels.factor import Factor
 from regreport.stats.inference.estimation import Estimate
-from regreport.stats.likelihood import effects, findings
+from regreport.stats.likelihood import average_effects, fit_warnings
 from regreport.stats.likelihood.comparisons import null_deviance
 from regreport.stats.likelihood.fitting import Fitter
 from regreport.stats.likelihood.held_rows import HeldRows
+from regreport.stats.likelihood.logit_solution import LogitSolution
+from regreport.stats.likelihood.logit_space import CRITERIA, LogitSpace, statistics
 from regreport.stats.likelihood.parallel_slopes import score_tests
 from regreport.stats.likelihood.response import NO_INTERCEPT, read_levels
-from regreport.stats.likelihood.solution import LogitSolution
-from regreport.stats.likelihood.space import CRITERIA, LogitSpace, statistics
 from regreport.stats.linear.least_squares import LinearModel
 from regreport.stats.model import (
     INTERCEPT,
@@ -124,10 +124,10 @@ class LogitModel(ProbabilityModel):
             fit.predict(values[fit.columns], fit.effects)[0]
             for fit, values in zip(self._solutions(names), sample.values, strict=True)
         ]
-        measures = {"tjur": effects.tjur} if self.family == "logistic" else {}
+        measures = {"tjur": average_effects.tjur} if self.family == "logistic" else {}
         return {
             name: float(np.mean([measure(own, levels, weights) for own in fitted]))
-            for name, measure in (measures | {"c": effects.concordance}).items()
+            for name, measure in (measures | {"c": average_effects.concordance}).items()
         }
 
     def likelihood_ratio(self, names: TermNames) -> float:
@@ -166,7 +166,8 @@ class LogitModel(ProbabilityModel):
                 indicators.append(np.flatnonzero(np.isin(columns, own)))
         intercept, slopes = sign * estimate.coefficients[cuts - 1], estimate.coefficients[cuts:]
         work = partial(
-            effects.summed_effects, effects.TopOdds(columns, intercept, slopes, indicators)
+            average_effects.summed_effects,
+            average_effects.TopOdds(columns, intercept, slopes, indicators),
         )
         means = self._fitter.mean_over_rows("Average effects", work)
         means[:, 1] *= sign
@@ -211,8 +212,8 @@ class LogitModel(ProbabilityModel):
 
     def findings(self) -> Iterator[Finding]:
         problem = self._problem
-        yield from findings.of_fit(problem, self._fitter, self._solutions(problem.names))
-        yield from findings.of_response(problem, self._response)
+        yield from fit_warnings.of_fit(problem, self._fitter, self._solutions(problem.names))
+        yield from fit_warnings.of_response(problem, self._response)
 
     def space(self, intercept: bool) -> LogitSpace:
         if not intercept:

@@ -18,7 +18,7 @@ NO_INTERCEPT = (
 )
 
 
-class Levels(NamedTuple):
+class ResponseLevels(NamedTuple):
     """In rising order."""
 
     levels: Floats
@@ -26,7 +26,7 @@ class Levels(NamedTuple):
     cases: Floats
 
 
-def read_levels(problem: Problem, family: str) -> Levels:
+def read_levels(problem: Problem, family: str) -> ResponseLevels:
     """Raises `SpecError` if the family does not suit the response or the other options."""
     if problem.spec.intercept is not True:
         raise SpecError(*NO_INTERCEPT)
@@ -46,7 +46,7 @@ def read_levels(problem: Problem, family: str) -> Levels:
             f"A logistic model needs a response with two values, and {name!r} has {len(tally)}.",
             f"Use family='ordinal', or make it yes or no, as in recode={{{name!r}: 'top2'}}.",
         )
-    return Levels(tally.index.to_numpy(), *tally.to_numpy(float).T)
+    return ResponseLevels(tally.index.to_numpy(), *tally.to_numpy(float).T)
 
 
 def _tally(frequencies: bool, rows: Rows) -> pd.DataFrame:

@@ -28,7 +28,7 @@ TIE = 1e-6
 LABEL = "Searching subsets"
 
 
-class Incumbents:
+class BestSoFar:
     """The `keep` best models so far, in each of several contests.
 
     `offsets` is (contests, sizes). A model's score is its deviance plus the offset of its size,
@@ -74,8 +74,8 @@ def search(
     tried = keep + RUNNERS_UP * (not budget or (len(sizes) > PROVABLE_TERMS and bool(penalties)))
     first_models = _by_wald(fits, tried, penalties, sizes, QUADRATIC_BUDGET / (30 if brief else 1))
 
-    def in_one(data_set: int) -> tuple[Incumbents, bool]:
-        incumbents = Incumbents(offsets, sizes, keep)
+    def in_one(data_set: int) -> tuple[BestSoFar, bool]:
+        incumbents = BestSoFar(offsets, sizes, keep)
         _admit(fits, data_set, incumbents, first_models[data_set])
         return incumbents, _branch(fits, data_set, incumbents, budget)
 
@@ -125,13 +125,13 @@ def _by_wald(
     ]
 
 
-def _admit(fits: SubsetFits, data_set: int, incumbents: Incumbents, members: Bools) -> None:
+def _admit(fits: SubsetFits, data_set: int, incumbents: BestSoFar, members: Bools) -> None:
     if len(fresh := incumbents.unseen(members)):
         starts = np.tile(fits.full.coefficients[data_set], (len(fresh), 1))
         incumbents.add(fresh, fits.fit(fresh, data_set, starts).loss)
 
 
-def _branch(fits: SubsetFits, data_set: int, incumbents: Incumbents, budget: float) -> bool:
+def _branch(fits: SubsetFits, data_set: int, incumbents: BestSoFar, budget: float) -> bool:
     """Improve the incumbents. Returns whether the search ended within its budget."""
     data = fits.data
     arrays = data.design, data.weights[data_set], data.totals[data_set]

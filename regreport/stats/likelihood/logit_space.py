@@ -13,10 +13,10 @@ from regreport.kernels.factor import triangulate
 from regreport.kernels.gains.orderings import Gains, SampledGains
 from regreport.spec import Criterion
 from regreport.stats.hierarchy import HierarchicalSpace
-from regreport.stats.likelihood import shares
+from regreport.stats.likelihood import deviance_shares
 from regreport.stats.likelihood.comparisons import Comparisons, DataSets, above_cuts, null_deviance
+from regreport.stats.likelihood.logit_steps import ScoreWaldStepper, Tested
 from regreport.stats.likelihood.searching import search
-from regreport.stats.likelihood.steps import ScoreWaldStepper, Tested
 from regreport.stats.likelihood.subset_fits import SubsetFits
 from regreport.stats.linear.space import LinearSpace
 from regreport.stats.model import Candidates, ModelSpace, Resamples, SearchPlan, Stepper
@@ -120,15 +120,15 @@ class LogitSpace(ModelSpace):
 
     def gains(self, orderings: Ints | None = None, *, by_size: bool = False) -> Gains:
         if orderings is None:
-            return shares.exact_gains(self.fits, self.all_losses(), by_size)
-        return shares.ordered_gains(self.fits, orderings)
+            return deviance_shares.exact_gains(self.fits, self.all_losses(), by_size)
+        return deviance_shares.ordered_gains(self.fits, orderings)
 
     def sampled_gains(self, error: float, seed: int) -> SampledGains:
-        return shares.sampled_gains(self.fits, self._control(), error, seed)
+        return deviance_shares.sampled_gains(self.fits, self._control(), error, seed)
 
     def sampled_gains_within(self, needs: Bools, error: float, seed: int) -> SampledGains:
         control = HierarchicalSpace(self._control(), needs)
-        return shares.sampled_gains(self.fits, control, error, seed)
+        return deviance_shares.sampled_gains(self.fits, control, error, seed)
 
     def exact_is_cheap(self, terms: int) -> bool:
         count, cycles = len(self.widths), min(EXACT_COST, 100 * 2.0**terms)

@@ -7,8 +7,8 @@ import numpy as np
 from regreport.data.phrases import Mention, Sentence, Several
 from regreport.data.terms import Finding
 from regreport.stats.likelihood.fitting import Fitter
-from regreport.stats.likelihood.response import Levels
-from regreport.stats.likelihood.solution import LogitSolution
+from regreport.stats.likelihood.logit_solution import LogitSolution
+from regreport.stats.likelihood.response import ResponseLevels
 from regreport.stats.problem import Problem
 
 RARE_SHARE = 0.2
@@ -55,7 +55,7 @@ def of_fit(problem: Problem, fitter: Fitter, fits: Sequence[LogitSolution]) -> I
         yield Finding("not_converged", "serious", text, names, "Check it for extreme values.")
 
 
-def of_response(problem: Problem, response: Levels) -> Iterator[Finding]:
+def of_response(problem: Problem, response: ResponseLevels) -> Iterator[Finding]:
     cases, sample = problem.sampling.cases, problem.sample()
     events, columns = cases - response.cases.max(), len(problem.columns)
     if events < RARE_SHARE * cases and events < max(FEWEST_EVENTS, EVENTS_PER_COLUMN * columns):
