@@ -135,7 +135,9 @@ def reduce(design: Design, family: Family | None = None) -> Problem:
         set_aside={**set_aside, **design.set_aside},
     )
     if family is None:
-        automatic: Family = "logistic" if len(reduced[0].answers) == 2 else "linear"
+        # Only a linear model can do without an intercept.
+        either_or = len(reduced[0].answers) == 2 and spec.intercept is True
+        automatic: Family = "logistic" if either_or else "linear"
         family = automatic if spec.family == "auto" else spec.family
     factors = [part.factor.take(screened.kept) for part in reduced]
     return Problem(
