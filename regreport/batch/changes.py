@@ -11,7 +11,7 @@ import numpy as np
 
 from regreport.arrays import Floats
 from regreport.batch.outline import Categories, Number, Outline
-from regreport.data.ordering import are_periods
+from regreport.data.ordering import in_time_order
 from regreport.data.phrases import listed
 from regreport.data.vocabulary import name_kind
 from regreport.errors import StrictError
@@ -64,8 +64,10 @@ def _faults(then: Outline, now: Outline) -> Iterator[str]:
             continue
         if new is None or _has_changed(old, new, min(then.rows, now.rows)):
             yield f"{name!r} holds {new or 'nothing usable'}, and it held {old}."
-        elif isinstance(old, Number) and isinstance(new, Number) and old.variety * new.variety:
-            unchanged += [name] * (min(old.answers, new.answers) >= FEWEST_ANSWERS)
+        elif isinstance(old, Number) and isinstance(new, Number):
+            both_vary = old.variety and new.variety
+            if both_vary and min(old.answers, new.answers) >= FEWEST_ANSWERS:
+                unchanged.append(name)
     if unchanged:
         yield from _swaps_and_reversals(unchanged, before, after, now.response)
 
@@ -115,7 +117,7 @@ def _variance(old: Number, new: Number) -> float:
 def _is_period(name: str, column: Number | Categories) -> bool:
     """A month, a year or a wave moves on with each file."""
     if isinstance(column, Categories):
-        dated = are_periods(column.levels)
+        dated = in_time_order(column.levels) is not None
     else:
         dated = column.low.is_integer() and 1990 <= column.low <= column.high <= 2100
     return dated or name_kind(name) == "period"

@@ -48,11 +48,6 @@ def natural_order(labels: Mapping[Key, str]) -> list[Key]:
     return sorted(folded, key=lambda key: (_natural(folded[key]), folded[key]))
 
 
-def are_periods(labels: Collection[str]) -> bool:
-    """Whether all are periods of one form, such as "Q1 2025" or "March"."""
-    return any(all(_time(form, label.casefold()) for label in labels) for form in _FORMATS)
-
-
 def in_time_order(labels: Collection[str]) -> list[float] | None:
     """A number for each period that rises with time, or None unless all are periods."""
     for pattern in _FORMATS:
