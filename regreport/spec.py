@@ -61,6 +61,7 @@ Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Codes = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(_listed)]
 File = Annotated[Path, AfterValidator(_usable_path)]
 Box = Literal["top1", "top2", "top3", "bottom1", "bottom2", "bottom3"]
+Period = Literal["week", "month", "quarter", "year"]
 Transform = Literal["quadratic", "spline", "log"]
 End = Literal["low", "high"]
 Color = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
@@ -104,6 +105,10 @@ class ReportSpec(_Options):
         "content",
         "The share that ranks the drivers. auto is Theil's, adjusted where terms differ in width.",
     )
+    focus: str | None = _option(None, "content", "The value of by that is the client's own.")
+    deck: Literal["short", "full"] = _option(
+        "short", "content", "The slides: the story alone, or with the appendix too."
+    )
     min_base: int = _option(5, "content", "Nothing that rests on fewer cases is shown.", ge=1)
     logo: File | None = _option(None, "look", "A PNG, JPEG or SVG file for the cover.")
     colors: Annotated[tuple[Color, ...], BeforeValidator(_listed)] = _option(
@@ -117,11 +122,14 @@ class ReportSpec(_Options):
     slide_template: File | None = _option(
         None, "look", "A .pptx or .potx file whose master and layouts the slides use."
     )
+    word_template: File | None = _option(
+        None, "look", "A .docx or .dotx file whose styles and page the Word report uses."
+    )
 
     def inputs(self) -> list[Path]:
         """The files that these options read."""
         templates = templates_in(self.templates) if self.templates else []
-        return [*filter(None, (self.logo, self.slide_template)), *templates]
+        return [*filter(None, (self.logo, self.slide_template, self.word_template)), *templates]
 
 
 class Spec(_Options):
@@ -186,8 +194,10 @@ class Spec(_Options):
     missing_codes: dict[str, Codes] = _option(
         {}, "coding", "Codes that are not answers, by column. An empty list says that all are."
     )
-    recode: dict[str, dict[str, int | float | str] | Box] = _option(
-        {}, "coding", "New values for old, by column; or a box such as top2, which gives 1 or 0."
+    recode: dict[str, dict[str, int | float | str] | Literal[Box, "nps"]] = _option(
+        {},
+        "coding",
+        "New values for old, by column; a box such as top2, which gives 1 or 0; or nps.",
     )
     reverse: Names = _option((), "coding", "Columns whose scale is turned round.")
     good_end: dict[str, End] = _option(
@@ -199,7 +209,11 @@ class Spec(_Options):
     labels: dict[str, str] = _option({}, "coding", "What the report calls each column or group.")
 
     where: dict[str, Codes] = _option({}, "sample", "Keep only rows with these values, by column.")
-    by: str | None = _option(None, "sample", "The column that names the segments or waves.")
+    by: str | None = _option(None, "sample", "The column that names the segments or brands.")
+    wave: str | None = _option(None, "sample", "The column of dates or waves, for trends.")
+    period: Literal["auto", Period] = _option(
+        "auto", "sample", "What dates are grouped into. auto is the shortest with usable bases."
+    )
     weights: str | Literal[False] | None = _option(
         None, "sample", "The column of weights; or false, to use none though one looks like it."
     )

@@ -146,6 +146,8 @@ class Rows:
     """With `by`: each row's position in `Design.segments`, or -1 if it has no segment."""
     strata: Ints | None = None
     """Numbered as clusters are. No cluster is in two strata."""
+    waves: Ints | None = None
+    """With `wave`: each row's position in `Design.waves`, or -1 if it has no wave."""
 
     def take(self, positions: Ints) -> "Rows":
         def of(own: Any) -> Any:

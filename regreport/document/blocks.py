@@ -54,7 +54,8 @@ Prose = Annotated[Paragraph | Listing | Preformatted, Field(discriminator="kind"
 class Text(Plain):
     kind: Literal["text"] = "text"
     content: tuple[Prose, ...]
-    role: Literal["body", "lead", "small"] = "body"
+    role: Literal["body", "lead", "small", "summary"] = "body"
+    """A summary is a few paragraphs, each of which opens with its own heading in bold."""
 
 
 class Heading(Plain):
@@ -73,10 +74,14 @@ class Cell(Plain):
     strong: bool = False
     shade: float | None = None
     """A tint from -1 to 1, for tables that are read like a heat map."""
+    mark: Literal["▲", "▼"] | None = None
+    """Higher or lower, by more than chance, than what the table's note compares it with."""
 
     @property
     def text(self) -> str:
-        return show(self.value, self.format)
+        return (f"{self.mark}\N{NO-BREAK SPACE}" if self.mark else "") + show(
+            self.value, self.format
+        )
 
 
 class Table(Plain):
@@ -91,6 +96,8 @@ class Table(Plain):
     finding: str | None = None
     """What it shows for these data, in a sentence: a slide's title."""
     note: str | None = None
+    supporting: bool = False
+    """Whether the story can be told without it, so that the short deck leaves it out."""
 
     @property
     def footnotes(self) -> tuple[str, ...]:
@@ -108,6 +115,8 @@ class Figure(Plain):
     base: str | None = None
     """Which rows it rests on."""
     note: str | None = None
+    supporting: bool = False
+    """As for a table."""
 
     @property
     def footnotes(self) -> tuple[str, ...]:
@@ -178,6 +187,8 @@ class Document(Plain):
     theme: Theme = Theme()
     sections: tuple[Section, ...]
     provenance: Provenance | None = None
+    deck: Literal["short", "full"] = "full"
+    """Whether slides tell only the story, or have every block."""
 
     @property
     def credits(self) -> list[tuple[str, str]]:

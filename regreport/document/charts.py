@@ -16,6 +16,8 @@ class Axis(Plain):
     format: Format = "number"
     covers: tuple[float, ...] = ()
     """Values that it must reach besides the data, so that a trivial gap does not look large."""
+    ticks: tuple[tuple[float, str], ...] = ()
+    """Places and their names, such as waves in time, to show instead of numbers."""
 
 
 class Guide(Plain):
@@ -24,6 +26,8 @@ class Guide(Plain):
     axis: Literal["x", "y"]
     at: float
     label: str = ""
+    margin: float = 0
+    """Half the width of a shaded band around it, within which a gap means nothing."""
 
 
 class Bar(Plain):
@@ -72,6 +76,8 @@ class Line(Plain):
     low: Numbers | None = None
     high: Numbers | None = None
     """With an interval it is a fitted curve: it has a band around it, and no markers."""
+    tone: Tone | None = None
+    """By default each line has a colour of its own."""
 
 
 class Lines(Plain):

@@ -76,7 +76,8 @@ def compose(problem: Problem, spec: Spec, dataset: Dataset) -> Document:
     if isinstance(options.model, tuple):
         problem.terms_matching(options.model, "model")
     sections, provenance = _sections(problem, options), provenance_of(spec, dataset, problem)
-    return document.model_copy(update={"sections": sections, "provenance": provenance})
+    made = {"sections": sections, "provenance": provenance, "deck": options.deck}
+    return document.model_copy(update=made)
 
 
 def empty_document(default_title: str, subtitle: str, options: ReportSpec) -> Document:

@@ -14,6 +14,9 @@ Format = Literal[
     "percent",
     "percent1",
     "p",
+    "signed",
+    "signed1",
+    "signed2",
 ]
 
 UNDEFINED = "–"
@@ -26,10 +29,13 @@ class Notation(NamedTuple):
 
     decimals: int
     style: Literal["f", "%", "e"] = "f"
+    signed: bool = False
+    """Whether a positive number has a plus sign, as a change or an NPS does."""
 
     def write(self, value: float) -> str:
         thousands = "," if self.style == "f" else ""
-        return f"{value:z{thousands}.{self.decimals}{self.style}}".replace("-", "−")
+        plus = "+" if self.signed and round(value, self.decimals) > 0 else ""
+        return f"{plus}{value:z{thousands}.{self.decimals}{self.style}}".replace("-", "−")
 
 
 _NOTATIONS: dict[Format, Notation] = {
@@ -41,6 +47,9 @@ _NOTATIONS: dict[Format, Notation] = {
     "percent": Notation(0, "%"),
     "percent1": Notation(1, "%"),
     "p": Notation(4),
+    "signed": Notation(0, signed=True),
+    "signed1": Notation(1, signed=True),
+    "signed2": Notation(2, signed=True),
 }
 
 
