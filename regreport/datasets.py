@@ -1,4 +1,4 @@
-"""Simulated example data: a customer survey, and the designs of the two papers."""
+"""Simulated example data: a customer survey, a brand tracker, and the designs of the two papers."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats
+from regreport.arrays import Bools, Floats
 from regreport.data.names import match_names
 from regreport.errors import SpecError
 
@@ -57,6 +57,59 @@ SURVEY_OPTIONS: dict[str, Any] = {
 }
 """The options of the demo: `Analysis(survey(), **SURVEY_OPTIONS)`."""
 
+# Each driver's mean rating, and its points of recommendation for each point of the rating.
+_TRACKED = {
+    "value_for_money": (6.3, 0.34),
+    "network_reliability": (7.0, 0.24),
+    "customer_service": (6.8, 0.27),
+    "data_speed": (7.0, 0.11),
+    "clear_bills": (6.6, 0.08),
+    "ease_of_use": (7.3, 0.06),
+    "choice_of_plans": (6.8, 0.02),
+    "advertising": (6.0, 0.0),
+    "indoor_coverage": (6.7, 0.06),
+    "fair_contracts": (6.2, 0.05),
+    "loyalty_rewards": (5.5, 0.04),
+    "call_quality": (7.5, 0.04),
+    "roaming": (6.1, 0.03),
+    "data_privacy": (6.9, 0.03),
+    "friendly_staff": (7.6, 0.02),
+    "range_of_phones": (7.1, 0.02),
+    "fast_delivery": (7.4, 0.01),
+    "family_offers": (6.3, 0.01),
+    "nearby_stores": (6.4, 0.0),
+    "website_design": (7.0, 0.0),
+    "sponsorships": (5.7, 0.0),
+}
+# Each brand's standing on every driver, and the share of people who are asked about it.
+_BRANDS = {
+    "Alder": (0.1, 1.0),
+    "Brio": (0.4, 1.0),
+    "Corvo": (0.0, 1.0),
+    "Dunlin": (-0.3, 0.6),
+    "Ember": (0.2, 0.4),
+    "Fathom": (-0.1, 0.8),
+    "Gannet": (0.3, 0.7),
+    "Halcyon": (-0.4, 0.6),
+    "Isola": (0.0, 0.5),
+    "Juniper": (-0.2, 0.4),
+}
+_CLIENT = "Alder"
+_CLIENT_GAPS = {"value_for_money": -1.0, "network_reliability": 0.9}
+_CLIENT_LATEST_FALL = {"customer_service": 2.0}
+_LATEST_QUARTER = "2025Q4"
+_MOST_WAVES = 100
+
+TRACKER_OPTIONS: dict[str, Any] = {
+    "response": "recommend_{brand}",
+    "predictors": ["*_{brand}"],
+    "by": "brand",
+    "wave": "interview_date",
+    "weights": "weight",
+    "labels": {"recommend_{brand}": "Likelihood to recommend"},
+}
+"""For a tracker of any size: `Analysis(tracker(), **TRACKER_OPTIONS).report(focus="Alder")`."""
+
 
 def survey(n: int = 1000, seed: int = 1) -> pd.DataFrame:
     """A simulated survey of a mobile network's customers. Nobody was interviewed.
@@ -77,9 +130,7 @@ def survey(n: int = 1000, seed: int = 1) -> pd.DataFrame:
         `recommend`, the ratings, `region`, `wave` and `weight`.
     """
     random = _generator(n, seed)
-    sampled, population = np.array(list(_REGIONS.values())).T
-    place = random.choice(len(_REGIONS), size=n, p=sampled)
-    region = np.array(list(_REGIONS))[place]
+    region, design_weight = _regions(n, random)
     goodwill = random.standard_normal(n)
     themes = {driver.theme: random.standard_normal(n) for driver in _DRIVERS.values()}
 
@@ -93,10 +144,85 @@ def survey(n: int = 1000, seed: int = 1) -> pd.DataFrame:
     coverage = ratings["coverage"] - _DRIVERS["coverage"].mean
     liking += _NORTHERN_COVERAGE_EFFECT * (region == "North") * coverage
 
-    weight = (population / sampled)[place] * random.lognormal(-0.02, 0.2, n)
+    weight = design_weight * random.lognormal(-0.02, 0.2, n)
     wave = np.array(_WAVES)[np.arange(n) * len(_WAVES) // n]
     background = {"region": region, "wave": wave, "weight": weight.round(3)}
     return pd.DataFrame({"recommend": _on_scale(liking, low=0)} | ratings | background)
+
+
+def tracker(
+    respondents: int = 2400, brands: int = 5, drivers: int = 8, waves: int = 6, seed: int = 1
+) -> pd.DataFrame:
+    """A simulated quarterly tracker of invented mobile networks, with a row per respondent.
+
+    The client is Alder. It lags its competitors on `value_for_money`, which matters most, and leads
+    on `network_reliability`. In the latest quarter its `customer_service` falls, and with it its
+    recommendation. Nothing else changes over time. Everyone rates the first three brands, and only
+    some people rate the others. Nobody was interviewed.
+
+    Parameters
+    ----------
+    respondents : int
+        In all the waves together. Nobody is in two.
+    brands, drivers : int
+        From 2 to 10, and from 3 to 21.
+    waves : int
+        The number of quarters, which end in December 2025.
+    seed : int
+        The seed of the simulation.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `respondent_id`, `interview_date`, `region` and `weight`; then `recommend_Alder` (0-10) and
+        so on for each brand; then ratings (1-10) such as `value_for_money_Alder`.
+    """
+    random, n = _generator(respondents, seed), respondents
+    _require_between("brands", brands, 2, len(_BRANDS))
+    _require_between("drivers", drivers, 3, len(_TRACKED))
+    _require_between("waves", waves, 1, _MOST_WAVES)
+    quarters = pd.period_range(end=_LATEST_QUARTER, periods=waves, freq="Q")
+    wave = np.arange(n) * waves // n
+    days = pd.to_timedelta(random.integers(0, 90, n), unit="D")
+    region, design_weight = _regions(n, random)
+    columns = {
+        "respondent_id": np.arange(100_001, 100_001 + n),
+        "interview_date": (quarters.start_time[wave] + days).sort_values(),
+        "region": region,
+        "weight": (design_weight * random.lognormal(-0.02, 0.2, n)).round(3),
+    }
+    generosity = random.standard_normal(n)  # it ties together one person's ratings of all brands
+    tracked, latest = list(_TRACKED)[:drivers], wave == waves - 1
+    answers = {
+        brand: _brand_answers(brand, tracked, generosity, latest, random)
+        for brand in list(_BRANDS)[:brands]
+    }
+    for question in ("recommend", *tracked):
+        columns |= {f"{question}_{brand}": own[question] for brand, own in answers.items()}
+    return pd.DataFrame(columns)
+
+
+def _brand_answers(
+    brand: str,
+    drivers: Sequence[str],
+    generosity: Floats,
+    latest: Bools,
+    random: np.random.Generator,
+) -> dict[str, Floats]:
+    n, (standing, share_asked) = len(generosity), _BRANDS[brand]
+    halo = standing + 0.45 * generosity + 0.75 * random.standard_normal(n)
+    liking = 7.4 + 0.4 * generosity + 1.1 * random.standard_normal(n)
+    answers = {}
+    for name in drivers:
+        mean, effect = _TRACKED[name]
+        gap = random.normal(0, 0.15)
+        if brand == _CLIENT:
+            gap = _CLIENT_GAPS.get(name, 0) - _CLIENT_LATEST_FALL.get(name, 0) * latest
+        answers[name] = _on_scale(mean + gap + halo + 1.35 * random.standard_normal(n), low=1)
+        liking += effect * (answers[name] - mean)
+    answers["recommend"] = _on_scale(liking, low=0)
+    asked = random.random(n) < share_asked
+    return {name: np.where(asked, own, np.nan) for name, own in answers.items()}
 
 
 def beal(
@@ -178,6 +304,18 @@ def _generator(n: int, seed: int) -> np.random.Generator:
     if n < 1 or seed < 0:
         raise SpecError(f"n must be at least 1 and seed at least 0, not {n!r} and {seed!r}.")
     return np.random.default_rng(seed)
+
+
+def _require_between(name: str, value: int, lowest: int, highest: int) -> None:
+    if not lowest <= value <= highest:
+        raise SpecError(f"{name} must be from {lowest} to {highest}, not {value!r}.")
+
+
+def _regions(n: int, random: np.random.Generator) -> tuple[np.ndarray, Floats]:
+    """Each respondent's region, and the weight that restores the regions' true shares."""
+    sampled, population = np.array(list(_REGIONS.values())).T
+    place = random.choice(len(_REGIONS), size=n, p=sampled)
+    return np.array(list(_REGIONS))[place], (population / sampled)[place]
 
 
 def _on_scale(feeling: Floats, low: int) -> np.ndarray:

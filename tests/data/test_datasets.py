@@ -53,3 +53,22 @@ def test_collinearity_has_the_papers_correlations():
     assert correlations.loc["x3", "x4"] == pytest.approx(0.7, abs=0.01)
     # Table 2 of the paper, from a sample of 1,000.
     assert correlations["y"].iloc[:4].tolist() == pytest.approx([0.67, 0.04, 0.68, 0.51], abs=0.06)
+
+
+def test_the_tracker_tells_its_story():
+    frame = datasets.tracker()
+    quarter = frame["interview_date"].dt.to_period("Q")
+    by_quarter = frame.filter(like="_Alder").groupby(quarter).mean()
+    change = by_quarter.diff().iloc[-1]
+    assert len(by_quarter) == 6
+    assert change["recommend_Alder"] < -0.4
+    assert change.index[change < -0.4].tolist() == ["recommend_Alder", "customer_service_Alder"]
+    assert frame.filter(like="value_for_money").mean().idxmin() == "value_for_money_Alder"
+    assert frame.filter(like="reliability").mean().idxmax() == "network_reliability_Alder"
+    assert frame["recommend_Ember"].count() < 1200 < frame["recommend_Brio"].count()
+
+
+def test_the_tracker_has_the_size_asked_for():
+    assert datasets.tracker(50, brands=10, drivers=21, waves=12).shape == (50, 4 + 10 * 22)
+    with pytest.raises(SpecError, match="brands must be from 2 to 10"):
+        datasets.tracker(brands=11)
