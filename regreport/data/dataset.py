@@ -55,6 +55,24 @@ class Dataset(ABC):
     What they quote from the file is in brackets, which a report leaves out.
     """
 
+    respondent: str | None = None
+    """Of stacked data: the column that says which row of the source each row came from."""
+
+    stacked_by: str | None = None
+    """Of stacked data: the column that names each row's brand."""
+
+    def unstacked(self) -> "Dataset":
+        """The data with the rows and columns of their source."""
+        return self
+
+    def arranged(self, new: "Dataset") -> "Dataset":
+        """New data from a like source, stacked if these are."""
+        return new
+
+    def numbered(self) -> "Dataset":
+        """The same data, with an index that counts the rows from 0, as a file's does."""
+        return self
+
     @abstractmethod
     def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         """Yield `work(block)` in row order. It runs on threads, or where a cluster has the rows."""
