@@ -4,6 +4,7 @@ Every string is literal text. Emphasis and links exist only as fields of a `Span
 """
 
 import datetime
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -23,6 +24,11 @@ class Span(Plain):
     italic: bool = False
     code: bool = False
     link: str | None = None
+    strike: bool = False
+    underline: bool = False
+    script: Literal["super", "sub"] | None = None
+    math: str | None = None
+    """The LaTeX of a formula. `text` then says the same on one line, such as "R² = 1"."""
 
     @field_validator("link")
     @classmethod
@@ -48,7 +54,26 @@ class Preformatted(Plain):
     text: str
 
 
-Prose = Annotated[Paragraph | Listing | Preformatted, Field(discriminator="kind")]
+class Equation(Plain):
+    """A formula on a line of its own. `math` and `text` are as for a `Span`."""
+
+    kind: Literal["equation"] = "equation"
+    math: str
+    text: str
+
+
+class Quotation(Plain):
+    kind: Literal["quotation"] = "quotation"
+    content: "tuple[Prose, ...]"
+
+    @property
+    def text(self) -> str:
+        return "\n".join(lines_of(self.content))
+
+
+Prose = Annotated[
+    Paragraph | Listing | Preformatted | Equation | Quotation, Field(discriminator="kind")
+]
 
 
 class Text(Plain):
@@ -64,6 +89,8 @@ class Heading(Plain):
     kind: Literal["heading"] = "heading"
     text: str
     level: Literal[2, 3] = 2
+    spans: tuple[Span, ...] = ()
+    """The same text with its emphasis, links and formulas, if it has any."""
 
 
 class Cell(Plain):
@@ -76,6 +103,8 @@ class Cell(Plain):
     """A tint from -1 to 1, for tables that are read like a heat map."""
     mark: Literal["▲", "▼"] | None = None
     """Higher or lower, by more than chance, than what the table's note compares it with."""
+    spans: tuple[Span, ...] = ()
+    """As for a heading."""
 
     @property
     def text(self) -> str:
@@ -91,6 +120,8 @@ class Table(Plain):
     title: str
     """A short name for what it lists, such as "Coefficients of the full model"."""
     header: tuple[str, ...]
+    header_spans: tuple[tuple[Span, ...], ...] = ()
+    """The spans of each heading, if any of them has emphasis, a link or a formula."""
     rows: tuple[tuple[Cell, ...], ...]
     stub: int = 1
     finding: str | None = None
@@ -200,6 +231,33 @@ class Document(Plain):
     def date_in_words(self) -> str:
         """In English whatever the locale, as the report's own words are."""
         return f"{self.date.day} {_MONTHS.split()[self.date.month - 1]} {self.date.year}"
+
+
+def lines_of(content: Iterable[Prose]) -> Iterator[str]:
+    """The bare text of each paragraph."""
+    for part in content:
+        if isinstance(part, Paragraph):
+            yield "".join(span.text for span in part.spans)
+        elif isinstance(part, Listing):
+            yield from (line for item in part.items for line in lines_of(item))
+        else:
+            yield part.text
+
+
+def summary_parts(content: Iterable[Prose]) -> list[tuple[str, list[Prose]]]:
+    """A summary cut at each paragraph that opens in bold, as that heading and what follows it."""
+    parts: list[tuple[str, list[Prose]]] = []
+    for part in content:
+        if isinstance(part, Paragraph) and part.spans and part.spans[0].bold:
+            heading, *rest = part.spans
+            parts.append(
+                (heading.text.strip(" .:"), [Paragraph(spans=tuple(rest))] if rest else [])
+            )
+        elif parts:
+            parts[-1][1].append(part)
+        else:
+            parts.append(("", [part]))
+    return parts
 
 
 def paragraph(text: str) -> Paragraph:

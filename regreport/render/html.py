@@ -19,6 +19,7 @@ from regreport.render.templating import run
 
 DEFAULT_THEME = Theme()
 _MARKS = {YES: "Yes", NO: "No"}
+_CHANGES = {"▲": "higher", "▼": "lower"}
 
 
 def render_html(pages: Pages, templates: Path | None = None) -> bytes:
@@ -51,6 +52,16 @@ def fragment(blocks: Iterable[Block], theme: Theme = DEFAULT_THEME) -> str:
 
 def _setup(environment: Environment) -> None:
     environment.filters |= {"data_uri": _image_uri, "percent": "{:z.2%}".format, "cells": _cells}
+    environment.filters |= {"marked": _marked}
+
+
+def _marked(text: str) -> Markup:
+    """Text whose ▲ and ▼ have their colours, and names for a screen reader."""
+    html = str(escape(text))
+    for mark, name in _CHANGES.items():
+        tag = f'<span class="rr-{name}" role="img" aria-label="{name}">{mark}</span>'
+        html = html.replace(mark, tag)
+    return Markup(html)
 
 
 def _data_uri(media_type: str, content: bytes) -> str:
@@ -69,7 +80,8 @@ def _cells(row: tuple[GridCell, ...], grid: TableGrid) -> Markup:
     cells = []
     for column, (entry, align) in enumerate(zip(row, grid.aligns, strict=True)):
         tag, attributes = ("th", ' scope="row"') if column < grid.stub else ("td", "")
-        text = f"<b>{escape(entry.text)}</b>" if entry.strong else str(escape(entry.text))
+        text = str(_marked(entry.text) if entry.mark else escape(entry.text))
+        text = f"<b>{text}</b>" if entry.strong else text
         classes, styles = [], []
         if column == grid.stub - 1:
             classes.append("rr-stub")

@@ -28,6 +28,8 @@ PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 MOST_SETTINGS, LONGEST_SETTING = 16, 130
 LABEL_SIZE = 9.2
 TALL_ROWS = 250
+LONGEST_LINK = 8000
+"""In bytes. Typst refuses a longer address, so only the link's text is kept."""
 _SOURCE = "report.typ"
 _ESCAPES = dict.fromkeys((*range(32), *range(127, 160)), " ") | str.maketrans(
     {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "", "\t": "    "}
@@ -164,6 +166,11 @@ def _setup(environment: Environment) -> None:
     # Typst uses {# itself. Autoescape stays on only so that a macro's output is marked as code.
     environment.comment_start_string, environment.comment_end_string = "<#", "#>"
     environment.finalize = pass_context(lambda _, value: Markup(_literal(value)))
+    environment.filters["fitting_link"] = _fitting_link
+
+
+def _fitting_link(address: str | None) -> str | None:
+    return address if address and len(address.encode()) <= LONGEST_LINK else None
 
 
 def _literal(value: object) -> str:

@@ -16,6 +16,7 @@ from jinja2 import (
     TemplateSyntaxError,
 )
 
+from regreport.document.blocks import summary_parts
 from regreport.document.formats import show
 from regreport.errors import OutputError
 
@@ -84,6 +85,6 @@ def _environment(setup: Setup, *folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"show": show, "unknown": _unknown}
+    environment.globals |= {"show": show, "summary_parts": summary_parts, "unknown": _unknown}
     setup(environment)
     return environment

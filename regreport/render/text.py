@@ -14,8 +14,10 @@ from regreport.document.blocks import (
     Listing,
     Paragraph,
     Prose,
+    Quotation,
     Table,
     Text,
+    summary_parts,
 )
 from regreport.render.layout.pagination import split_columns
 from regreport.render.layout.tabular import alignments
@@ -36,6 +38,11 @@ def _block(block: Block) -> str:
     match block:
         case Heading():
             return f"{block.text}\n{('=' if block.level == 2 else '-') * _width(block.text)}"
+        case Text(role="summary"):
+            return "\n\n".join(
+                f"{heading}\n{textwrap.indent(prose(content, WIDTH - len(GAP)), GAP)}".strip("\n")
+                for heading, content in summary_parts(block.content)
+            )
         case Text():
             return prose(block.content, WIDTH)
         case Callout():
@@ -64,7 +71,7 @@ def prose(content: Iterable[Prose], width: int) -> str:
     parts = []
     for part in content:
         if isinstance(part, Paragraph):
-            parts.append(_fill("".join(span.text for span in part.spans), width))
+            parts.append(_fill("".join(span.text for span in part.spans).strip(), width))
         elif isinstance(part, Listing):
             items = []
             for number, item in enumerate(part.items, part.start):
@@ -72,6 +79,8 @@ def prose(content: Iterable[Prose], width: int) -> str:
                 text = prose(item, width - len(mark))
                 items.append(mark + text.replace("\n", "\n" + " " * len(mark)))
             parts.append("\n".join(items))
+        elif isinstance(part, Quotation):
+            parts.append(textwrap.indent(prose(part.content, width - 2), "> "))
         else:
             parts.append(part.text)
     return "\n\n".join(parts)

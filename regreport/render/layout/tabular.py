@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from regreport.document.blocks import Cell, Table
+from regreport.document.blocks import Cell, Span, Table
 from regreport.document.charts import Heatmap
 from regreport.document.formats import show
 from regreport.render.layout.palette import Align
@@ -13,7 +13,7 @@ from regreport.render.layout.palette import Align
 YES, NO = "■", "·"
 MANY_COLUMNS = 7
 LONG_HEADING = 44
-_DECIMAL = re.compile(r"−?[\d,]+(\.\d+)?")
+_DECIMAL = re.compile(r"(?:[▲▼]\s)?−?[\d,]+(\.\d+)?")
 _FIGURES = re.compile(r"(?:[-−–+<>≤≥±$€£%.,()\d\s]|to)*")
 
 
@@ -23,6 +23,9 @@ class GridCell(NamedTuple):
     shade: float = 0.0
     pad: float = 0.0
     """The room to leave after it, in digits, so that decimal points line up."""
+    mark: str | None = None
+    """The cell's ▲ or ▼, with which `text` starts."""
+    spans: tuple[Span, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class TableGrid:
     style: Literal["table", "heat", "marks"] = "table"
     key: tuple[tuple[str, str], ...] = ()
     """What the headings stand for, where they were too long to print."""
+    header_spans: tuple[tuple[Span, ...], ...] = ()
+    numbered: bool = False
+    """Whether the first column numbers the rows, and the headings are those numbers."""
     kind: Literal["grid"] = "grid"
 
     def is_indented(self, column: int) -> bool:
@@ -62,11 +68,16 @@ def table_grid(table: Table) -> TableGrid:
         _entries([row[column] for row in table.rows], align) for column, align in enumerate(aligns)
     )
     rows = tuple(zip(*columns, strict=True))
-    return _shorten_headings(TableGrid(table.header, rows, min(table.stub, len(aligns)), aligns))
+    grid = TableGrid(table.header, rows, min(table.stub, len(aligns)), aligns)
+    if table.header_spans:
+        return replace(grid, header_spans=table.header_spans)
+    return _shorten_headings(grid)
 
 
 def _entries(cells: list[Cell], align: str) -> list[GridCell]:
-    entries = [GridCell(c.text, c.strong, _shade(c.shade)) for c in cells]
+    entries = [
+        GridCell(c.text, c.strong, _shade(c.shade), mark=c.mark, spans=c.spans) for c in cells
+    ]
     # Only "number" varies its decimals. A decimal point is half as wide as a digit.
     tails = {
         row: len(match[1]) - 0.5 if match[1] else 0
@@ -118,6 +129,7 @@ def _shorten_headings(grid: TableGrid) -> TableGrid:
             header=("", grid.header[0], *(str(number + 1) for number in numbers)),
             rows=tuple((GridCell(str(number)), *row) for number, row in enumerate(grid.rows, 1)),
             stub=2,
+            numbered=True,
             aligns=("right", *grid.aligns),
         )
     if sum(len(heading) > LONG_HEADING for heading in headings) < 3:
