@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 from pptx.opc.constants import CONTENT_TYPE as CT
 from pptx.opc.constants import RELATIONSHIP_TYPE as RT
@@ -11,45 +10,23 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsmap
 from pptx.package import Package
 
-from regreport.errors import OutputError
+from regreport.render.office.client_files import keep_only_the_look, open_main_part
 from regreport.render.office.drawing import Box
 
 TITLES = ("title", "ctrTitle")
 HEADERS_AND_FOOTERS = ("dt", "ftr", "sldNum", "hdr")
 
-# Each of these kinds of relationship can show or name the slides that the template came with.
-_TRACES = ("/slide", "/thumbnail", "/extended-properties", "/core-properties", "/viewProps")
-
 
 def open_template(path: Path) -> Any:
     """A client's .pptx or .potx file as a presentation."""
+    types = (CT.PML_PRESENTATION_MAIN, CT.PML_TEMPLATE_MAIN)
     advice = "Save it from PowerPoint as .pptx or .potx."
-    try:
-        with path.open("rb") as stream:
-            part: Any = Package.open(stream).main_document_part
-    except OSError as error:
-        raise OutputError(f"Cannot read the slide template {path}: {error.strerror}.") from None
-    except (BadZipFile, KeyError, ValueError, SyntaxError):
-        raise OutputError(f"The slide template {path} cannot be read. {advice}") from None
-    if part._content_type not in (CT.PML_PRESENTATION_MAIN, CT.PML_TEMPLATE_MAIN):
-        raise OutputError(f"{path} is not a presentation, or it has macros. {advice}")
-    part._content_type = CT.PML_PRESENTATION_MAIN
-    return part.presentation
+    return open_main_part(Package, path, "slide template", types, advice).presentation
 
 
 def clear(presentation: Any) -> None:
-    """Remove the slides, and all that refers to them."""
-    listed = "p:sldIdLst/* | p:custShowLst | p:extLst/p:ext[*[local-name() = 'sectionLst']]"
-    for element in presentation.element.xpath(listed):
-        element.getparent().remove(element)
-    package = presentation.part.package
-    for owner in [package, *package.iter_parts()]:
-        for key, link in list(owner._rels.items()):
-            if link.reltype.endswith((*_TRACES, "/printerSettings")):
-                owner._rels.pop(key)
-                root = getattr(owner, "_element", None)
-                for element in [] if root is None else root.xpath(f".//*[@r:id = '{key}']"):
-                    element.getparent().remove(element)
+    """Leave only the masters and their layouts: no slide, note, comment or property."""
+    keep_only_the_look(presentation.part.package)
 
 
 @dataclass(frozen=True)
