@@ -4,7 +4,9 @@ import os
 import pickle
 import re
 import shlex
+import subprocess
 import sys
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from hypothesis import strategies as st
 
 import regreport as rr
 from regreport.cli import run
-from regreport.cli.commands import ANALYSIS_FLAGS, REPORT_FLAGS
+from regreport.cli.commands import ANALYSIS_FLAGS, REPORT_FLAGS, study
 from regreport.cli.flags import _for_cmd, flag_words
 from regreport.cli.messages import explain
 from regreport.errors import Choice, Question
@@ -157,11 +159,13 @@ def test_a_spec_runs_from_any_folder_and_on_other_data(cli, folder, monkeypatch)
         (f"{BASIC} -o r.json --save-spec nowhere/spec.toml", 5, "nowhere"),
         ("render absent.toml -o r.json", 2, "absent.toml"),
         ("render absent.csv --response y -o r.json", 3, "absent.csv"),
-        (f"{BASIC} -o r.json -o r.docx", 5, "r.docx"),
+        (f"{BASIC} -o r.json -o r.rtf", 5, "r.rtf"),
         (f"{BASIC} -o r.json -o nowhere/r.pdf", 5, "nowhere"),
         (f"{BASIC} -o r.json -o r.pptx --slide-template data.csv", 5, "slide template"),
         ("study collinearity --rho 2 -o r.json", 2, "rho"),
         ("lab absent.csv", 2, "absent.csv"),
+        ("lab data.csv --no-browser more.csv", 2, "one data file"),
+        ("render data.csv --response q{brand} -o {brand}.json", 2, "--by brand"),
     ],
 )
 def test_a_mistake_is_one_message_and_nothing_is_written(cli, folder, line, code, words):
@@ -331,3 +335,41 @@ def test_beals_flags_reach_the_study(cli, monkeypatch, typed, law):
     monkeypatch.setattr(rr.studies, "beal", beal)
     cli(f"study beal --n 50 --noise 3 --coefficients {typed} -o r.json")
     assert calls == [((50, 1), {"noise": 3, "coefficients": law})]
+
+
+@pytest.mark.parametrize("name", ["beal", "collinearity"])
+def test_a_studys_flags_have_its_own_defaults(name):
+    own = signature(getattr(rr.studies, name)).parameters
+    flags = {flag.name: flag.default for flag in study.commands[name].params if flag.name in own}
+    flags.pop("coefficients", None)
+    assert len(flags) == 3 and flags == {name: own[name].default for name in flags}
+
+
+def test_help_and_mistakes_in_the_flags_load_no_numerical_library():
+    lines = ["--help", "--version", "render --help", "study beal -h", "lab --help", "rendre"]
+    lines += [f"{BASIC} --paper a5 -o r.pdf", "render data.csv -o r.pdf", "demo --deck long"]
+    code = (
+        f"import sys; from regreport.cli import run; codes = [run(x.split()) for x in {lines}];"
+        "print([*map(int, codes)], {'numpy', 'pandas', 'numba', 'pyarrow', 'scipy'} & set(sys.modules))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.stdout.splitlines()[-1] == "[0, 0, 0, 0, 0, 2, 2, 2, 2] set()"
+
+
+def test_a_trackers_flags_reach_the_spec(cli, folder):
+    spec = saved(
+        cli,
+        "--predictors 'q5_*_{brand}' --recode 'q4{brand}=nps' --by brand --focus 7 --wave date "
+        "--period quarter --deck full --word-template house.dotx",
+        "data.csv --response 'q4{brand}'",
+    )
+    assert (spec.response, spec.predictors) == ("q4{brand}", ("q5_*_{brand}",))
+    assert (spec.recode, spec.wave, spec.period) == ({"q4{brand}": "nps"}, "date", "quarter")
+    report = spec.report
+    assert (report.focus, report.deck, report.word_template) == ("7", "full", folder / "house.dotx")
+
+
+def test_an_output_may_name_the_segments_by_their_column(cli, folder):
+    ratings().assign(brand=["Ace", "Bolt"] * 100).to_csv("data.csv", index=False)
+    assert cli(f"{BASIC} --by brand --jobs 1 -o out/{{brand}}.json")[0] == 0
+    assert {path.name for path in (folder / "out").iterdir()} == {"Ace.json", "Bolt.json"}

@@ -1,5 +1,6 @@
 """The `regreport` command: every failure that a user can cause is a message and an exit code."""
 
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from regreport.errors import OutputError, RegreportError, SpecError, StrictError
 def run(args: Sequence[str] | None = None) -> int:
     """Run a command, by default the one in `sys.argv`, and return its exit code."""
     try:
-        from regreport.cli.commands import regreport  # loading NumPy can itself exhaust the memory
+        from regreport.cli.commands import regreport  # an import can itself exhaust the memory
 
         # On Windows click would turn a column wildcard such as `q*` into the names of files.
         return (
@@ -49,4 +50,6 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a log's encoding may lack a segment's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     # Jupyter's kernels must not inherit the settings for a cap.
-    sys.exit(run() if sys.argv[1:2] == ["lab"] else within_memory_cap(run))
+    code = run() if sys.argv[1:2] == ["lab"] else within_memory_cap(run)
+    gc.freeze()  # at exit, Python would search every object for cycles several times over
+    sys.exit(code)

@@ -1,29 +1,25 @@
-"""The commands: demo, render, study and lab."""
+"""The commands: demo, render, study and lab.
 
+Help, the version and mistakes in the flags need no NumPy, so each command imports the engine
+only once its flags are sound.
+"""
+
+import gc
 import glob
 import os
-from collections import defaultdict
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from inspect import signature
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
 import regreport as rr
-from regreport import batch
-from regreport.batch.changes import compare
-from regreport.batch.filenames import is_pattern
-from regreport.batch.guards import audit_warnings, check_outputs
-from regreport.batch.outline import Outline
-from regreport.cli.exits import Exit, say
+from regreport.cli.exits import Exit, announce
 from regreport.cli.flags import Command, flags_of, options_from
-from regreport.cli.last_run import after_last_run
-from regreport.cli.messages import explain, warn, with_flags
-from regreport.data.phrases import counted
-from regreport.errors import AmbiguousDataError, DataError, SpecError
+from regreport.errors import SpecError
 from regreport.files import check_writable, expanded, protect
 from regreport.spec import ReportSpec, Spec
 
@@ -38,7 +34,7 @@ def output_option(**settings: Any) -> Any:
         "outputs",
         multiple=True,
         metavar="FILE",
-        help="A file to write: .html, .pdf, .pptx, .xlsx or .json. Repeat it for more.",
+        help="A file to write: .html, .pdf, .pptx, .docx, .xlsx or .json. Repeat it for more.",
         **settings,
     )
 
@@ -84,12 +80,16 @@ def render(
     """Analyse a data file, or run a spec, and write the report.
 
     Flags override the spec. With {file} or {segment} in the outputs' names, there is a report for
-    each data file or for each value of --by.
+    each data file or for each value of --by. With a name such as {brand} in --response and
+    --predictors, a wide grid of columns is stacked into a row for each brand.
 
     \b
       regreport render survey.sav --response q8 --predictors "q11_*" region -o report.pdf
       regreport render spec.toml --data june.csv --strict -o june.pdf -o june.pptx
       regreport render spec.toml --by region -o "out/{segment}.pdf"
+      regreport render data.csv --response q1 --recode q1=nps --wave date --period month -o nps.docx
+      regreport render wide.sav --response "q4_{brand}" --predictors "q5_*_{brand}" \\
+          --by brand --focus Acme -o deck.pptx
     """
     spec_paths = [expanded(source) for source in sources if source.lower().endswith(".toml")]
     named = [source for source in sources if not source.lower().endswith(".toml")]
@@ -108,46 +108,26 @@ def render(
             raise SpecError(f"The name of a spec ends in .toml, and {save_spec} does not.")
         protect(inputs, [save_spec])
         check_writable([save_spec])
-    if no_baseline:
-        baseline = None
-
-    usual = spec_file.data if spec_file else None
-    repeats = spec_file and len(files) <= 1 and not baseline and spec.correlation_n is None
-
-    def guarded(analysis: rr.Analysis) -> AbstractContextManager[None]:
-        return after_last_run(
-            analysis, spec_paths[0], usual, outputs, accept=no_baseline, strict=strict
-        )
+    outputs = [_with_segments(output, spec) for output in outputs]
 
     code = Exit.OK
-    try:
-        if outputs and (len(files) > 1 or scheduler or is_pattern(outputs)):
-            with guarded(rr.Analysis.from_spec(spec)) if repeats else nullcontext():
-                outcomes = batch.render(
-                    spec,
-                    *outputs,
-                    files=files or None,
-                    jobs=jobs,
-                    scheduler=scheduler,
-                    strict=strict,
-                    baseline=baseline,
-                )
-                code = _summarise(outcomes, spec_file)
-        elif outputs:
-            check_outputs(outputs, inputs)
-            analysis = rr.Analysis.from_spec(spec)
-            with guarded(analysis) if repeats else nullcontext():
-                if baseline:
-                    good = Outline.of_baseline(baseline, spec)
-                    warn(compare(good, Outline.of(analysis), strict=strict))
-                warn(with_flags(audit_warnings(analysis, strict=strict), analysis.audit().findings))
-                analysis.report().save(*outputs)
-            _announce(outputs)
-    except AmbiguousDataError as error:
-        raise DataError(explain(error, spec_file)) from None
+    if outputs:
+        _load_engine()
+        from regreport.cli.reporting import Rendering
+
+        code = Rendering(
+            spec=spec,
+            spec_file=spec_file,
+            spec_path=spec_paths[0] if spec_paths else None,
+            files=files,
+            outputs=outputs,
+            strict=strict,
+            baseline=None if no_baseline else baseline,
+            no_baseline=no_baseline,
+        ).write(inputs, jobs, scheduler)
     if save_spec:
         spec.save(save_spec)
-        _announce([save_spec])
+        announce([save_spec])
     return code
 
 
@@ -156,18 +136,16 @@ def study() -> None:
     """Rerun a paper's experiment on simulated data."""
 
 
-def _parameter(study: Callable[..., Any], name: str, help: str) -> Any:
-    """A flag whose default is the study's own."""
-    default = signature(study).parameters[name].default
-    kind = int if name in ("n", "seed") else float
-    return click.option(f"--{name}", type=kind, default=default, show_default=True, help=help)
+def _parameter(name: str, default: float, help: str) -> Any:
+    """Reading the default from the study would load NumPy, so a test keeps the two equal."""
+    return click.option(f"--{name}", default=default, show_default=True, help=help)
 
 
 @study.command(cls=Command, params=[*REPORT_FLAGS])
 @output_option(required=True)
-@_parameter(rr.studies.beal, "n", "The sample size.")
-@_parameter(rr.studies.beal, "seed", "The seed of the simulation.")
-@_parameter(rr.studies.beal, "noise", "The error's standard deviation.")
+@_parameter("n", 1000, "The sample size.")
+@_parameter("seed", 1, "The seed of the simulation.")
+@_parameter("noise", 2.0, "The error's standard deviation.")
 @click.option(
     "--coefficients",
     multiple=True,
@@ -180,35 +158,58 @@ def beal(
     """How often nine selection methods find the true model (Beal)."""
     law = coefficients[0] if len(coefficients) == 1 else coefficients
     given = {"coefficients": law} if law else {}
-    _save(partial(rr.studies.beal, n, seed, noise=noise, **given), outputs, typed)
+    _save(lambda: rr.studies.beal(n, seed, noise=noise, **given), outputs, typed)
 
 
 @study.command(cls=Command, params=[*REPORT_FLAGS])
 @output_option(required=True)
-@_parameter(rr.studies.collinearity, "rho", "The correlation of x3 and x4.")
-@_parameter(rr.studies.collinearity, "n", "The sample size.")
-@_parameter(rr.studies.collinearity, "seed", "The seed of the simulation.")
+@_parameter("rho", 0.7, "The correlation of x3 and x4.")
+@_parameter("n", 1000, "The sample size.")
+@_parameter("seed", 1, "The seed of the simulation.")
 def collinearity(outputs: Sequence[str], rho: float, n: int, seed: int, **typed: Any) -> None:
     """Where p-values and information rank differently (Retzer and Pflughoeft)."""
-    _save(partial(rr.studies.collinearity, rho, n, seed), outputs, typed)
+    _save(lambda: rr.studies.collinearity(rho, n, seed), outputs, typed)
 
 
-@regreport.command()
-@click.argument("data", required=False, type=click.Path(exists=True, path_type=Path))
-def lab(data: Path | None) -> None:
-    """Open JupyterLab on a starter notebook."""
-    # The notebook stack is slow to import, and no other command needs it.
-    from regreport.notebook.lab import launch
+@regreport.command(
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]}
+)
+@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[DATA] [JUPYTER'S FLAGS]...")
+def lab(words: Sequence[str]) -> None:
+    """Open JupyterLab on a starter notebook.
 
-    launch(data)
+    Every flag goes to Jupyter, and `jupyter lab --help` lists them.
+
+    \b
+      regreport lab survey.sav
+      regreport lab survey.sav --port 8890 --no-browser
+    """
+    from regreport.notebook.lab import launch  # the notebook stack is slow to import
+
+    launch(words)
+
+
+@cache
+def _load_engine() -> None:
+    """Modules live until exit, so the garbage collector need never walk through them."""
+    gc.disable()
+    try:
+        import_module("regreport.cli.reporting")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _save(subject: Callable[[], Any], outputs: Sequence[str], typed: Mapping[str, Any]) -> None:
     """Report on the demo or a study, which is run only once the options have been checked."""
     options = options_from(REPORT_FLAGS, typed)
-    check_outputs(outputs, Spec.of({"response": "y", "report": options}).inputs())
+    inputs = Spec.of({"response": "y", "report": options}).inputs()
+    _load_engine()
+    from regreport.batch.guards import check_outputs
+
+    check_outputs(outputs, inputs)
     subject().report(**options).save(*outputs)
-    _announce(outputs)
+    announce(outputs)
 
 
 def _data_files(names: Iterable[str]) -> list[Path]:
@@ -237,24 +238,13 @@ def _overridden(spec: Spec | None, typed: Mapping[str, Any]) -> Spec:
     return spec.replace(**options, report=report)
 
 
-def _summarise(outcomes: Sequence[batch.Outcome], spec_file: Spec | None) -> Exit:
-    names_by_warning = defaultdict(list)
-    for outcome in outcomes:
-        _announce(outcome.written)
-        for warning in outcome.warnings:
-            names_by_warning[warning].append(outcome.name)
-    warn(
-        f"{'; '.join(names)}: {text}" if len(names) < len(outcomes) else text
-        for text, names in names_by_warning.items()
-    )
-    failed = [(outcome.name, outcome.error) for outcome in outcomes if outcome.error]
-    for name, error in failed:
-        say(f"Error: {name}: {explain(error, spec_file)}", err=True)
-    if failed:
-        say(f"{len(failed)} of {counted(len(outcomes), 'report')} failed.", err=True)
-    return Exit.BATCH if failed else Exit.OK
-
-
-def _announce(paths: Iterable[str | Path]) -> None:
-    for path in paths:
-        say(f"Wrote {click.format_filename(path)}")
+def _with_segments(output: str, spec: Spec) -> str:
+    """In an output's name, {brand} means {segment} where `by` is brand."""
+    for name in re.findall(r"\{(\w+)\}", output):
+        if name in ("file", "segment"):
+            continue
+        if name == spec.by:
+            output = output.replace(f"{{{name}}}", "{segment}")
+        elif f"{{{name}}}" in spec.response:
+            raise SpecError(f"For a report on each {name}, as {output} asks, add: --by {name}")
+    return output

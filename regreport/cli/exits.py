@@ -5,7 +5,7 @@ import errno
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from importlib import import_module
 
@@ -37,6 +37,11 @@ def say(text: str, *, err: bool = False) -> None:
         click.echo(text, err=err)
     except OSError:  # what is buffered would fail again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), (sys.stderr if err else sys.stdout).fileno())
+
+
+def announce(paths: Iterable[str | os.PathLike[str]]) -> None:
+    for path in paths:
+        say(f"Wrote {click.format_filename(path)}")
 
 
 def is_out_of_memory(error: Exception) -> bool:

@@ -46,6 +46,10 @@ def _items(text: str) -> Iterator[str]:
         yield item
 
 
+def _names(text: str) -> list[str]:
+    return [*map(_unquoted, _items(text))]
+
+
 def _recoding(text: str) -> str | dict[str, Any]:
     if ":" not in text:
         return text.strip()
@@ -88,10 +92,11 @@ class _TableSyntax:
 
 _CODES = _TableSyntax("COLUMN=CODE,CODE", lambda text: [*map(_code, _items(text))])
 _TABLES = {
-    "groups": _TableSyntax("NAME=COLUMN,COLUMN", lambda text: [*map(_unquoted, _items(text))]),
+    "groups": _TableSyntax("NAME=COLUMN,COLUMN", _names),
+    "pairing": _TableSyntax("BRAND=NAME,NAME", _names),
     "missing_codes": _CODES,
     "where": _CODES,
-    "recode": _TableSyntax("COLUMN=BOX|OLD:NEW,OLD:NEW", _recoding),
+    "recode": _TableSyntax("COLUMN=BOX|nps|OLD:NEW,OLD:NEW", _recoding),
     "good_end": _TableSyntax("COLUMN=low|high", str.strip),
     "transform": _TableSyntax("COLUMN=quadratic|spline|log", str.strip),
     "commentary": _TableSyntax("SECTION=TEXT", str),
