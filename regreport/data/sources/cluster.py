@@ -1,8 +1,10 @@
 """Dask DataFrames, whose rows stay where they are."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from itertools import accumulate
+from typing import Any, Self
 
 import pandas as pd
 from dask.base import compute
@@ -25,6 +27,15 @@ class ClusterTable(CleanedTable):
         kinds = zip(description.columns, frame.dtypes, strict=True)
         super().__init__(description, [name for name, kind in kinds if not is_typed(kind)])
 
+    def numbered(self) -> Self:
+        starts = list(accumulate(self._frame.map_partitions(len).compute(), initial=0))
+        meta = self._frame._meta.reset_index(drop=True)
+        other = copy.copy(self)
+        other._frame = self._frame.map_partitions(
+            _counted_from, starts, meta=meta, clear_divisions=True
+        )
+        return other
+
     def _map_raw(
         self, label: str, columns: Sequence[str], work: Work[Outcome]
     ) -> Iterator[Outcome]:
@@ -42,3 +53,11 @@ class ClusterTable(CleanedTable):
 
 def _on_partition(work: Work[Outcome], names: list[str], partition: pd.DataFrame) -> list[Outcome]:
     return [work(block) for block in slices(partition.set_axis(names, axis="columns"))]
+
+
+def _counted_from(
+    partition: pd.DataFrame, starts: list[int], partition_info: Any = None
+) -> pd.DataFrame:
+    """Dask fills in `partition_info`."""
+    start = starts[partition_info["number"]]
+    return partition.set_axis(pd.RangeIndex(start, start + len(partition)))

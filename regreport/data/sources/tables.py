@@ -1,11 +1,13 @@
 """The two kinds of dataset, kept and streamed, and the cleaning that they share."""
 
+import copy
 import hashlib
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -263,6 +265,14 @@ class KeptTable(CleanedTable):
             self._ready = set()
         super().__init__(description, texts)
         self._cleaned: dict[str, pd.Series] = {}
+
+    def numbered(self) -> Self:
+        positions = pd.RangeIndex(len(self._index))
+        if self._index.identical(positions):
+            return self
+        other = copy.copy(self)
+        other._index, other._table = positions, self._table.set_axis(positions)
+        return other
 
     def _raw(self, name: str) -> pd.Series:
         column = self._table[name]
