@@ -1,5 +1,6 @@
 """A chart is a kind and its numbers. `render/layout/` decides how each kind is drawn."""
 
+import math
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -28,6 +29,16 @@ class Guide(Plain):
     label: str = ""
     margin: float = 0
     """Half the width of a shaded band around it, within which a gap means nothing."""
+
+    @property
+    def has_band(self) -> bool:
+        return 0 < self.margin < math.inf
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        """The edges of its band."""
+        margin = self.margin if self.has_band else 0
+        return self.at - margin, self.at + margin
 
 
 class Bar(Plain):
@@ -75,7 +86,10 @@ class Line(Plain):
     """The position of a point to single out, such as the minimum."""
     low: Numbers | None = None
     high: Numbers | None = None
-    """With an interval it is a fitted curve: it has a band around it, and no markers."""
+    """With an interval it is a fitted curve: it has a band around it, and no markers.
+
+    On an axis with `ticks` it is a trend: it has markers, and its name and last value at its end.
+    """
     tone: Tone | None = None
     """By default each line has a colour of its own."""
 

@@ -22,10 +22,12 @@ from regreport.errors import UndefinedError
 from regreport.render.layout import fonts, plots
 from regreport.render.layout.axis_scales import AxisScale
 from regreport.render.layout.exhibits import lay_out
-from regreport.render.layout.palette import WHITE, LegendEntry, LegendShape, palette
+from regreport.render.layout.palette import BAND_OPACITY, WHITE, LegendEntry, LegendShape, palette
+from regreport.render.layout.plot_layout import lay_out_plot
 from regreport.render.layout.plots import LEADING, TEXT_SIZE
 from regreport.render.layout.row_charts import RowChart
 from regreport.render.layout.tabular import TableGrid
+from regreport.render.layout.trends import end_labels
 
 PIXELS_PER_INCH = 96
 POINTS_PER_PIXEL = 72 / PIXELS_PER_INCH
@@ -174,6 +176,9 @@ class _AxesPainter:
             ax.text(1.02, position, row.text, transform=beside, va="center", **self.style())
             positions.append(position)
             position += 1
+        for guide in layout.guides:
+            if guide.has_band:
+                ax.axvspan(*guide.ends, color=self.colors["muted"], alpha=BAND_OPACITY, lw=0)
         for at, kind in layout.rules:
             color = self.colors["rule" if kind == "grid" else "soft"]
             ax.axvline(at, color=color, lw=0.7, ls="--" if kind == "guide" else "-", zorder=0.5)
@@ -183,12 +188,13 @@ class _AxesPainter:
         self.frame(ax, layout.legend)
 
     def plot(self, ax: Axes, chart: Panel) -> None:
-        plot = plots.lay_out_plot(chart, *_pixels(ax), plots.Medium(self.face))
+        medium = plots.Medium(self.face)
+        plot = lay_out_plot(chart, *_pixels(ax), medium)
         for mark in plot.marks:
             match mark:
                 case plots.Curve():
                     style = self.marker(*mark.marker) if mark.marker else {}
-                    style |= {"linestyle": "--" if mark.dashed else "-"}
+                    style |= {"linestyle": "--" if mark.dashed else "-", "alpha": mark.opacity}
                     style |= {"color": self.colors[mark.color], "lw": mark.width * POINTS_PER_PIXEL}
                     ax.plot(*_coordinates(mark.points), **style)
                 case plots.Ribbon():
@@ -204,7 +210,8 @@ class _AxesPainter:
         if plot.key:
             entries = (self.wrap(f"{number}. {name}", 320) for number, name in plot.key)
             key = "\n".join(entry.replace("\n", "\n     ") for entry in entries)
-            ax.text(1.03, 1, key, transform=ax.transAxes, va="top", **self.style())
+            beside = 1.03 + end_labels(chart, plot.width, plot.height, medium).width / plot.width
+            ax.text(beside, 1, key, transform=ax.transAxes, va="top", **self.style())
         self.axis(ax, "x", plot.x, plot.width)
         self.axis(ax, "y", plot.y, plot.height)
         self.frame(ax, plots.legend_of(chart))
@@ -242,7 +249,8 @@ class _AxesPainter:
         columns, rows = layout.columns, math.ceil(len(layout.panels) / layout.columns)
         for index, (title, panel) in enumerate(layout.panels):
             row, column = divmod(index, columns)
-            box = ((column + 0.26) / columns, 1 - (row + 0.8) / rows, 0.7 / columns, 0.62 / rows)
+            wide = 0.5 if plots.is_trend(panel) else 0.7  # a trend's names lie to its right
+            box = ((column + 0.26) / columns, 1 - (row + 0.8) / rows, wide / columns, 0.62 / rows)
             self.plot(inset := ax.inset_axes(box), panel)
             title, pad = self.wrap(title, _pixels(inset)[0]), 20 if inset.get_legend() else 6
             inset.set_title(title, loc="left", pad=pad, **self.style())

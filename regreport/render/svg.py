@@ -13,7 +13,9 @@ from regreport.document.charts import Panel
 from regreport.render.layout import plots
 from regreport.render.layout.fonts import FontFace
 from regreport.render.layout.palette import Align
+from regreport.render.layout.plot_layout import lay_out_plot
 from regreport.render.layout.plots import LEADING, MEASURED_SIZE, TEXT_SIZE, Marker, Plot, Point
+from regreport.render.layout.trends import end_labels
 
 # XML cannot hold these at all.
 _ILLEGAL = re.compile("[\x00-\x1f\ufffe\uffff]")
@@ -36,21 +38,22 @@ def draw_svg(
     chart: Panel, width: float, height: float, face: FontFace, colors: dict[str, str]
 ) -> Drawing:
     """A drawing of this width, whose area inside the axes has this height."""
-    ticks = plots.scale_of(chart, "y", height).ticks
-    left = max([18, *(face.width(tick.text, MEASURED_SIZE) for tick in ticks)]) + 7
-    plot = plots.lay_out_plot(chart, width - left - 4, height, plots.Medium(face))
+    medium = plots.Medium(face)
+    height = max(height, end_labels(chart, width, height, medium).height)
+    ticks = plots.scale_of(chart, "y", height, medium).ticks
+    left = max([18, *(medium.size(tick.lines)[0] for tick in ticks)]) + 7
+    plot = lay_out_plot(chart, width - left - 4, height, medium, names_inside=True)
+    below = height + 6 + LEADING * plot.x.depth
     y_title = face.wrap(plot.y.title, MEASURED_SIZE, width)
     x_title = face.wrap(plot.x.title, MEASURED_SIZE, plot.width)
     top = 8 + LEADING * len(y_title)
-    whole = top + height + 22 + LEADING * len(x_title)
+    whole = top + below + 2 + LEADING * len(x_title)
 
     pen = _Pen(colors)
     parts = [
         pen.text(y_title, -left, -top / 2 - 3, "left", "soft"),
-        pen.text(
-            x_title, plot.width / 2, height + 20 + LEADING * len(x_title) / 2, "center", "soft"
-        ),
-        *_axes(plot, pen, face),
+        pen.text(x_title, plot.width / 2, below + LEADING * len(x_title) / 2, "center", "soft"),
+        *_axes(plot, pen, medium, width - left),
         *_marks(plot, pen),
     ]
     svg = (
@@ -95,19 +98,20 @@ def _path(points: Sequence[Point]) -> str:
     return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
 
 
-def _axes(plot: Plot, pen: _Pen, face: FontFace) -> Iterator[str]:
+def _axes(plot: Plot, pen: _Pen, medium: plots.Medium, edge: float) -> Iterator[str]:
     width, height = plot.width, plot.height
     lines = f"M0 0H{width:.1f}V{height}H0z" if not plot.grid else ""
     for tick in plot.y.ticks:
         y = (1 - plot.y.at(tick.value)) * height
         lines += f"M0 {y:.1f}" + (f"H{width:.1f}" if plot.grid else "h-3")
-        yield pen.text([tick.text], -6, y, "right", "soft")
+        yield pen.text(tick.lines, -6, y, "right", "soft")
     base = f"M0 {height}H{width:.1f}"
     for tick in plot.x.ticks:
         x = plot.x.at(tick.value) * width
         base += f"M{x:.1f} {height}v4"
-        rightmost = width + 4 - face.width(tick.text, MEASURED_SIZE) / 2
-        yield pen.text([tick.text], min(x, rightmost), height + 12, "center", "soft")
+        rightmost = edge - medium.size(tick.lines)[0] / 2
+        middle = height + 5 + LEADING * len(tick.lines) / 2
+        yield pen.text(tick.lines, min(x, rightmost), middle, "center", "soft")
     yield pen.stroke(lines, "rule")
     yield pen.stroke(base, "muted")
 
@@ -118,8 +122,9 @@ def _marks(plot: Plot, pen: _Pen) -> Iterator[str]:
             case plots.Curve():
                 runs = [[plot.pixel(point) for point in run] for run in mark.runs]
                 dashes = ' stroke-dasharray="4 3"' if mark.dashed else ""
+                faint = f' stroke-opacity="{mark.opacity:g}"' if mark.opacity < 1 else ""
                 path = "".join(_path(run) for run in runs if len(run) > 1)
-                yield pen.stroke(path, mark.color, mark.width, dashes)
+                yield pen.stroke(path, mark.color, mark.width, dashes + faint)
                 if mark.marker:
                     yield from _markers(mark.marker, [at for run in runs for at in run], pen)
             case plots.Ribbon():

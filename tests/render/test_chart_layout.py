@@ -7,8 +7,8 @@ import pytest
 
 from regreport.document import charts as c
 from regreport.render.layout import fonts
-from regreport.render.layout.plots import LEADING, MEASURED_SIZE, Annotation, Medium, lay_out_plot
-from regreport.render.layout.point_labels import place_labels
+from regreport.render.layout.plot_layout import lay_out_plot
+from regreport.render.layout.plots import LEADING, MEASURED_SIZE, Annotation, Curve, Medium
 from regreport.render.layout.row_charts import bar_rows
 from tests.render import specimen
 
@@ -51,13 +51,13 @@ def test_a_line_is_broken_where_it_is_undefined():
 )
 def test_every_point_is_labelled_and_no_label_covers_anything(chart, width):
     plot = lay_out_plot(chart, width, 420, Medium(FACE))
-    key = dict(plot.key)
+    key = {number: " ".join(name.split()) for number, name in plot.key}
     named = [
         (key.get(note.lines[0], " ".join(note.lines)), *note.point)
         for note in annotations(plot)[4:]
     ]
     assert named == [
-        (" ".join(label.split()) if not key else label, x, y)
+        (" ".join(label.split()), x, y)
         for label, x, y in zip(chart.labels, chart.x, chart.y, strict=True)
     ]
     boxes = []
@@ -86,14 +86,20 @@ def test_a_few_short_names_need_no_key():
     assert not lay_out_plot(specimen.priority_map(), 650, 340, Medium(FACE)).key
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_no_line_runs_through_a_name_in_a_huddle(seed):
-    points = np.random.default_rng(seed).normal((300, 200), (25, 3), (14, 2))
-    half = np.array([36, 7])
-    places = place_labels(points, [2 * half] * 14, (600, 400), [], np.empty((0, 4)), 80)
-    centres = np.array([place[:2] for place in places if place])
-    lines = [
-        np.linspace(at, p.leader) for at, p in zip(points, places, strict=True) if p and p.leader
-    ]
-    assert len(lines) > 3
-    assert not (np.abs(np.vstack(lines)[:, None] - centres) < half - 4).all(axis=2).any()
+@pytest.mark.parametrize("seed", range(8))
+def test_on_a_map_of_21_no_name_is_struck_by_a_line_or_beside_another_point(seed):
+    chart = specimen.priority_map(specimen.long_labels(21, 14 + 3 * seed), seed)
+    plot = lay_out_plot(chart, 650, 420, Medium(FACE))
+    lines = [mark.points for mark in plot.marks if isinstance(mark, Curve)]
+    ink = np.vstack([np.linspace(*map(plot.pixel, ends), 400) for ends in lines])
+    dots = np.array([plot.pixel(point) for point in zip(chart.x, chart.y, strict=True)])
+    names = [note for note in annotations(plot)[4:] if not note.lines[0].isdigit()]
+    assert len(names) >= 3
+    assert len(names) + len(plot.key) == 21
+    for note in names:
+        half = np.array(Medium(FACE).size(note.lines)) / 2
+        side = {"left": 1, "center": 0, "right": -1}[note.align]
+        centre = np.add(plot.pixel(note.point), note.offset) + np.array([side * half[0], 0])
+        assert not (np.abs(ink - centre) < half - 0.01).all(axis=1).any()
+        gaps = np.hypot(*np.maximum(np.abs(dots - centre) - half, 0).T)
+        assert np.delete(gaps, chart.x.index(note.point[0])).min() > 12

@@ -14,6 +14,9 @@ SHAPES: tuple[MarkerShape, ...] = get_args(MarkerShape)
 SERIES = tuple(f"series{index}" for index in range(6))
 TONES: dict[Tone, str] = {"main": SERIES[0], "accent": SERIES[1], "muted": "muted"}
 
+BAND_OPACITY = 0.18
+"""Of the muted colour, in the band around a guide."""
+
 WHITE = "#ffffff"
 INK = "#1b2430"
 NIGHT = "#111111"

@@ -8,7 +8,13 @@ from typing import Literal, NamedTuple
 
 from regreport.document.charts import Bars, Dots, Guide, Numbers
 from regreport.document.formats import show
-from regreport.render.layout.axis_scales import AxisScale, fit_scale, is_finite
+from regreport.render.layout.axis_scales import (
+    DIGIT_WIDTH,
+    AxisScale,
+    fit_scale,
+    is_finite,
+    named_scale,
+)
 from regreport.render.layout.palette import (
     TONES,
     LegendEntry,
@@ -92,6 +98,10 @@ class RowChart:
         """Dots have lines between the rows and at the ticks, as no bar leads the eye to them."""
         return isinstance(self.source, Dots)
 
+    @cached_property
+    def has_intervals(self) -> bool:
+        return any(is_finite(low) for series in self.series for low in series.low)
+
     @property
     def guides(self) -> list[Guide]:
         return [guide for guide in self.source.guides if is_finite(guide.at)]
@@ -103,11 +113,21 @@ class RowChart:
     @cached_property
     def scale(self) -> AxisScale:
         values = [v for s in self.series for v in (*s.values, *s.low, *s.high) if is_finite(v)]
-        values += [guide.at for guide in self.guides]
+        values += [end for guide in self.guides for end in guide.ends]
+        if self.ruled and self.source.axis.ticks:
+            return named_scale(
+                self.source.axis, values, NARROWEST_AXIS, lambda name: DIGIT_WIDTH * len(name)
+            )
         if self.ruled:
             return fit_scale(self.source.axis, values, NARROWEST_AXIS)
         margins = (0.02 * any(value < 0 for value in values), 0.02)  # bars start right at zero
         return fit_scale(self.source.axis, [0, *values], NARROWEST_AXIS, margins=margins)
+
+    @property
+    def bands(self) -> list[tuple[float, float]]:
+        """The edges of each shaded band, from 0 at the axis's low end to 1 at its high end."""
+        ends = (guide.ends for guide in self.guides if guide.has_band)
+        return [(self.scale.at(low), self.scale.at(high)) for low, high in ends]
 
     @property
     def rules(self) -> list[tuple[float, str]]:

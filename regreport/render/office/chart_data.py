@@ -5,6 +5,7 @@ from typing import assert_never
 
 from regreport.document.blocks import Figure, Table
 from regreport.document.charts import (
+    Axis,
     Bars,
     Chart,
     Dots,
@@ -65,9 +66,7 @@ def _columns(chart: Chart) -> list[TableColumn]:
         case Lines(lines=lines, x_axis=across, y_axis=up):
             return [
                 TableColumn("Series", [line.name for line in lines for _ in line.x]),
-                TableColumn(
-                    across.title or "x", [x for line in lines for x in line.x], across.format
-                ),
+                _places(across, [x for line in lines for x in line.x]),
                 TableColumn(up.title or "Value", [y for line in lines for y in line.y], up.format),
                 *_filled(
                     TableColumn("Low", _along(lines, "low"), up.format),
@@ -87,6 +86,13 @@ def _columns(chart: Chart) -> list[TableColumn]:
             return []
         case _:
             assert_never(chart)
+
+
+def _places(axis: Axis, values: Sequence[float]) -> TableColumn:
+    """A place on the x axis goes by its name, if it has one."""
+    names = dict(axis.ticks)
+    title = axis.title or ("Period" if names else "x")
+    return TableColumn(title, [names.get(value, value) for value in values], axis.format)
 
 
 def _along(lines: Sequence[Line], edge: str) -> list[float | None]:

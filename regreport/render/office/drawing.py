@@ -58,10 +58,15 @@ PAINTS = {name: Paint(f"accent{number}") for number, name in enumerate(SERIES, 1
     "muted": Paint("tx1", 0.35),
     "rule": Paint("tx1", 0.12),
     "wash": Paint("tx1", opacity=0.045),
+    "alert": Paint("accent2"),
     "alert-wash": Paint("accent2", opacity=0.1),
 }
 Color = str | Paint
 """A name from the palette, or a paint that has none, such as a heat map's tint."""
+
+
+def translucent(color: str, opacity: float) -> Color:
+    return replace(PAINTS[color], opacity=opacity) if opacity < 1 else color
 
 
 class LineStyle(NamedTuple):

@@ -21,6 +21,8 @@ STRETCH = 1.025
 """Columns are wider than they were measured, as no two programs break lines quite alike."""
 TEXT_COLUMN_GAP = 10
 """Room before a column of words, which would otherwise run on from the one before."""
+MARKS = {"▲": "accent1", "▼": "accent2"}
+"""A marked cell is tinted, besides having its mark."""
 
 _StyledCell = tuple[StyledParagraph, Paint | None]
 _LazyRow = tuple[float, Callable[[], Iterable[_StyledCell]]]
@@ -96,6 +98,8 @@ def _rows(
     def cell(paint: str, entry: GridCell, text: str, align: Align, indent: float) -> _StyledCell:
         slot = "accent1" if entry.shade > 0 else "accent2"
         fill = Paint(slot, opacity=0.48 * abs(entry.shade)) if abs(entry.shade) > 0.01 else None
+        if slot := MARKS.get(text[:1], ""):
+            fill = fill or Paint(slot, opacity=0.2)
         ink = deck.legible_on(fill) if fill else "brand" if text == YES else paint
         return replace(para(text, size, ink, entry.strong, align), indent=indent), fill
 

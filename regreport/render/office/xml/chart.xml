@@ -117,7 +117,7 @@
   </c:title>
   {% endif %}
   <c:numFmt formatCode="{{ own.format }}" sourceLinked="0"/>
-  <c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="nextTo"/>
+  <c:majorTickMark val="none"/><c:minorTickMark val="none"/><c:tickLblPos val="{{ 'none' if own.scale.names else 'nextTo' }}"/>
   <c:spPr>{{ line(none if bars else "muted") }}</c:spPr>{{ font(tick_size, "soft") }}
   <c:crossAx val="{{ other }}"/><c:crosses val="{{ crosses }}"/>
   <c:crossBetween val="{{ 'between' if bars else 'midCat' }}"/>

@@ -14,7 +14,7 @@
 {% endmacro %}
 
 {% macro line(color=none, width=0.75, dashed=false, tag="ln") %}
-<a:{{ tag }} w="{{ emu(width) if color else 0 }}">{{ fill(color) }}<a:prstDash val="{{ 'dash' if dashed else 'solid' }}"/></a:{{ tag }}>
+<a:{{ tag }} w="{{ emu(width) if color else 0 }}" cap="flat">{{ fill(color) }}<a:prstDash val="{{ 'dash' if dashed else 'solid' }}"/></a:{{ tag }}>
 {% endmacro %}
 
 {% macro place(box, tag="a:xfrm") %}

@@ -1,0 +1,211 @@
+"""Lays out a chart with two axes at a given size: its guides, lines, points and labels."""
+
+import math
+from collections.abc import Sequence
+from itertools import count, product
+from typing import assert_never
+
+from regreport.document.charts import Guide, Line, Lines, Panel, Scatter
+from regreport.render.layout.axis_scales import is_finite
+from regreport.render.layout.palette import BAND_OPACITY, TONES, Align
+from regreport.render.layout.plots import (
+    Annotation,
+    Curve,
+    Marker,
+    Medium,
+    Plot,
+    Point,
+    Points,
+    Ribbon,
+    finite_point,
+    is_trend,
+    line_style,
+    scale_of,
+)
+from regreport.render.layout.point_labels import Rectangle, place_labels
+from regreport.render.layout.trends import add_trends, end_labels
+
+MOST_NAMED_POINTS = 24
+FEW_NAMED_POINTS = 6
+
+
+def lay_out_plot(
+    chart: Panel, width: float, height: float, medium: Medium, names_inside: bool = False
+) -> Plot:
+    """The chart's marks, for an area of this size inside the axes.
+
+    A trend's names lie to the right of the axes. With `names_inside`, `width` includes them.
+    """
+    names = end_labels(chart, width, height, medium)
+    width -= names.width if names_inside else 0
+    x, y = scale_of(chart, "x", width, medium), scale_of(chart, "y", height, medium)
+    plot = Plot(x, y, width, height)
+    guides = [guide for guide in chart.guides if is_finite(guide.at)]
+    plot.marks += [_band(plot, guide, medium) for guide in guides if guide.has_band]
+    for guide in guides:
+        ends = _across(plot, guide, guide.at)
+        plot.marks.append(Curve(guide.label or "Guide", ends, "guide", 1, dashed=True))
+    match chart:
+        case Lines() if is_trend(chart):
+            add_trends(plot, chart, names, medium)
+        case Lines():
+            _add_lines(plot, chart)
+        case Scatter():
+            _add_scatter(plot, chart, medium)
+        case _:
+            assert_never(chart)
+    return plot
+
+
+def _across(plot: Plot, guide: Guide, at: float) -> list[Point]:
+    """The ends of a line that is parallel to the guide."""
+    x, y = plot.x, plot.y
+    return [(at, y.low), (at, y.high)] if guide.axis == "x" else [(x.low, at), (x.high, at)]
+
+
+def _band(plot: Plot, guide: Guide, medium: Medium) -> Ribbon | Curve:
+    """Where an area cannot be filled, a line as thick as the band stands in for it."""
+    low, high = guide.ends
+    if medium.fills:
+        edges = _across(plot, guide, low), _across(plot, guide, high)
+        return Ribbon("Band", *edges, "muted", BAND_OPACITY)
+    scale, length = (plot.x, plot.width) if guide.axis == "x" else (plot.y, plot.height)
+    thickness = (scale.at(high) - scale.at(low)) * length
+    return Curve("Band", _across(plot, guide, guide.at), "muted", thickness, opacity=BAND_OPACITY)
+
+
+def _add_lines(plot: Plot, chart: Lines) -> None:
+    several = len(chart.lines) > 1
+    for index, line in enumerate(chart.lines):
+        shape, color = line_style(index, line)
+        points = [finite_point(x, y) for x, y in zip(line.x, line.y, strict=True)]
+        if line.low is not None:
+            plot.marks += [*_ribbon(line, color), Curve(line.name, points, color, 2.2)]
+            continue
+        shown = list(filter(None, points))
+        every = math.ceil(len(shown) / (plot.width / 18)) or 1
+        marker = Marker(shape, color, 3.2 if several else 2.3)
+        curve = Curve(line.name, points, color, marker=marker if every == 1 else None)
+        plot.marks.append(curve)
+        if every > 1:
+            # Too dense to mark them all: mark the isolated points, and enough to tell lines apart.
+            isolated = [run[0] for run in curve.runs if len(run) == 1]
+            if some := isolated + (shown[::every] if several else []):
+                plot.marks.append(Points(f"{line.name}: markers", some, marker))
+        if line.marked is not None and (marked := points[line.marked]):
+            ring, dot = Marker("ring", color, 7.5), Marker("circle", TONES["accent"], 4.5)
+            plot.marks.append(Points(f"{line.name}: marked", [marked], ring if several else dot))
+
+
+def _ribbon(line: Line, color: str) -> list[Ribbon]:
+    """Empty if the interval is nowhere defined."""
+    low, high = (
+        list(filter(None, map(finite_point, line.x, edge or ()))) for edge in (line.low, line.high)
+    )
+    return [Ribbon(line.name, low, high, color)] if low and high else []
+
+
+def _add_scatter(plot: Plot, chart: Scatter, medium: Medium) -> None:
+    plot.grid = not chart.corners
+    low, high = max(plot.x.low, plot.y.low), min(plot.x.high, plot.y.high)
+    if chart.diagonal and low < high:
+        plot.marks.append(Curve("Diagonal", [(low, low), (high, high)], "guide", 1, dashed=True))
+    pairs = enumerate(zip(chart.x, chart.y, strict=True))
+    points = {index: point for index, (x, y) in pairs if (point := finite_point(x, y))}
+
+    taken = _add_corners(plot, chart.corners or (), medium)
+    if chart.labels:
+        labelled = [(point, chart.labels[index]) for index, point in points.items()]
+        tones = zip(chart.labels, chart.tones or (), strict=False)
+        muted = {name for name, tone in tones if tone == "muted"}
+        _add_labels(plot, labelled, muted, taken, _guide_lines(plot, chart.guides), medium)
+
+    most = max(chart.counts or (1,))
+    radius = 4.5 if chart.labels else 2.8 if len(points) < 150 else 1.8
+    groups: dict[Marker, list[int]] = {}
+    for index in points:
+        tone = chart.tones[index] if chart.tones else "main"
+        # A point that stands for many rows is darker, in a few steps.
+        weight = math.log(max(chart.counts[index], 1), most) if chart.counts and most > 1 else 0
+        opacity = 1 if chart.labels else 0.4 + round(5 * weight) / 10
+        dot = Marker("circle", TONES[tone], radius, opacity)
+        marker = Marker("diamond", dot.color, max(radius, 2.8)) if tone == "accent" else dot
+        groups.setdefault(marker, []).append(index)
+    for marker in sorted(groups, key=lambda own: -list(TONES.values()).index(own.color)):
+        labels = [chart.labels[index] for index in groups[marker]] if chart.labels else []
+        plot.marks.append(Points("", [points[index] for index in groups[marker]], marker, labels))
+
+
+def _add_corners(plot: Plot, captions: Sequence[str], medium: Medium) -> list[Rectangle]:
+    """Add the quadrants' captions, and return the room that they take."""
+    taken = []
+    for index, caption in enumerate(captions):
+        right, bottom = index % 2, index // 2
+        lines = medium.face.wrap(caption, medium.text_size, plot.width / 2 - 14)
+        width, height = medium.size(lines)
+        corner = (plot.x.high if right else plot.x.low, plot.y.low if bottom else plot.y.high)
+        inward = (-1 if right else 1, -1 if bottom else 1)
+        offset = (6 * inward[0], (4 + height / 2) * inward[1])
+        align: Align = "right" if right else "left"
+        plot.marks.append(Annotation(lines, corner, offset, align, "brand", bold=True))
+        x, y = plot.pixel(corner)
+        taken.append((x + offset[0] + inward[0] * width / 2, y + offset[1], width / 2, height / 2))
+    return taken
+
+
+def _guide_lines(plot: Plot, guides: Sequence[Guide]) -> list[Rectangle]:
+    wide, tall = plot.width / 2, plot.height / 2
+    pixels = ((guide.axis, plot.pixel((guide.at, guide.at))) for guide in guides)
+    return [(x, tall, 0, tall) if axis == "x" else (wide, y, wide, 0) for axis, (x, y) in pixels]
+
+
+def _add_labels(
+    plot: Plot,
+    labelled: list[tuple[Point, str]],
+    muted: set[str],
+    taken: list[Rectangle],
+    guides: list[Rectangle],
+    medium: Medium,
+) -> None:
+    """Name as many points as can be named without a flaw, and number the rest, with a key.
+
+    The muted points lose their names first, then all but the highest few, and then all.
+    """
+    labelled.sort(key=lambda pair: not pair[1].strip())
+    pixels = [plot.pixel(point) for point, _ in labelled]
+    names = [name for _, name in labelled if name.strip()]
+    by_height = (name for _, name in sorted(labelled[: len(names)], key=lambda own: -own[0][1]))
+    chief = [name for name in by_height if name not in muted]
+    choices = [names, chief, chief[:FEW_NAMED_POINTS], chief[: FEW_NAMED_POINTS // 2], []]
+
+    area, widths, tried = (plot.width, plot.height), (min(190, plot.width / 2.6), 105), []
+    for named, line_width in product(map(set, choices), widths):
+        numbers = map(str, count(1))
+        texts = [
+            medium.face.wrap(name, medium.text_size, line_width)
+            if name in named
+            else (next(numbers),)
+            for name in names
+        ]
+        crowded = len(named) > MOST_NAMED_POINTS or any(len(lines) > 3 for lines in texts)
+        if crowded or texts in tried:
+            continue
+        tried.append(texts)
+        sizes = [medium.size(lines) for lines in texts]
+        strict = [name in named for name in names]
+        places = place_labels(pixels, sizes, area, taken, guides, strict)
+        if all(places) or not named:
+            break
+    plot.key = [(t[0], name) for t, name in zip(texts, names, strict=True) if name not in named]
+
+    for (point, _), (x, y), lines, place in zip(labelled, pixels, texts, places, strict=False):
+        if place is None:
+            continue
+        # Text is anchored at the side nearest its point, so a narrower font leaves no gap there.
+        half = medium.size(lines)[0] / 2
+        side = 1 if place.x - half >= x else -1 if place.x + half <= x else 0
+        align: Align = "left" if side > 0 else "right" if side < 0 else "center"
+        if place.leader:
+            end = plot.moved(point, (place.leader[0] - x, place.leader[1] - y))
+            plot.marks.append(Curve("Leader line", [point, end], "guide", 0.8))
+        plot.marks.append(Annotation(lines, point, (place.x - side * half - x, place.y - y), align))
