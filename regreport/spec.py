@@ -207,6 +207,9 @@ class Spec(_Options):
         {}, "coding", "The category that the others are compared with, by column."
     )
     labels: dict[str, str] = _option({}, "coding", "What the report calls each column or group.")
+    pairing: dict[str, Names] = _option(
+        {}, "coding", "In stacking: what the predictors call a brand, if the response differs."
+    )
 
     where: dict[str, Codes] = _option({}, "sample", "Keep only rows with these values, by column.")
     by: str | None = _option(None, "sample", "The column that names the segments or brands.")

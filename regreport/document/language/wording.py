@@ -1,5 +1,6 @@
 """Numbers and lists as words, and what the methods and measures are called."""
 
+import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from unicodedata import bidirectional
 
@@ -105,6 +106,14 @@ def quoted(label: str) -> str:
     # A Hebrew or Arabic label would turn round the figures and the next label that follow it.
     leftward = any(bidirectional(letter) in ("R", "AL") for letter in label)
     return f"“{label}”" + LEFT_TO_RIGHT * leftward
+
+
+def plainly(name: str) -> str:
+    """Without quotation marks, if a sentence would show where it starts and ends."""
+    words = name.split()
+    simple = re.fullmatch(r"[\w’'& -]+", name) and not {"and", "or"} & set(words)
+    named = simple and 0 < len(words) <= 4 and not name.islower() and "_" not in name
+    return name if named and quoted(name).endswith("”") else quoted(name)
 
 
 def capital(text: str) -> str:

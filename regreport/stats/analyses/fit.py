@@ -183,7 +183,8 @@ class Fit(ProblemResult):
         return self.problem.estimate(self.terms, self.intercept)
 
     def _opened(self, data: Any) -> Dataset:
-        return open_dataset(data, **self.problem.spec.model_dump(include=READING_OPTIONS))
+        opened = open_dataset(data, **self.problem.spec.model_dump(include=READING_OPTIONS))
+        return self.problem.require_rows("predictions").design.dataset.arranged(opened)
 
     def _precisions(self, dataset: Dataset) -> Floats | float:
         spec = self.problem.spec
