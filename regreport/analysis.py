@@ -10,11 +10,12 @@ from regreport.data.dataset import Dataset
 from regreport.data.design import Design, Parent
 from regreport.data.names import resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
+from regreport.data.stacking import Stacked, stack
 from regreport.document.compose import compose
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import METHOD_NAMES
-from regreport.errors import SpecError
+from regreport.errors import AmbiguousDataError, DataError, SpecError
 from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
 from regreport.report import Report
@@ -55,7 +56,15 @@ class _Prepared:
 
     @remembered
     def design(self) -> Design:
-        return settled_design(self._dataset, self.spec, self._inherited)
+        dataset = self._dataset
+        questions = dataset.pairing.questions if isinstance(dataset, Stacked) else ()
+        if not questions:
+            return settled_design(dataset, self.spec, self._inherited)
+        try:  # the likeliest pairing shows what else is open, so that one rerun settles it all
+            settled_design(dataset, self.spec, self._inherited)
+        except DataError as error:
+            questions += error.questions if isinstance(error, AmbiguousDataError) else ()
+        raise AmbiguousDataError(questions)
 
     @remembered
     def problem(self) -> Problem:
@@ -74,7 +83,7 @@ class Analysis:
     data : path or table
         A file, or a pandas, Polars, Arrow or Dask table.
     response : str
-        The column to explain.
+        The column to explain. A name such as `q4{brand}` stacks a column for each brand into rows.
     predictors : list of str, optional
         Names or wildcards; by default every usable column.
     **options
@@ -135,7 +144,7 @@ class Analysis:
         elif data.path:
             spec = spec.model_copy(update={"data": data.path})
         self._spec = spec
-        self._dataset = open_dataset(data, **spec.model_dump(include=READING_OPTIONS))
+        self._dataset = stack(open_dataset(data, **spec.model_dump(include=READING_OPTIONS)), spec)
         resolve(self._dataset, spec)  # a mistyped name is an error here, not at the first result
         self._prepared = _Prepared(self._dataset, spec)
 
@@ -146,7 +155,7 @@ class Analysis:
 
     @property
     def dataset(self) -> Dataset:
-        """The data as they were opened. Another `Analysis` takes it without reading them again."""
+        """The data, opened and perhaps stacked. Another `Analysis` takes it without rereading."""
         return self._dataset
 
     def replace(self, **options: Any) -> Self:
@@ -180,8 +189,8 @@ class Analysis:
         where = design.segment_filter(name)
         # A response may have only two values in one segment, and more in the whole.
         family = self._problem.model.family if self._spec.family == "auto" else self._spec.family
-        part = self.replace(by=None, where=where, family=family)
-        part._prepared = _Prepared(self._dataset, part._spec, design.parent_of(name))
+        part = self.replace(by=None, where=where, family=family, report={"focus": None})
+        part._prepared = _Prepared(part._dataset, part._spec, design.parent_of(name))
         return part
 
     def audit(self) -> Audit:

@@ -215,7 +215,7 @@ def _brand_answers(
     answers = {}
     for name in drivers:
         mean, effect = _TRACKED[name]
-        gap = random.normal(0, 0.15)
+        gap: float | Floats = random.normal(0, 0.15)
         if brand == _CLIENT:
             gap = _CLIENT_GAPS.get(name, 0) - _CLIENT_LATEST_FALL.get(name, 0) * latest
         answers[name] = _on_scale(mean + gap + halo + 1.35 * random.standard_normal(n), low=1)

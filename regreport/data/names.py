@@ -11,7 +11,8 @@ from regreport.data.interactions import interaction_name
 from regreport.errors import SpecError, suggestion
 from regreport.spec import Spec
 
-ROLES = ("response", "weights", "cluster", "strata", "by")
+ROLES = ("response", "weights", "cluster", "strata", "by", "wave")
+_MAY_SHARE = {("strata", "by"), ("strata", "wave"), ("by", "wave"), ("cluster", "wave")}
 
 
 def fold(text: str) -> str:
@@ -131,7 +132,8 @@ def _by_name(
 def resolve(dataset: Dataset, spec: Spec) -> Spec:
     """The spec under the data's own names, with wildcards expanded. No row is read.
 
-    Its `weights` is a column or None, never False.
+    Its `weights` is a column or None, never False. Stacked data are clustered by respondent,
+    unless the spec names a cluster.
     """
     known = dataset.columns
     roles = {
@@ -139,9 +141,11 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
         for role in ROLES
         if (typed := getattr(spec, role)) not in (None, False)
     }
+    if dataset.respondent:
+        roles.setdefault("cluster", dataset.respondent)
     role_of = {name: role for role, name in reversed(roles.items())}
     for role, name in roles.items():
-        if role_of[name] != role and (role_of[name], role) != ("strata", "by"):
+        if role_of[name] != role and (role_of[name], role) not in _MAY_SHARE:
             raise SpecError(
                 f"{name!r} is given for both {role_of[name]!r} and {role!r}. Choose one."
             )
@@ -175,6 +179,8 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
     for option, names in (("numeric", numeric), ("reverse", reverse)):
         if both := [name for name in names if name in categorical]:
             raise SpecError(f"{both[0]!r} is in both 'categorical' and {option!r}. Choose one.")
+    if dataset.stacked_by and dataset.stacked_by not in (*categorical, *numeric, *reverse):
+        categorical += (dataset.stacked_by,)  # brands may be numbered
 
     _expand(spec.reference, known, "reference")  # which of them are categorical is known later
     transform = _by_name(spec.transform, known, "transform", role_of)
