@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 from regreport.document.charts import Chart
 from regreport.document.formats import Format, show
 from regreport.document.plain import LINK, Plain
+from regreport.document.simulator import Simulator
 from regreport.document.theme import Theme
 
 MIME_TYPE = "application/vnd.regreport.blocks+json"
@@ -148,6 +149,8 @@ class Figure(Plain):
     note: str | None = None
     supporting: bool = False
     """As for a table."""
+    simulator: Simulator | None = None
+    """What-if sliders, which follow it in the HTML report and the workbook."""
 
     @property
     def footnotes(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from regreport.document.blocks import Block, Document, Figure, Table
 from regreport.document.charts import Panel, Picture, Scatter
+from regreport.document.simulator import Simulator
 from regreport.render.layout.exhibits import lay_out
 from regreport.render.layout.fonts import FontFace, face
 from regreport.render.layout.palette import LegendEntry, palette
@@ -72,6 +73,7 @@ class Exhibit(NamedTuple):
     alt: str
     footnotes: tuple[str, ...]
     body: TableGrid | RowChart | SvgPlots | Picture
+    simulator: Simulator | None = None
     kind: str = "exhibit"
 
 
@@ -109,7 +111,8 @@ def prepare(
         alt = block.title if isinstance(block, Table) else block.alt
         layout = lay_out(block if isinstance(block, Table) else block.chart)
         body = SvgPlots(layout, text_face, colors) if isinstance(layout, PlotPanels) else layout
-        return Exhibit(label, heading, title, alt, block.footnotes, body)
+        simulator = block.simulator if isinstance(block, Figure) else None
+        return Exhibit(label, heading, title, alt, block.footnotes, body, simulator)
 
     return tuple(exhibit(b) if isinstance(b, Table | Figure) else b for b in blocks)
 
