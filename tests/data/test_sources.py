@@ -20,6 +20,7 @@ from pandas.testing import assert_frame_equal
 from regreport.data.dataset import Column
 from regreport.data.sources import open_dataset, streams, tables
 from regreport.errors import AmbiguousDataError, DataError, RegreportError
+from tests.data.frames import COPIES_ON_WRITE, same
 
 
 def blocks(dataset, columns=None):
@@ -27,8 +28,7 @@ def blocks(dataset, columns=None):
 
 
 def check(data, expected, **options):
-    found = pd.concat(blocks(open_dataset(data, **options)))
-    assert_frame_equal(found, pd.DataFrame(expected), check_dtype=False, check_exact=True)
+    same(pd.concat(blocks(open_dataset(data, **options))), expected)
 
 
 @pytest.fixture
@@ -233,7 +233,7 @@ def test_a_frame_is_a_snapshot_and_not_a_copy(frame):
     dataset = open_dataset(frame)
     frame.loc[0, ["y", "region"]] = [99, "Moon"]
     frame.columns = ["a", "b", "c"]
-    for block in blocks(dataset):
+    for block in blocks(dataset) if COPIES_ON_WRITE else ():
         block.iloc[0, 1] = -1
     check(dataset, expected)
     assert dataset.fingerprint() == open_dataset(expected).fingerprint()
@@ -247,7 +247,8 @@ def test_a_frame_is_a_snapshot_and_not_a_copy(frame):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert sizes == [50_000] * 4
-    assert peak < large.memory_usage().sum() / 40
+    snapshots = 0 if COPIES_ON_WRITE else 1
+    assert peak < large.memory_usage().sum() * (snapshots + 1 / 40)
 
 
 def test_polars_and_arrow(frame):

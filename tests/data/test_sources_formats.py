@@ -18,6 +18,7 @@ from pandas.testing import assert_frame_equal
 
 from regreport.data.sources import open_dataset, streams, tables
 from regreport.errors import AmbiguousDataError, DataError
+from tests.data import frames
 
 WRITERS = {
     ".sav": pyreadstat.write_sav,
@@ -32,7 +33,7 @@ def whole(dataset):
 
 
 def same(dataset, expected):
-    assert_frame_equal(whole(dataset), pd.DataFrame(expected), check_dtype=False)
+    frames.same(whole(dataset), expected, exact=False)
 
 
 def formatted(tmp_path, suffix, display, values, **declared):

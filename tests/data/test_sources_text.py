@@ -9,9 +9,18 @@ import pytest
 from numpy import nan
 from pandas.testing import assert_frame_equal
 
-from regreport.data.sources import open_dataset, streams, tables, text_records
+from regreport.data.sources import (
+    delimited,
+    grids,
+    long_text,
+    open_dataset,
+    streams,
+    tables,
+    text_records,
+)
 from regreport.errors import AmbiguousDataError, DataError
 from regreport.spec import Spec
+from tests.data.frames import same
 
 ROWS = [
     "1,North,14.08,3",
@@ -37,17 +46,15 @@ def whole(dataset, columns=None):
     return pd.concat(dataset.map("Reading", columns or list(dataset.columns), lambda b: b))
 
 
-def same(frame, expected):
-    assert_frame_equal(frame, pd.DataFrame(expected), check_dtype=False, check_exact=True)
-
-
-@pytest.fixture(params=["kept", "streamed"])
+@pytest.fixture(params=["kept", "long", "streamed"])
 def opened(request, tmp_path, monkeypatch):
     def open_text(text, saved_as="utf-8", **options):
         path = tmp_path / "data.csv"
         path.write_bytes(text.encode(saved_as))
         if request.param == "streamed":
             monkeypatch.setattr(streams, "KEPT_BYTES", path.stat().st_size - 1)
+            monkeypatch.setattr(long_text, "KEPT_GROWTH", 0)
+        if request.param != "kept":
             monkeypatch.setattr(text_records, "CHUNK_CHARACTERS", 40)
             monkeypatch.setattr(tables, "BLOCK_ROWS", 3)
         return open_dataset(path, **options)
@@ -370,3 +377,50 @@ def test_reference_files_are_read_exactly(shared):
     dataset = open_dataset(shared / "surveys/three_header_rows.csv")
     assert len(whole(dataset)) == 40
     assert dataset.columns["Q1"].label == "How likely are you to recommend us?"
+
+
+def test_a_long_file_is_parsed_once_and_read_as_a_short_one(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    rating, amount = rng.integers(1, 11, 600).astype(str), rng.normal(size=600).round(2).astype(str)
+
+    def ending_in(cell, cells=rating):
+        return [*cells[:-1], cell]
+
+    columns = {
+        "rating": rating,
+        "amount": amount,
+        "gaps": np.where(rng.random(600) < 0.3, "", rating),
+        "late point": ending_in("2.5"),
+        "late word": ending_in("refused", np.char.add("0", rating)),
+        "doubtful": ending_in("1.234"),  # only the amounts show that this is no thousand
+        "date": rng.integers(45_000, 45_100, 600).astype(str),
+        "key": np.char.add("9" * 16, rating),
+    }
+    lines = pd.DataFrame(columns).to_csv(sep=";", index=False).splitlines()
+    path = tmp_path / "data.csv"
+    path.write_text("\n".join([*lines[:300], ";" * 7, *lines[300:], ""]))
+    short = whole(open_dataset(path))
+    assert short["doubtful"].iloc[-1] == 1.234 and short["date"].dtype.kind == "M"
+    monkeypatch.setattr(text_records, "CHUNK_CHARACTERS", 2_000)
+    assert_frame_equal(whole(open_dataset(path)), short, check_exact=True)
+
+    parsed, table = [], text_records.Body.table
+    monkeypatch.setattr(
+        text_records.Body,
+        "table",
+        lambda body, chunk: parsed.append(chunk.line) or table(body, chunk),
+    )
+    monkeypatch.setattr(grids, "_FIRST_SUBTOTAL_ROWS", 30)
+    short[["rating", "amount", "gaps"]].to_csv(path, index=False)
+    monkeypatch.setattr(streams, "KEPT_BYTES", path.stat().st_size - 1)
+    dataset = open_dataset(path)
+    path.unlink()
+    assert_frame_equal(whole(dataset), short[["rating", "amount", "gaps"]], check_exact=True)
+    later = [line for line in parsed if line > 2]
+    assert len(later) == len(set(later)) > 1
+
+
+def test_a_late_accent_decides_the_encoding(opened, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 16)
+    for saved_as in ("utf-8", "cp1252", "utf-16"):
+        assert whole(opened(CLEAN, saved_as))["region"].tolist() == EXPECTED["region"]

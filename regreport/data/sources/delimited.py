@@ -10,17 +10,19 @@ import charset_normalizer
 import pyarrow as pa
 
 from regreport.data.dataset import Dataset
-from regreport.data.sources import streams
+from regreport.data.sources import streams, text_records
 from regreport.data.sources.excerpt import EXCERPT_ROWS, Excerpt
 from regreport.data.sources.grids import Grid
 from regreport.data.sources.headers import find_header
+from regreport.data.sources.long_text import read_long
 from regreport.data.sources.parsing import Convention
-from regreport.data.sources.streams import File, Options, StreamedTable
+from regreport.data.sources.streams import File, Options
 from regreport.data.sources.tables import KeptTable
 from regreport.data.sources.text_records import Body, open_text, split
 from regreport.errors import DataError
 
 _SEPARATORS = "\t;,| "  # on a tie the first wins: a comma may be a decimal mark
+_BLOCK_BYTES = 2**18
 _PRESUMED_ENGLISH = {",": ".,", " ": "."}
 
 
@@ -50,10 +52,8 @@ def read(file: File, options: Options) -> Dataset:
     convention = Convention(options.decimal, _PRESUMED_ENGLISH.get(separator, ""))
     if encoding == "cp1252" and not options.encoding:
         header = replace(header, notes=("The text was read as Windows-1252.", *header.notes))
-    if file.size > streams.KEPT_BYTES:
-        grid = Grid(file.name, header, body.tables)
-        description = grid.describe(convention)
-        return StreamedTable(description, description.columns, file, grid.pieces)
+    if file.size > min(text_records.CHUNK_CHARACTERS, streams.KEPT_BYTES):
+        return read_long(body, header, convention)
     tables = list(body.tables())
     grid = Grid(file.name, header, lambda: tables)
     description = replace(grid.describe(convention), digest=file.digest())
@@ -62,8 +62,8 @@ def read(file: File, options: Options) -> Dataset:
 
 def _encoding(file: File) -> str:
     with file.path.open("rb") as stream:
-        raw = stream.read(streams.KEPT_BYTES)
-    if len(raw) < file.size:
+        raw = stream.read(min(_telling_bytes(file), streams.KEPT_BYTES))
+    if len(raw) == streams.KEPT_BYTES < file.size:
         raw = raw[: raw.rfind(b"\n")]  # not in the middle of a character
     # A table is not prose. Judged by its looks, valid UTF-8 with €5 in it loses to Windows-1252.
     best = charset_normalizer.from_bytes(
@@ -75,6 +75,15 @@ def _encoding(file: File) -> str:
             "encoding, as in encoding='cp1250'."
         )
     return best.encoding
+
+
+def _telling_bytes(file: File) -> int:
+    """How much of the file's start is worth holding in memory: ASCII after that tells nothing."""
+    end = _BLOCK_BYTES
+    with file.path.open("rb") as stream:
+        while stream.tell() < streams.KEPT_BYTES and (block := stream.read(_BLOCK_BYTES)):
+            end = end if block.isascii() else stream.tell()
+    return end
 
 
 def _separator(lines: list[str]) -> str:

@@ -39,13 +39,22 @@ _HUGE = 1e150  # squares and sums of smaller numbers cannot overflow
 class Grid:
     """Reads the body once, to find where the data end and which columns are in use."""
 
-    def __init__(self, name: str, header: Header, read: Callable[[], Iterable[pa.Table]]) -> None:
-        """`read` yields every row under the header as text, and can be called again."""
+    def __init__(
+        self,
+        name: str,
+        header: Header,
+        read: Callable[[], Iterable[pa.Table]],
+        first_pass: Iterable[pa.Table] | None = None,
+    ) -> None:
+        """`read` yields every row under the header as text, and can be called again.
+
+        `first_pass` stands in for its first call, and is already `without_blanks`.
+        """
         self._name, self._header, self._read = name, header, read
         self._notes = list(header.notes)
         self._first = self._end = 0
         self._subtotals = np.zeros(0, int)
-        rows, filled = self._scan()
+        rows, filled = self._scan(first_pass)
         excerpt = Excerpt(rows)
         if self._set_subtotals_aside(excerpt):
             rows, filled = self._scan()
@@ -56,17 +65,19 @@ class Grid:
         filled -= [sum(row[place] is not None for row in footer) for place in range(len(filled))]
         if len(rows) == self._end + len(footer):  # cells of spaces are empty too
             filled = excerpt.filled[: self._end].sum(axis=0)
-        self._places = [p for p, name in enumerate(header.names) if name or filled[p]]
+        self.places = [p for p, name in enumerate(header.names) if name or filled[p]]
         first_rows = excerpt.text[self._first : min(self._end, EXCERPT_ROWS)]
         self._durations = [are_durations(cells) for cells in first_rows.T]
 
-    def _scan(self) -> tuple[list[Sequence[str | None]], np.ndarray]:
+    def _scan(
+        self, pieces: Iterable[pa.Table] | None = None
+    ) -> tuple[list[Sequence[str | None]], np.ndarray]:
         """Count the rows. Return the first and the last of them, and each column's filled cells."""
         self._end = 0
         filled = np.zeros(len(self._header.names), int)
         head: list[Sequence[str | None]] = []
         tail: pa.Table | None = None
-        for piece in track("Reading the file", self._rows()):
+        for piece in pieces or track("Reading the file", self._rows()):
             self._end += len(piece)
             filled += [len(piece) - column.null_count for column in piece.columns]
             head += _listed(piece[: EXCERPT_ROWS - len(head)])
@@ -77,27 +88,29 @@ class Grid:
         return head[: self._end - len(tail)] + _listed(tail), filled
 
     def describe(self, convention: Convention) -> Description:
-        names, renamed = unique_names(self._header.names[place] for place in self._places)
+        names, renamed = unique_names(self._header.names[place] for place in self.places)
         columns = {
             name: Column(name, self._header.labels[at] or None, duration=self._durations[at])
-            for name, at in zip(names, self._places, strict=True)
+            for name, at in zip(names, self.places, strict=True)
         }
         return Description(self._name, columns, convention, (*self._notes, *renamed))
 
     def pieces(self, places: Sequence[int] | None = None) -> Iterator[pa.Table]:
         """The rows of data, with all the described columns or with those at these places."""
-        wanted = self._places if places is None else [self._places[place] for place in places]
+        wanted = self.places if places is None else [self.places[place] for place in places]
         for piece in self._between(self._first, self._end):
             yield piece.select(wanted)
 
+    def data_of(self, column: np.ndarray) -> np.ndarray:
+        """The rows of data in a whole column of the first pass."""
+        kept = np.delete(column, self._subtotals) if len(self._subtotals) else column
+        return kept[self._first : self._end]
+
     def _rows(self) -> Iterator[pa.Table]:
-        """The rows less blanks, subtotals and the repeated header of joined exports."""
-        names = self._header.names
-        blank, could_be_answers = [""] * len(names), not any(map(str.isalpha, "".join(names)))
+        """The rows less blanks, repeated headers and subtotals."""
         start = 0
         for piece in self._read():
-            piece = _without(piece, blank)
-            piece = piece if could_be_answers else _without(piece, names)
+            piece = without_blanks(piece, self._header)
             places, start = np.arange(start, start + len(piece)), start + len(piece)
             yield piece.filter(~np.isin(places, self._subtotals)) if len(self._subtotals) else piece
 
@@ -205,6 +218,13 @@ class Grid:
         is_mean |= is_amount & varied & is_new & np.isclose(stated, means, rtol=1e-6, atol=0)
         agreed = (is_sum | is_mean).sum()
         return 2 * agreed > len(places) or agreed >= 3
+
+
+def without_blanks(piece: pa.Table, header: Header) -> pa.Table:
+    """The rows less blanks, and less the repeated header of joined exports."""
+    could_be_answers = not any(map(str.isalpha, "".join(header.names)))
+    piece = _without(piece, [""] * len(header.names))
+    return piece if could_be_answers else _without(piece, header.names)
 
 
 def _numbers(column: pa.ChunkedArray, decimal: str) -> np.ndarray:

@@ -81,13 +81,13 @@ class Numerals:
         return values
 
 
-def plain_numbers(texts: pa.Array, decimal: str) -> np.ndarray | None:
+def plain_numbers(texts: pa.Array | pa.ChunkedArray, decimal: str) -> np.ndarray | None:
     """The quick way, for a column of nothing but digits, signs and this decimal mark."""
     if decimal == ",":
         texts = pc.replace_substring(pc.replace_substring(texts, ".", "!"), ",", ".")
     try:
         pc.cast(texts[:100], pa.float64())  # a cast that fails still visits every cell
-        return pc.cast(texts, pa.float64()).to_numpy(False)
+        return np.asarray(pc.cast(texts, pa.float64()))
     except pa.ArrowInvalid:
         return None
 

@@ -242,6 +242,15 @@ def _parser(
     return Parser("text") if words > cells["number"] else None
 
 
+def settles_as_numbers(name: str, first: CellCounts, *, has_points: bool) -> bool:
+    """Whether its first cells settle that a column of plain numerals is read as it stands.
+
+    Any point in the column might group thousands, unless those cells prove that it marks decimals.
+    """
+    is_clear = first.cells["number"] > 0 and (first.cells["."] > 0 or not has_points)
+    return is_clear and _parser(name, first, Convention(), list) == Parser("numbers")
+
+
 def _mark_of_table(censuses: Iterable[CellCounts]) -> str | None:
     """The mark that the columns of numbers agree on. A slip or two of the finger prove nothing."""
     marks = [

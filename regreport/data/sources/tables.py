@@ -44,6 +44,8 @@ class Description:
     digest: str | None = None
     fixed: Mapping[str, Parser] = field(default_factory=dict)
     """Columns whose parser the source has settled."""
+    censuses: Mapping[str, CellCounts] = field(default_factory=dict)
+    """Of the text of columns that are numbers by now. It shows how the others mark decimals."""
 
 
 def _shortened(text: str) -> str:
@@ -107,13 +109,19 @@ def slices(frame: pd.DataFrame) -> list[pd.DataFrame]:
     return [frame.iloc[start : start + rows] for start in range(0, len(frame), rows)]
 
 
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
 def from_arrow(column: pa.ChunkedArray) -> pd.Series:
+    """Text stays in Arrow's memory, where it is read."""
     kind = column.type
+    if _is_text(kind):
+        texts = column.cast(pa.large_string()) if pa.types.is_string_view(kind) else column
+        return pd.Series(pd.arrays.ArrowExtensionArray(texts), copy=False)
     if pa.types.is_dictionary(kind):
         if pa.types.is_string_view(kind.value_type):  # Polars's; pandas cannot take it
             column = column.cast(pa.dictionary(pa.int32(), pa.large_string(), kind.ordered))
-    elif pa.types.is_string_view(kind):
-        column = column.cast(pa.large_string())
     elif pa.types.is_boolean(kind) and column.null_count:
         column = column.cast(pa.float64())
     elif pa.types.is_decimal(kind):  # the direct cast does not give the nearest float
@@ -124,7 +132,10 @@ def from_arrow(column: pa.ChunkedArray) -> pd.Series:
 def _typed(series: pd.Series) -> pd.Series | pa.Array:
     """A column in one of a block's types, or else as text that has yet to be read."""
     if isinstance(series.dtype, pd.ArrowDtype):
-        series = from_arrow(pa.chunked_array(series.array.__arrow_array__())).set_axis(series.index)
+        column = pa.chunked_array(series.array.__arrow_array__())
+        if _is_text(column.type):
+            return column.cast(pa.large_string()).combine_chunks()
+        series = from_arrow(column).set_axis(series.index)
     kind = series.dtype
     if isinstance(kind, pd.CategoricalDtype) or kind.kind == "M":
         return series
@@ -204,7 +215,7 @@ class CleanedTable(Dataset):
         self._parsers |= choose_parsers(
             self._census_of([name for name in self._texts if name in unread]),
             self._description.convention,
-            lambda: self._census_of(self._texts).values(),
+            lambda: {**self._census_of(self._texts), **self._description.censuses}.values(),
         )
         return {name: self._parsers.get(name, Parser("numbers")) for name in columns}
 
@@ -229,7 +240,9 @@ def _clean_then(work: Work[Outcome], parsers: Mapping[str, Parser], block: pd.Da
 
 def frame_of(columns: Mapping[str, pd.Series], index: pd.Index) -> pd.DataFrame:
     """The columns side by side, neither copied nor aligned."""
-    shared = {name: series.set_axis(index) for name, series in columns.items()}
+    shared = {name: series.copy(deep=False) for name, series in columns.items()}
+    for series in shared.values():
+        series.index = index  # in pandas 2, set_axis would copy the values
     return pd.DataFrame(shared, index, copy=False)
 
 
@@ -248,7 +261,7 @@ class KeptTable(CleanedTable):
         names = list(description.columns)
         self._places = {name: place for place, name in enumerate(names)}
         if isinstance(table, pd.DataFrame):
-            # Under copy-on-write this is a snapshot: the caller's later edits copy their side.
+            # A snapshot: pandas 2 copies now, and pandas 3 when the caller edits the frame.
             self._table = table.set_axis(names, axis="columns")
             self._index = table.index.copy()
             kinds = dict(zip(names, self._table.dtypes.tolist(), strict=True))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import pyarrow as pa
 import pyarrow.csv
@@ -41,6 +41,13 @@ def split(lines: Iterable[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
+class Chunk(NamedTuple):
+    """Whole rows, and the number of their first line in the file."""
+
+    text: str
+    line: int
+
+
 @dataclass(frozen=True)
 class Body:
     """The rows under a text file's header."""
@@ -55,14 +62,21 @@ class Body:
     bare_na_is_empty: bool
 
     def tables(self) -> Iterator[pa.Table]:
+        return map(self.table, self.chunks())
+
+    def table(self, chunk: Chunk) -> pa.Table:
         """Every cell as text, or null if it is empty. Short rows are filled out."""
+        with reading_as("a text file", self.file.name):
+            table = self._regular(chunk.text)
+            return self._irregular(*chunk) if table is None else table
+
+    def chunks(self) -> Iterator[Chunk]:
         with open_text(self.file, self.encoding) as stream:
             header = split(stream, self.separator)
             deque(islice(header, self.skipped_rows), maxlen=0)
             line = header.line_num + 1
             while text := self._chunk(stream, line):
-                table = self._regular(text)
-                yield self._irregular(text, line) if table is None else table
+                yield Chunk(text, line)
                 line += text.count("\n")
 
     @property
@@ -99,10 +113,12 @@ class Body:
 
     def _regular(self, text: str) -> pa.Table | None:
         """Arrow's parser is the fast one, but takes only rows of one length."""
-        fields = len(next(split(io.StringIO(text[: 8 * _LONGEST_CELL]), self.separator)))
+        lines = (found[0] for found in re.finditer(r".*\n|.+", text))
+        fields = len(next(split(lines, self.separator)))
         if self.separator == " " or not self.named <= fields <= self.width:
             return None
-        if f'{self.separator} "' in text:  # to Arrow, a quote after a space is just a character
+        # To Arrow, a quote after a space is just a character. One character is quicker to find.
+        if '"' in text and f'{self.separator} "' in text:
             return None
         names = [str(place) for place in range(self.width)]
         raw = text.encode()
