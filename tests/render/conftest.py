@@ -16,7 +16,7 @@ def spec_path(tmp_path_factory):
     pptx.Presentation().save(folder / "client.pptx")
     report = {"logo": folder / "logo.png", "slide_template": folder / "client.pptx"}
     options = {"predictors": list(LABELS), "labels": LABELS, "weights": "weight", "resamples": 100}
-    options |= {"report": report | {"date": "2024-03-09"}}
+    options |= {"report": report | {"date": "2024-03-09", "deck": "full"}}
     rr.Analysis(folder / "survey.csv", "recommend", **options).spec.save(folder / "spec.toml")
     return folder / "spec.toml"
 

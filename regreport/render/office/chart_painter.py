@@ -66,8 +66,9 @@ class ChartPainter:
         )
         area = replace(area, width=zoom * plot.width)
         y = self._axis(plot.y, y_title, gridlines=plot.grid and not plot.y.names)
-        chart = NativeChart(box, area, self._axis(plot.x, x_title), y, names, legend)
-        chart.size = self.size
+        chart = NativeChart(
+            box, area, self._axis(plot.x, x_title), y, names, legend, self.size, self.size
+        )
         self._add_marks(chart, plot)
         self._add_tick_names(chart)
         return chart, plot.key
@@ -148,7 +149,7 @@ class ChartPainter:
             scale = rows.scale.with_room_below(leftward * printed / max(printed + 20, area.width))
         x = self._axis(scale, [scale.title], gridlines=rows.ruled and not scale.names)
         legend = self._legend(rows.legend if rows.ruled else rows.names, box)
-        chart = NativeChart(box, area, x, None, *legend, size)
+        chart = NativeChart(box, area, x, None, *legend, size, self.size)
         chart.add_column("", (labels[row] for row in shown))
         if rows.ruled:
             add_dots(chart, rows, shown, printed)

@@ -97,6 +97,11 @@ class StyledParagraph:
     def with_text(self, text: str) -> Self:
         return replace(self, spans=(Span(text=text),))
 
+    def stripped(self) -> Self:
+        """Without the space that it may start with."""
+        first = (span.model_copy(update={"text": span.text.lstrip()}) for span in self.spans[:1])
+        return replace(self, spans=(*first, *self.spans[1:]))
+
     def by_line(self) -> list[Self]:
         return [self.with_text(line) for line in self.text.split("\n")]
 

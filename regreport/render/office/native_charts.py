@@ -3,6 +3,7 @@
 The XML is ours because python-pptx's has no error bars, and writes `=SUM(A1)` as a formula.
 """
 
+import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,6 +19,8 @@ from regreport.render.office.markup import XmlTemplates
 from regreport.render.office.spreadsheet import format_code, new_workbook, write_cell
 
 TICK_SIZE = 11
+_CREATED = datetime.datetime(2000, 1, 1)
+"""Fixed, so that the same chart gives the same bytes."""
 
 
 class SheetColumn(NamedTuple):
@@ -65,7 +68,10 @@ class NativeAxis(NamedTuple):
     def format(self) -> str:
         """The ticks' format. A margin below zero has no numbers if no value is negative."""
         code = format_code(self.scale.notation(max(self.scale.high, -self.scale.low)))
-        return f"{code};;{code}" if self.scale.low < 0 <= self.scale.extent[0] else code
+        if not self.scale.low < 0 <= self.scale.extent[0]:
+            return code
+        sections = code.split(";")
+        return f"{sections[0]};;{sections[-1]}"
 
 
 @dataclass
@@ -80,6 +86,8 @@ class NativeChart:
     """The names of the series that the legend lists."""
     legend_box: Box
     size: float = TICK_SIZE
+    """Of the rows' labels and values."""
+    tick_size: float = TICK_SIZE
     series: list[NativeSeries] = field(default_factory=list)
     columns: list[SheetColumn] = field(default_factory=list)
     shapes: list[Shape] = field(default_factory=list)
@@ -104,11 +112,12 @@ class NativeChart:
         return self.series[-1]
 
     def xml(self, templates: XmlTemplates) -> bytes:
-        return templates.fill("chart", plot=self, box=self.box, tick_size=TICK_SIZE).encode()
+        return templates.fill("chart", plot=self, box=self.box, tick_size=self.tick_size).encode()
 
     def workbook(self) -> bytes:
         """The data that Edit Data opens."""
         with new_workbook(stream := BytesIO()) as book:
+            book.set_properties({"created": _CREATED})
             sheet = book.add_worksheet()
             sheet.set_column(0, len(self.columns), 18)
             for column in self.columns:

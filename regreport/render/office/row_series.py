@@ -63,7 +63,7 @@ def _add_guide_shapes(chart: NativeChart, rows: RowChart) -> None:
             )
         chart.shapes.append(Shape("Guide", replace(area, left=left, width=0), stroke=GUIDE))
         if guide.label:
-            name = para(guide.label, min(chart.size, 13) - 1, "soft", align="center")
+            name = para(guide.label, chart.tick_size - 1, "soft", align="center")
             half = min(left - chart.box.left, chart.box.right + 20 - left)
             room = Box(left - half, area.top - 1.4 * name.size, 2 * half, 1.3 * name.size)
             chart.shapes.append(Shape("Guide's name", room, [name]))
@@ -83,7 +83,7 @@ def add_dots(chart: NativeChart, rows: RowChart, shown: range, printed: float) -
         assert each.shape != "bar"
         points = [finite_point(each.values[row], top - each.lane) for row, top in tops.items()]
         series = chart.add_points((each.name, "Row"), points)
-        radius = (0.4 if len(rows.series) < 3 else 0.33) * max(chart.size, 11)
+        radius = 0.4 * max(chart.size, 11) if len(rows.series) < 3 else 3.8
         series.name, series.marker = series.x, Marker(each.shape, each.color, radius)
         # Intervals are one broken line, as LibreOffice draws no horizontal error bars on a scatter.
         ends = [

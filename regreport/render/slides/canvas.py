@@ -1,12 +1,11 @@
 """Puts shapes, pictures and charts on a slide, a layout or the master."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
-import typst
 from pptx.opc.constants import RELATIONSHIP_TYPE as RT
 from pptx.oxml import parse_xml
 
@@ -15,14 +14,10 @@ from regreport.errors import OutputError
 from regreport.render.office.drawing import Box, Shape
 from regreport.render.office.markup import XmlTemplates, xml_safe
 from regreport.render.office.native_charts import NativeChart
+from regreport.render.office.pictures import bitmap
 
 SLIDE_HEIGHT = 540
 """Lengths are in points on a slide of this height. A template of another height is scaled."""
-
-_SVG_PAGE = b"""
-#set page(width: auto, height: auto, margin: 0pt, fill: none)
-#image(bytes(sys.inputs.svg), format: "svg", width: 8in)
-"""
 
 
 @dataclass(frozen=True)
@@ -56,12 +51,8 @@ class Canvas:
     def add_picture(self, image: Image, room: Box, alt: str, across: float = 0.5) -> None:
         """Add it as large as fits in `room`; `across` is 0 for the left and 1 for the right."""
         try:
-            content: Any = image.content
-            if image.media_type == "image/svg+xml":  # only recent versions of PowerPoint read SVG
-                inputs = {"svg": content.decode()}
-                content = typst.compile(_SVG_PAGE, format="png", ppi=200, sys_inputs=inputs)
-            part, reference = self.slide.part.get_or_add_image_part(BytesIO(content))
-        except (OSError, ValueError, typst.TypstError) as error:
+            part, reference = self.slide.part.get_or_add_image_part(BytesIO(bitmap(image)))
+        except (OSError, ValueError) as error:
             message = f"The slides cannot show an image ({alt}). Save it as PNG."
             raise OutputError(message) from error
         width, height = part.image.size
@@ -78,6 +69,14 @@ class Piece:
     height: float
     parts: Sequence[Shape | Callable[[Canvas, float], None]]
     """Shapes, and functions that draw a table, a chart or a picture at a given top."""
+    size: float = 0
+    """Of the type in an exhibit."""
+    cramped: bool = False
+    """Whether an exhibit's labels had to be shortened or numbered, or leave little for its data."""
+
+    def lowered(self, down: float) -> Callable[[Canvas, float], None]:
+        """This as a part of a larger piece."""
+        return lambda canvas, top: self.draw(canvas, top + down)
 
     def draw(self, canvas: Canvas, top: float) -> None:
         for part in self.parts:
@@ -85,3 +84,19 @@ class Piece:
                 canvas.add(part, top)
             else:
                 part(canvas, top)
+
+
+@dataclass
+class Slide:
+    """A slide that is laid out, but not yet drawn."""
+
+    title: str
+    topic: str
+    """The line above the title."""
+    placed: list[tuple[Piece, float]] = field(default_factory=list)
+    """Each piece, with its top."""
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def part(cls, title: str, topic: str, part: int = 1, parts: int = 1) -> Self:
+        return cls(title.rstrip(".") + (f" ({part}/{parts})" if parts > 1 else ""), topic)

@@ -13,12 +13,11 @@ from pptx.oxml.ns import nsdecls
 from regreport.document.blocks import Document
 from regreport.document.theme import contrast, mix
 from regreport.errors import OutputError
-from regreport.render.office.chart_painter import ChartPainter
 from regreport.render.office.drawing import PAINTS, Box, Paint, Shape, para
 from regreport.render.office.markup import XmlTemplates, xml_safe
 from regreport.render.office.typeface import LEADING, Typeface
 from regreport.render.slides import house_style
-from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas
+from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas, Slide
 from regreport.render.slides.masters import (
     HEADERS_AND_FOOTERS,
     TITLES,
@@ -85,7 +84,6 @@ class Deck:
         brand = house_style.BRAND if self._ours else PAINTS["series0"]
         brand = brand if self._contrast(brand, PAINTS["paper"]) >= 3 else PAINTS["ink"]
         self._templates = XmlTemplates(__package__, unit, brand, dark=paper < ink)
-        self.charts = ChartPainter(self.typeface)
 
     def legible_on(self, paint: Paint) -> str:
         return max("ink", "paper", key=lambda text: self._contrast(PAINTS[text], paint))
@@ -120,6 +118,8 @@ class Deck:
     def cover(self) -> None:
         document = self.document
         canvas = self._new_slide(self._cover, document.title)
+        facts = document.provenance.facts if document.provenance else {}
+        self._add_notes(canvas, [*map(": ".join, facts.items())])
         credits = [*map(" ".join, document.credits), document.date_in_words]
         if self._ours:
             self._fill(canvas, self._cover.slot("subTitle"), "Subtitle", [document.subtitle])
@@ -135,11 +135,12 @@ class Deck:
             room = Box(self._width - 180, SLIDE_HEIGHT - 70, 150, 44)
             canvas.add_picture(logo, room, "Logo", across=1)
 
-    def add_cover_notes(self, text: str) -> None:
-        """Put text in the cover's speaker notes."""
-        frame = self.presentation.slides[0].notes_slide.notes_text_frame
+    def _add_notes(self, canvas: Canvas, lines: Sequence[str]) -> None:
+        if not lines:
+            return
+        frame = canvas.slide.notes_slide.notes_text_frame
         if frame is not None:  # a template's notes page may have no room for notes
-            frame.text = xml_safe(text)
+            frame.text = xml_safe("\n".join(lines))
         root = self.presentation.element
         if not root.xpath("p:notesMasterIdLst"):  # python-pptx adds the part but does not list it
             key = self.presentation.part.relate_to(
@@ -152,7 +153,13 @@ class Deck:
         canvas = self._new_slide(self._divider, title)
         self._fill(canvas, self._divider.slot("subTitle", "body"), "Text", [text])
 
-    def slide(self, title: str, section: str) -> Canvas:
+    def add(self, slide: Slide) -> None:
+        canvas = self._content_slide(slide.title, slide.topic)
+        for piece, top in slide.placed:
+            piece.draw(canvas, top)
+        self._add_notes(canvas, slide.notes)
+
+    def _content_slide(self, title: str, section: str) -> Canvas:
         """Add a content slide, with its title, the name of its section, a footer and a number."""
         layout = self._content
         canvas = self._new_slide(layout, title, LARGEST_TITLE)

@@ -47,9 +47,9 @@ class Slot:
     anchor: Anchor = "t"
 
 
-_TITLE = Slot("Title", "title", 0, Box(MARGIN, 44, INNER, 52), 21, BRAND, bold=True)
+_TITLE = Slot("Title", "title", 0, Box(MARGIN, 41, INNER, 56), 22, BRAND, bold=True)
 _BODY = Slot("Text", "body", 1, Box(MARGIN, 106, INNER, 397))
-_SECTION_LABEL = Slot("Section", "body", SECTION_LABEL, Box(MARGIN, 24, INNER, 16), 11, "soft")
+_SECTION_LABEL = Slot("Section", "body", SECTION_LABEL, Box(MARGIN, 22, INNER, 16), 12, "soft")
 _FOOTER = Slot("Footer", "ftr", 11, Box(MARGIN, 513, 680, 20), 9, "soft", anchor="ctr")
 _NUMBER = Slot(
     "Number", "sldNum", 12, Box(882, 513, 30, 20), 9, "soft", align="right", anchor="ctr"

@@ -5,21 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 from regreport.document.charts import Panel
 from regreport.render.layout.pagination import paginate
 from regreport.render.layout.plots import PlotPanels
 from regreport.render.layout.row_charts import RowChart
+from regreport.render.office.chart_painter import ChartPainter
 from regreport.render.office.drawing import Box, Shape, para
-from regreport.render.office.native_charts import NativeChart
+from regreport.render.office.native_charts import TICK_SIZE, NativeChart
 from regreport.render.office.typeface import LEADING
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
 
 LABEL_SIZES, LABEL_SHARES = (13, 12, 11, 10), (0.36, 0.52)
 """The sizes that are tried for the labels of rows, and the shares of the width."""
+LARGE_LABELS, LARGE_TICKS = (16, 15, 14), 13
 MOST_LABEL_LINES = 3
 TALLEST_ROW = 46
+NARROWEST_TRACK = 330
 MOST_PANELS = 6
 GUTTER = 18
 LEAST_WIDTH_WITH_KEY = 650
@@ -27,34 +31,59 @@ LEAST_WIDTH_WITH_KEY = 650
 Key = Sequence[tuple[str, str]]
 
 
-def row_pieces(deck: Deck, chart: RowChart, room: Box, name: str, alt: str) -> list[Piece]:
+class _RowFit(NamedTuple):
+    """A way to set the labels of rows. The better of two is the lesser."""
+
+    cuts: int
+    slides: int
+    smallness: float
+    share: float
+    labels: list[str]
+    runs: list[range]
+
+
+def row_pieces(
+    deck: Deck, chart: RowChart, room: Box, name: str, alt: str, large: bool = False
+) -> list[Piece]:
     """A piece for each slide, in the largest type that needs the fewest cuts and slides."""
-    above, below, beside = deck.charts.row_margins(chart, room.width)
+    painter = ChartPainter(deck.typeface, LARGE_TICKS if large else TICK_SIZE)
+    above, below, beside = painter.row_margins(chart, room.width)
     height = room.height - above - below
 
-    def attempt(size: float, share: float) -> tuple[list[str], list[range], float]:
+    def attempt(size: float, share: float) -> _RowFit:
         width = share * (room.width - beside)
         wrapped = [deck.typeface.shortened(t, size, width, MOST_LABEL_LINES) for t in chart.labels]
         text_height = LEADING * size * max(map(len, wrapped)) + 0.5 * size - 3.5
         row = max(min(0.45 * chart.height, TALLEST_ROW), text_height)
-        return ["\n".join(lines) for lines in wrapped], paginate([row] * len(wrapped), height), size
+        runs, labels = paginate([row] * len(wrapped), height), [*map("\n".join, wrapped)]
+        cuts = "".join(labels).count("…") - "".join(chart.labels).count("…")
+        return _RowFit(cuts, len(runs), -size, share, labels, runs)
 
     def draw(run: range, box: Box, canvas: Canvas, top: float) -> None:
-        native = deck.charts.rows(chart, labels, run, size, box)
-        canvas.add_chart(native, top, name, alt)
+        canvas.add_chart(painter.rows(chart, fit.labels, run, size, box), top, name, alt)
 
     if not chart.labels:
         return []
-    attempts = (attempt(*choice) for choice in product(LABEL_SIZES, LABEL_SHARES))
-    labels, runs, size = min(attempts, key=lambda own: ("".join(own[0]).count("…"), len(own[1])))
-    tallest = max(TALLEST_ROW, LEADING * size * (1 + max(text.count("\n") for text in labels)) + 3)
-    row = min(tallest, height / max(map(len, runs)))
-    boxes = [replace(room, top=0, height=above + row * len(run) + below) for run in runs]
-    return [Piece(box.height, [partial(draw, r, box)]) for r, box in zip(runs, boxes, strict=True)]
+    fits = []
+    for choice in product(LARGE_LABELS + LABEL_SIZES if large else LABEL_SIZES, LABEL_SHARES):
+        fits.append(attempt(*choice))
+        if fits[-1][:2] == (0, 1):
+            break
+    fit = min(fits, key=lambda own: own[:4])
+    size, depth = -fit.smallness, 1 + max(text.count("\n") for text in fit.labels)
+    tallest = max(TALLEST_ROW * (2 if large else 1), LEADING * size * depth + 3)
+    row = min(tallest, height / max(map(len, fit.runs)))
+    track = room.width - beside - max(deck.typeface.width(text, size) for text in fit.labels)
+    cramped = fit.cuts > 0 or track < NARROWEST_TRACK
+    boxes = [replace(room, top=0, height=above + row * len(run) + below) for run in fit.runs]
+    return [
+        Piece(box.height, [partial(draw, run, box)], size, cramped)
+        for run, box in zip(fit.runs, boxes, strict=True)
+    ]
 
 
 def plot_pieces(
-    deck: Deck, plots: PlotPanels, room: Box, name: str, alt: str
+    deck: Deck, plots: PlotPanels, room: Box, name: str, alt: str, large: bool = False
 ) -> tuple[list[Piece], Key]:
     """A piece for each slide, and any key to numbered points that needs a slide of its own."""
 
@@ -69,32 +98,39 @@ def plot_pieces(
         rows = math.ceil(len(shown.panels) / shown.columns)
         width = (room.width + GUTTER) / shown.columns - GUTTER
         height = min(room.height / rows, 1.15 * width)
-        titles = [para(title, 12, "brand", bold=True) for title, _ in shown.panels]
+        titles = [para(title, 14 if large else 12, "brand", bold=True) for title, _ in shown.panels]
         above = max(deck.typeface.height([t], width) + 2 if t.text else 0 for t in titles)
-        cells = []
+        cells, cuts = [], 0
+        size: float = TICK_SIZE if not large or len(shown.panels) > 2 else LARGE_TICKS
         for index, (title, panel) in enumerate(shown.panels):
             row, column = divmod(index, shown.columns)
             box = Box(room.left + column * (width + GUTTER), row * height, width, height - 4)
-            chart, key = _plot_with_key(deck, panel, box.inset(top=above))
+            chart, key, numbered = _plot_with_key(deck, panel, box.inset(top=above), size)
+            cuts += numbered
             if title:
                 heading = Shape("Panel's title", replace(box, height=above), [titles[index]])
                 chart.shapes.append(heading)
             cells.append((title, chart))
             keys.update(key)
-        pieces.append(Piece(rows * height, [partial(draw, cells)]))
+        size = min(chart.size for _, chart in cells)
+        pieces.append(Piece(rows * height, [partial(draw, cells)], size, cuts > 0))
     return pieces, list(keys.items())
 
 
-def _plot_with_key(deck: Deck, panel: Panel, box: Box) -> tuple[NativeChart, Key]:
-    """The chart with its key beside it; or, if there is no room, the chart and its key apart."""
-    whole, apart = deck.charts.plot(panel, box)
-    for share in (0.3, 0.42) if apart and box.width > LEAST_WIDTH_WITH_KEY else ():
+def _plot_with_key(deck: Deck, panel: Panel, box: Box, size: float) -> tuple[NativeChart, Key, int]:
+    """The chart, any key that has no room beside it, and how many of its names are numbered."""
+    painter = ChartPainter(deck.typeface, size)
+    whole, apart = painter.plot(panel, box)
+    if apart and size > TICK_SIZE:  # names in smaller type are better than numbers
+        painter = ChartPainter(deck.typeface)
+        whole, apart = painter.plot(panel, box)
+    for share in (0.26, 0.42) if apart and box.width > LEAST_WIDTH_WITH_KEY else ():
         column = box.inset(left=(1 - share) * box.width)
-        chart, key = deck.charts.plot(panel, box.inset(right=column.width + 6))
-        for size in (11, 10, 9):
-            style = replace(para("", size), indent=2.2 * size, hang=2.2 * size, bullet=1)
+        chart, key = painter.plot(panel, box.inset(right=column.width + 6))
+        for own in range(round(size), 8 if share > 0.4 else 10, -1):
+            style = replace(para("", own), indent=2.2 * own, hang=2.2 * own, bullet=1, before=2)
             names = [style.with_text(" ".join(text.split())) for _, text in key]
             if deck.typeface.height(names, column.width) <= column.height:
-                chart.shapes.append(Shape("Key", column, names))
-                return chart, []
-    return whole, apart
+                chart.shapes += [Shape("Key", column, names)] * bool(names)
+                return chart, [], len(key)
+    return whole, apart, len(apart)

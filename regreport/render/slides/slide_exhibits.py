@@ -14,13 +14,14 @@ from regreport.render.office.drawing import Box, Shape, StyledParagraph, para
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
 from regreport.render.slides.slide_charts import Key, plot_pieces, row_pieces
-from regreport.render.slides.slide_tables import table_pieces
+from regreport.render.slides.slide_tables import LARGE_ZOOMS, ZOOMS, table_pieces
 
 CAPTION_SIZE, FOOTNOTE_SIZE = 13, 9.5
 LONGEST_FOOTNOTES = 7
 """In lines."""
 LONGEST_IN_APPENDIX = 2
 """In slides. Of a longer exhibit, only the first is shown."""
+CUT_SHORT = "Only the first part is shown here. The full report and the workbook have it all."
 
 
 def is_tabular(block: Table | Figure) -> bool:
@@ -42,15 +43,13 @@ def exhibit_pieces(
 
     def bodies(notes: Sequence[StyledParagraph]) -> tuple[list[Piece], list[Piece]]:
         below = typeface.height(notes, room.width) + 8 if notes else 0
-        return _bodies(deck, block, room.inset(top=above, bottom=below), density)
+        return exhibit_bodies(deck, block, room.inset(top=above, bottom=below), density)
 
     notes = footnotes()
     pieces, keys = bodies(notes)
     most = 1 if abridged and len(pieces) > LONGEST_IN_APPENDIX else None
     if most:
-        notes = footnotes(
-            "Only the first part is shown here. The full report and the workbook have it all."
-        )
+        notes = footnotes(CUT_SHORT)
         pieces, keys = bodies(notes)
     below = typeface.height(notes, room.width)
 
@@ -70,19 +69,23 @@ def exhibit_pieces(
     return [*map(framed, pieces[:most] + keys)]
 
 
-def _bodies(
-    deck: Deck, block: Table | Figure, room: Box, density: int
+def exhibit_bodies(
+    deck: Deck, block: Table | Figure, room: Box, density: int = 0, large: bool = False
 ) -> tuple[list[Piece], list[Piece]]:
-    """The exhibit itself, and the key to any numbers that stand for long names."""
+    """The exhibit itself, and the key to any numbers that stand for long names.
+
+    If `large`, it fills the room, in type that can be read from afar.
+    """
     key: Key = ()
     alt = block.alt if isinstance(block, Figure) else block.finding or block.title
     match layout := lay_out(block if isinstance(block, Table) else block.chart):
         case TableGrid():
-            pieces, key = table_pieces(deck, layout, room, block.title, alt, density), layout.key
+            zooms = LARGE_ZOOMS + ZOOMS if large else ZOOMS[density:]
+            pieces, key = table_pieces(deck, layout, room, block.title, alt, zooms), layout.key
         case RowChart():
-            pieces = row_pieces(deck, layout, room, block.title, alt)
+            pieces = row_pieces(deck, layout, room, block.title, alt, large)
         case PlotPanels():
-            pieces, key = plot_pieces(deck, layout, room, block.title, alt)
+            pieces, key = plot_pieces(deck, layout, room, block.title, alt, large)
         case Picture():
             image, box = layout.image, replace(room, top=0)
             pieces = [

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import assert_never
 
 from regreport.document.blocks import (
     Callout,
+    Equation,
     Heading,
     KeyFigures,
     Listing,
     Paragraph,
     Prose,
+    Quotation,
     Span,
     Text,
 )
@@ -27,6 +29,8 @@ TextBlock = Heading | Text | Callout | KeyFigures
 GAP = 12
 PADDING, CARD_PADDING = (12, 7), (14, 9)
 MOST_KEY_FIGURES = 5
+LIST_NUMBERS = range(1, 32768)
+"""Those that the file format can count. Any other is written as text."""
 _BARS = {"note": "muted", "warning": "series1", "comment": "series0"}
 
 
@@ -39,16 +43,16 @@ def prose_pieces(deck: Deck, blocks: Iterable[TextBlock], room: Box, size: float
             match block:
                 case Heading():
                     style = para(block.text, size + (block.level == 2), "brand", True)
-                    paras.append(replace(style, before=size))
+                    paras.append(replace(style, before=size, spans=block.spans or style.spans))
                 case Text():
                     styles = {"lead": para("", size + 1), "small": para("", size - 2, "soft")}
                     style = styles.get(block.role, para("", size))
-                    paras += _paras(block.content, replace(style, before=0.6 * size))
+                    paras += styled_paragraphs(block.content, replace(style, before=0.6 * size))
                 case KeyFigures():
                     pieces += _key_figures(deck, block, room, size)
                 case Callout():
                     style = replace(para("", size - 1), before=4)
-                    content = list(_paras(block.content, style))
+                    content = list(styled_paragraphs(block.content, style))
                     if block.title:
                         content.insert(0, replace(style.with_text(block.title), bold=True))
                     pieces += _boxes(deck, content, room, block.tone)
@@ -63,22 +67,47 @@ def stacked_height(pieces: Sequence[Piece]) -> float:
     return sum(piece.height + GAP for piece in pieces)
 
 
-def _paras(content: Iterable[Prose], style: StyledParagraph) -> Iterator[StyledParagraph]:
+def stacked(pieces: Sequence[Piece], gap: float = GAP) -> Piece:
+    """The pieces as one, each under the one before."""
+    tops = [0, *accumulate(piece.height + gap for piece in pieces)]
+    parts = [piece.lowered(top) for piece, top in zip(pieces, tops, strict=False)]
+    return Piece(max(0, tops[-1] - gap), parts)
+
+
+def unbounded(room: Box) -> Box:
+    """The room with no limit to its height, in which text is set whole and then measured."""
+    return replace(room, height=1e6)
+
+
+def styled_paragraphs(
+    content: Iterable[Prose], style: StyledParagraph
+) -> Iterator[StyledParagraph]:
     for part in content:
         if isinstance(part, Paragraph):
             yield replace(style, spans=part.spans)
         elif isinstance(part, Listing):
             hang = style.size * (1.8 if part.ordered else 1.1)
             inner = replace(style, indent=min(style.indent + hang, 8 * style.size))
-            for number, item in enumerate(part.items, max(1, part.start)):
-                for position, each in enumerate(_paras(item, inner)):
+            for number, item in enumerate(part.items, part.start):
+                for position, each in enumerate(styled_paragraphs(item, inner)):
                     if position == 0 and each.bullet is None:
-                        each = replace(each, hang=hang, bullet=number if part.ordered else "•")
+                        each = _bulleted(each, number if part.ordered else "•", hang)
                     yield each
+        elif isinstance(part, Quotation):
+            indent = min(style.indent + style.size, 8 * style.size)
+            yield from styled_paragraphs(part.content, replace(style, indent=indent, paint="soft"))
+        elif isinstance(part, Equation):
+            yield replace(style, spans=(Span(text=part.text, italic=True),), align="center")
         else:
             for position, line in enumerate(part.text.rstrip("\n").split("\n")):
                 spans, before = (Span(text=line, code=True),), 0 if position else style.before
                 yield replace(style, spans=spans, size=style.size - 2, before=before)
+
+
+def _bulleted(item: StyledParagraph, bullet: str | int, hang: float) -> StyledParagraph:
+    if isinstance(bullet, int) and bullet not in LIST_NUMBERS:
+        return replace(item, hang=hang, spans=(Span(text=f"{bullet}. "), *item.spans))
+    return replace(item, hang=hang, bullet=bullet)
 
 
 def _boxes(

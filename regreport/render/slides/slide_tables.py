@@ -1,10 +1,11 @@
 """Tables and heat maps as native tables, split over slides by columns and by rows."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
-from regreport.render.layout.column_widths import TablePart, fit_grid
+from regreport.render.layout.column_widths import DENSE, TablePart, fit_grid
 from regreport.render.layout.pagination import paginate
 from regreport.render.layout.palette import Align
 from regreport.render.layout.tabular import YES, GridCell, TableGrid
@@ -15,6 +16,8 @@ from regreport.render.slides.deck import Deck
 
 ZOOMS = ((1.5, 7.0), (1.45, 5.0), (1.35, 3.5), (1.25, 2.5), (1.15, 1.5))
 """Type size against the printed page's, and a cell's margin above and below."""
+LARGE_ZOOMS = ((2.05, 7.0), (1.85, 6.0), (1.65, 4.0))
+MOST_STRETCH = 30
 SLACK = 1.08
 """In Arial a word of narrow letters grows by more than the average when it is bold."""
 STRETCH = 1.025
@@ -48,18 +51,22 @@ def _table(
 
 
 def table_pieces(
-    deck: Deck, grid: TableGrid, room: Box, name: str, alt: str, density: int = 0
+    deck: Deck,
+    grid: TableGrid,
+    room: Box,
+    name: str,
+    alt: str,
+    zooms: Sequence[tuple[float, float]] = ZOOMS,
 ) -> list[Piece]:
-    """A piece for each slide, in the largest type that needs no more slides than the smallest.
-
-    A `density` above 0 rules out that many of the largest sizes.
-    """
-    best: list[Piece] = []
+    """A piece for each slide, in the largest type that needs no more slides than the smallest."""
     under_rows = LineStyle("paper") if grid.style == "heat" else LineStyle("rule", 0.5)
     table = partial(_table, rules=(LineStyle("brand", 1.25), under_rows), name=name, alt=alt)
     reserved = min(room.width / 8, TEXT_COLUMN_GAP * grid.aligns[grid.stub :].count("left"))
-    for zoom, margin in reversed(ZOOMS[density:]):
-        pieces, stretch = [], STRETCH * zoom
+
+    @cache
+    def attempt(choice: int) -> list[Piece]:
+        (zoom, margin), pieces = zooms[choice], []
+        stretch = STRETCH * zoom
         for part in fit_grid(grid, (room.width - reserved) / stretch, deck.typeface.face, SLACK):
             wordy = [c >= grid.stub and align == "left" for c, align in enumerate(part.aligns)]
             indents = [reserved / sum(wordy) if apart else 0 for apart in wordy]
@@ -67,13 +74,31 @@ def table_pieces(
             header, *rows = _rows(deck, part, indents, zoom, margin, room.height)
             for chunk in paginate([height for height, _ in rows], room.height - header[0]):
                 shown = [header, *(rows[index] for index in chunk)]
-                pieces.append(
-                    table(shown, widths, room.left, across=zoom * part.padding, down=margin)
-                )
-        if best and len(pieces) > len(best):
-            break
-        best = pieces
-    return best
+                if zooms[0] in LARGE_ZOOMS:
+                    shown = _stretched(shown, room.height)
+                piece = table(shown, widths, room.left, across=zoom * part.padding, down=margin)
+                pieces.append(replace(piece, size=zoom * part.size))
+        return pieces
+
+    def least_height(choice: int) -> float:
+        zoom, margin = zooms[choice]
+        return (len(grid.rows) + 1) * (LEADING * zoom * DENSE[0] + 2 * margin)
+
+    # Most tables fit one slide at the first size that has room for a line in each row.
+    last = len(zooms) - 1
+    first = next((choice for choice in range(last) if least_height(choice) <= room.height), None)
+    if first is not None and len(attempt(first)) == 1:
+        return attempt(first)
+    fewest = len(attempt(last))
+    start = first + 1 if first is not None and fewest == 1 else 0
+    return attempt(bisect_left(range(last), True, start, key=lambda at: len(attempt(at)) <= fewest))
+
+
+def _stretched(rows: Sequence[_LazyRow], room: float) -> list[_LazyRow]:
+    """The rows under the header made taller, towards filling the room."""
+    spare = (room - sum(height for height, _ in rows)) / max(1, len(rows) - 1)
+    more = max(0, min(spare, MOST_STRETCH))
+    return [rows[0], *((height + more, cells) for height, cells in rows[1:])]
 
 
 def _rows(
@@ -98,10 +123,13 @@ def _rows(
     def cell(paint: str, entry: GridCell, text: str, align: Align, indent: float) -> _StyledCell:
         slot = "accent1" if entry.shade > 0 else "accent2"
         fill = Paint(slot, opacity=0.48 * abs(entry.shade)) if abs(entry.shade) > 0.01 else None
-        if slot := MARKS.get(text[:1], ""):
-            fill = fill or Paint(slot, opacity=0.2)
+        if entry.mark:
+            fill = fill or Paint(MARKS[entry.mark], opacity=0.2)
         ink = deck.legible_on(fill) if fill else "brand" if text == YES else paint
-        return replace(para(text, size, ink, entry.strong, align), indent=indent), fill
+        styled = replace(para(text, size, ink, entry.strong, align), indent=indent)
+        return replace(
+            styled, spans=entry.spans
+        ) if entry.spans and text == entry.text else styled, fill
 
     header = row([GridCell(text, strong=True) for text in part.header], "brand")
     return [header, *(row(entries, "ink") for entries in part.rows)]

@@ -1,4 +1,4 @@
-"""A section as slides: each exhibit under its finding, with the words that go with it."""
+"""A whole section as slides, as in the appendix: each exhibit, with all of its words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from regreport.document.blocks import Figure, Heading, KeyFigures, Section, Tabl
 from regreport.document.charts import Heatmap, Panels
 from regreport.render.layout.pagination import paginate
 from regreport.render.office.drawing import Box, LineStyle, Shape
-from regreport.render.slides.canvas import Canvas, Piece
+from regreport.render.slides.canvas import Piece, Slide
 from regreport.render.slides.deck import Deck
 from regreport.render.slides.slide_exhibits import exhibit_pieces, is_tabular
 from regreport.render.slides.slide_prose import GAP, TextBlock, prose_pieces, stacked_height
@@ -16,6 +16,7 @@ from regreport.render.slides.slide_tables import ZOOMS
 
 ASIDE_SHARE, GUTTER = 0.27, 32
 TEXT_SIZES = (16, 15, 14, 13, 12)
+LARGE_SIZES = (22, 20, 18)
 ASIDE_SIZES = (14, 13, 12, 11)
 SMALL_TEXT = 12
 FEWEST_ROWS = 3
@@ -31,8 +32,8 @@ class _Arrangement:
     aside: Box | None = None
 
 
-def add_section(deck: Deck, section: Section) -> None:
-    """Add the section's slides: a summary if it has key figures, then each of its exhibits."""
+def section_slides(deck: Deck, section: Section, large: bool = False) -> list[Slide]:
+    """A summary if it has key figures, then each exhibit. With `large`, text may be larger."""
     exhibits = [block for block in section.blocks if isinstance(block, Table | Figure)]
     runs: list[list[TextBlock]] = [[]]  # the words before each exhibit, and those after the last
     for block in section.blocks:
@@ -41,13 +42,13 @@ def add_section(deck: Deck, section: Section) -> None:
         else:
             runs[-1].append(block)
 
-    writer = _SectionWriter(deck, section)
+    writer = _SectionWriter(deck, section, LARGE_SIZES + TEXT_SIZES if large else TEXT_SIZES)
     if not exhibits or any(isinstance(block, KeyFigures) for block in runs[0]):
         # If the text after the only exhibit fits on the summary slide, it moves there.
         if len(exhibits) == 1 and len(writer.text_slides(runs[0] + runs[1], TEXT_SIZES[:-1])) == 1:
             runs = [runs[0] + runs[1], []]
         writer.add_words(sorted(runs[0], key=lambda block: not isinstance(block, KeyFigures)))
-        writer.canvas, runs[0] = None, []
+        writer.slide, runs[0] = None, []
     position = 0
     while position < len(exhibits):
         exhibit, before = exhibits[position], runs[position]
@@ -61,14 +62,17 @@ def add_section(deck: Deck, section: Section) -> None:
         for table in sharing:
             writer.place(writer.pieces(table, deck.body, captioned=True))
         writer.add_words(after)
+    return writer.slides
 
 
 class _SectionWriter:
-    def __init__(self, deck: Deck, section: Section) -> None:
-        self.deck, self.section = deck, section
+    def __init__(self, deck: Deck, section: Section, sizes: Sequence[float]) -> None:
+        self.deck, self.section, self.sizes = deck, section, sizes
         self.headline = section.headline
         """The title of the section's first slide. None once that slide is started."""
-        self.canvas: Canvas | None = None
+        self.slides: list[Slide] = []
+        self.slide: Slide | None = None
+        """The slide that more may be added to."""
         self.top = deck.body.top
         self.density = 0
 
@@ -77,16 +81,17 @@ class _SectionWriter:
         """What is still free on the current slide."""
         return self.deck.body.inset(top=self.top - self.deck.body.top)
 
-    def start(self, title: str, part: int, parts: int, topic: str = "") -> Canvas:
-        title = title.rstrip(".") + (f" ({part}/{parts})" if parts > 1 else "")
-        self.canvas = self.deck.slide(title, " · ".join(filter(None, (self.section.title, topic))))
+    def start(self, title: str, part: int, parts: int, topic: str = "") -> Slide:
+        topic = " · ".join(filter(None, (self.section.title, topic)))
+        self.slide = Slide.part(title, topic, part, parts)
+        self.slides.append(self.slide)
         self.top, self.headline = self.deck.body.top, None
-        return self.canvas
+        return self.slide
 
     def place(self, pieces: Sequence[Piece], gap: float = GAP) -> None:
         for piece in pieces:
-            assert self.canvas is not None
-            piece.draw(self.canvas, self.top)
+            assert self.slide is not None
+            self.slide.placed.append((piece, self.top))
             self.top += piece.height + gap
 
     def text_slides(self, words: Sequence[TextBlock], sizes: Sequence[float]) -> list[list[Piece]]:
@@ -105,7 +110,7 @@ class _SectionWriter:
         pieces = prose_pieces(self.deck, words, self.deck.body, SMALL_TEXT)
         if not (pieces or self.headline):
             return
-        if self.canvas and stacked_height(pieces) - GAP <= self.rest.height:
+        if self.slide and stacked_height(pieces) - GAP <= self.rest.height:
             self.place(pieces)
             return
         turn = next((at for at, own in enumerate(words) if at and isinstance(own, Heading)), 0)
@@ -116,7 +121,7 @@ class _SectionWriter:
         title = self.headline
         if title is None and isinstance(words[0], Heading):
             title, words = words[0].text, words[1:]
-        slides = self.text_slides(words, TEXT_SIZES)
+        slides = self.text_slides(words, self.sizes)
         for part, shown in enumerate(slides, 1):
             self.start(title or self.section.title, part, len(slides))
             spare = self.deck.body.height - stacked_height(shown)
@@ -170,15 +175,16 @@ class _SectionWriter:
 
         title = self.title(block)
         for part, piece in enumerate(arrangement.pieces, 1):
-            canvas = self.start(title, part, len(arrangement.pieces), topic)
+            slide = self.start(title, part, len(arrangement.pieces), topic)
             words = arrangement.words if part == 1 else ()
             if (aside := arrangement.aside) is None:
                 self.place([*words, piece])
                 continue
-            piece.draw(canvas, self.top)
+            slide.placed.append((piece, self.top))
             if words:
                 rule = replace(aside, left=aside.left - GUTTER / 2, width=0)
-                canvas.add(Shape("Rule", rule, stroke=LineStyle("rule", 0.5)))
+                line = Shape("Rule", rule, stroke=LineStyle("rule", 0.5))
+                slide.placed.append((Piece(0, [line]), 0))
             self.place(words)
             self.top = aside.bottom
         return after
@@ -205,7 +211,8 @@ class _SectionWriter:
         if not words:
             return _Arrangement(alone)
         options = []
-        if isinstance(block, Figure) and not isinstance(block.chart, Heatmap | Panels):
+        wide = any(isinstance(each, KeyFigures) for each in words)
+        if isinstance(block, Figure) and not (wide or isinstance(block.chart, Heatmap | Panels)):
             aside = body.inset(left=(1 - ASIDE_SHARE) * body.width)
             columns = (prose_pieces(self.deck, words, aside, size) for size in ASIDE_SIZES)
             if column := next((c for c in columns if stacked_height(c) - GAP <= body.height), None):

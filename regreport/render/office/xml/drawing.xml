@@ -44,7 +44,9 @@ lIns="{{ emu(across) }}" tIns="{{ emu(down) }}" rIns="{{ emu(across) }}" bIns="{
   {% if not loop.first %}<a:br><a:rPr {{ size }}/></a:br>{% endif %}
   {% if piece %}
   <a:r>
-    <a:rPr {{ size }} {% if para.paint %}b="{{ (span.bold or para.bold) | int }}" i="{{ span.italic | int }}"{% endif %}>
+    <a:rPr {{ size }} {% if para.paint %}b="{{ (span.bold or para.bold) | int }}" i="{{ span.italic | int }}"{% endif %}
+      {%- if span.underline %} u="sng"{% endif %}{% if span.strike %} strike="sngStrike"{% endif %}
+      {%- if span.script %} baseline="{{ 30000 if span.script == 'super' else -25000 }}"{% endif %}>
       {% if para.paint %}{{ fill(para.paint) }}{% endif %}
       {% if span.code %}<a:latin typeface="Courier New"/>{% endif %}
       {% if span.link in links %}<a:hlinkClick r:id="{{ links[span.link] }}"/>{% endif %}
