@@ -38,6 +38,11 @@ class Estimate:
         spread = effects - self.effects
         self._between = spread.T @ spread * (1 + 1 / count) / max(count - 1, 1)
 
+    @property
+    def covariance(self) -> Floats:
+        """Of the effects, with what imputation adds."""
+        return self._within + self._between
+
     def variances(self, combinations: Floats) -> tuple[Floats, Floats]:
         """The variance and degrees of freedom of each row's combination of the effects."""
         within, between = (
