@@ -135,6 +135,7 @@ def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
     """The sample holds only the rows that pass the filter, and only the columns in use."""
     spec, known = codebook.spec, codebook.scan.sample.columns
     options: dict[str, object] = {"where": {}, "by": None, "missing": "listwise", "labels": {}}
+    options["wave"] = None
     for option in ("missing_codes", "recode", "good_end", "transform"):
         options[option] = {
             name: own for name, own in getattr(spec, option).items() if name in known

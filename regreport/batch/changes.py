@@ -11,7 +11,7 @@ import numpy as np
 
 from regreport.arrays import Floats
 from regreport.batch.outline import Categories, Number, Outline
-from regreport.data.ordering import in_time_order
+from regreport.data.vocabulary.periods import are_years, moments
 from regreport.data.phrases import listed
 from regreport.data.vocabulary import name_kind
 from regreport.errors import StrictError
@@ -47,8 +47,10 @@ def compare(good: Outline, new: Outline, *, strict: bool) -> tuple[str, ...]:
 
 def _faults(then: Outline, now: Outline) -> Iterator[str]:
     """The differences that are more likely a broken export than a new month."""
-    known = {(fault.kind, fault.columns) for fault in then.faults}
-    yield from (str(fault) for fault in now.faults if (fault.kind, fault.columns) not in known)
+    known = {(own.kind, own.columns, wave) for own in then.faults for wave in own.waves or [""]}
+    for fault in now.faults:
+        if any((fault.kind, fault.columns, wave) not in known for wave in fault.waves or [""]):
+            yield str(fault)
     if _is_same(then, now):
         return
     if now.rows < FEWEST_ROWS * then.rows:
@@ -117,9 +119,9 @@ def _variance(old: Number, new: Number) -> float:
 def _is_period(name: str, column: Number | Categories) -> bool:
     """A month, a year or a wave moves on with each file."""
     if isinstance(column, Categories):
-        dated = in_time_order(column.levels) is not None
+        dated = moments(column.levels) is not None
     else:
-        dated = column.low.is_integer() and 1990 <= column.low <= column.high <= 2100
+        dated = are_years([column.low, column.high])
     return dated or name_kind(name) == "period"
 
 

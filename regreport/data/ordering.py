@@ -1,70 +1,29 @@
-"""The order in which people expect waves and other labels."""
+"""The order in which people expect periods and other labels."""
 
+import datetime
 import re
-from collections.abc import Collection, Mapping
-from itertools import takewhile
+from collections.abc import Mapping
 from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Floats
+from regreport.data.vocabulary.periods import Moment, moments, readings, split_clock
 
 Key = TypeVar("Key")
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july"),
-    *("august", "september", "october", "november", "december"),
-)
-_PARTS = (
-    {name[:length]: month for month, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
-    | {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-    | {str(number).zfill(width): number for number in range(1, 54) for width in (1, 2)}
-)
-_GAP = r"[-\s/.,'’_]*"
-_YEAR = r"(?:fy)?(?P<year>\d{4}|\d\d)"
-_NAME = r"(?P<part>[a-z]{3,9})"
-_DAY = r"(?P<day>\d\d?)"
-_FORMATS = [
-    re.compile(pattern)
-    for pattern in (
-        rf"(?P<part>[1-4])[qh]{_GAP}{_YEAR}",
-        rf"(?:[qhtw]|wave |week |quarter )(?P<part>\d\d?)(?!\d){_GAP}{_YEAR}",
-        rf"[qh](?P<part>[1-4]){_YEAR}",
-        rf"{_NAME}(?:{_GAP}{_YEAR})?",
-        rf"{_YEAR}{_GAP}{_NAME}",
-        r"(?P<part>\d\d?)[-/.](?P<year>\d{4})",
-        r"(?P<year>\d{4})[-/. ]?[qhmw](?P<part>\d\d?)",
-        rf"{_DAY}{_GAP}{_NAME}{_GAP}{_YEAR}",
-        rf"{_NAME} {_DAY},? {_YEAR}",
-        rf"(?P<part>0?[1-9]|1[0-2])/{_DAY}/{_YEAR}",
-        rf"{_DAY}[-/.](?P<part>\d\d?)[-/.]{_YEAR}",
-    )
-]
+SECONDS_A_DAY = 86_400
+_FIRST_LABELS = 20
 
 
 def natural_order(labels: Mapping[Key, str]) -> list[Key]:
     """The keys by their labels: in time if all are periods, else with 2 before 10."""
     folded = {key: label.casefold() for key, label in labels.items()}
-    for pattern in _FORMATS:
-        times = {key: time for key, text in folded.items() if (time := _time(pattern, text))}
-        if len(times) == len(labels):
-            return sorted(times, key=lambda key: (times[key], folded[key]))
+    if found := moments(folded.values()):
+        times = dict(zip(folded, found, strict=True))
+        return sorted(times, key=lambda key: (times[key], folded[key]))
     return sorted(folded, key=lambda key: (_natural(folded[key]), folded[key]))
-
-
-def in_time_order(labels: Collection[str]) -> list[float] | None:
-    """A number for each period that rises with time, or None unless all are periods."""
-    for pattern in _FORMATS:
-        times = list(takewhile(bool, (_time(pattern, label.casefold()) for label in labels)))
-        if len(times) == len(labels):
-            return [(year * 100 + part) * 100.0 + day for year, part, day in filter(None, times)]
-    return None
-
-
-def _time(pattern: re.Pattern[str], text: str) -> tuple[int, int, int] | None:
-    match = pattern.fullmatch(text)
-    if match is None or match["part"] not in _PARTS:
-        return None
-    year = int(match["year"] or 0)
-    if year < 100:
-        year += 2000 if year < 70 else 1900
-    return year, _PARTS[match["part"]], int(match.groupdict().get("day", 0))
 
 
 def _natural(text: str) -> list[tuple[float, str]]:
@@ -72,3 +31,49 @@ def _natural(text: str) -> list[tuple[float, str]]:
         (float(digits) if digits else float("inf"), letters)
         for digits, letters in re.findall(r"(\d+)|(\D+)", text)
     ]
+
+
+def times_of(column: pd.Series) -> Floats:
+    """A number for each cell that rises with time, or NaN. Numbers stand for themselves."""
+    if column.dtype.kind == "M":
+        since = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        return since.dt.total_seconds().to_numpy(float, na_value=np.nan) + _seconds(_EPOCH)
+    codes, distinct = column.factorize()
+    numbers = pd.to_numeric(pd.Series(distinct, dtype=object), errors="coerce")
+    if numbers.notna().all():
+        return np.append(numbers.to_numpy(float), np.nan)[codes]
+    parts = [split_clock(str(cell).strip()) for cell in distinct]
+    day_codes, days = pd.factorize(np.array([day for day, _ in parts], object))
+    clocks = np.array([clock for _, clock in parts])
+    ways = [
+        np.append(np.array([*map(_seconds, reading)])[day_codes] + clocks, np.nan)[codes]
+        for reading in readings(days.tolist())
+    ]
+    return max(ways, key=follows_the_file)
+
+
+def follows_the_file(times: Floats) -> bool:
+    """Where day and month could be either way round, the reading of which this holds is meant."""
+    steps = np.diff(times[~np.isnan(times)])
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def holds_dates(column: pd.Series) -> bool:
+    """By a glance at its first cells: dates, or periods with their year."""
+    if column.dtype.kind in "Mfiub":
+        return column.dtype.kind == "M"
+    first = [split_clock(str(cell).strip())[0] for cell in column.dropna().iloc[:_FIRST_LABELS]]
+    dated = sum(bool(moment and moment.year) for moment in readings(first)[0])
+    return dated > len(first) / 2 and not all(map(str.isdigit, first))
+
+
+_EPOCH = Moment("day", 1970, 1, 1)
+
+
+def _seconds(moment: Moment | None) -> float:
+    """Only the order matters, so a period's number is taken as a day of its year."""
+    if moment is None or not moment.year:
+        return moment.part if moment else np.nan
+    if moment.unit == "day":
+        return datetime.date(*moment[1:]).toordinal() * SECONDS_A_DAY
+    return (datetime.date(moment.year, 1, 1).toordinal() + moment.part) * SECONDS_A_DAY

@@ -183,6 +183,8 @@ class Finding:
     """Those that it is about. Their own rows cannot show it, so their analyses inherit it."""
     options: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Those that deal with it, for `Spec.merged`. The app offers them as a button."""
+    waves: tuple[str, ...] = ()
+    """Those that it is about."""
 
     def __str__(self) -> str:
         return f"{self.text} {self.advice}".rstrip()

@@ -16,7 +16,7 @@ from regreport.data.coding.cells import (
     plain,
     to_answer,
 )
-from regreport.data.coding.profile import FEW_NUMBERS, MAX_LEVELS, Profile, Request
+from regreport.data.coding.profile import FEW_NUMBERS, MAX_DAYS, MAX_LEVELS, Profile, Request
 from regreport.data.dataset import Column
 from regreport.data.terms import Evidence
 from regreport.errors import DataError
@@ -205,8 +205,9 @@ def request_for(column: Column, spec: Spec) -> Request:
     watched = [*stated.answers, *_recode_table(column, spec)]
     watched += [code for code, label in labels.items() if vocabulary.may_be_no_answer(label)]
     categories = labels or name in spec.categorical or name == spec.by or names_categories(name)
-    most = MAX_LEVELS if categories else FEW_NUMBERS
-    return Request(AnswerSet(watched, stated.ranges), most, recode_bands(column, spec))
+    days = name == spec.wave
+    most = MAX_DAYS if days else MAX_LEVELS if categories else FEW_NUMBERS
+    return Request(AnswerSet(watched, stated.ranges), most, recode_bands(column, spec), days)
 
 
 def names_categories(name: str) -> bool:

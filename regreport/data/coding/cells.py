@@ -10,6 +10,7 @@ import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.names import fold
+from regreport.data.vocabulary.periods import split_clock
 
 Answer = float | str
 """A number, or folded text. The text "3" and the number 3 are the same answer."""
@@ -90,13 +91,36 @@ class Factored:
 Cells = Floats | Factored
 
 
+class _ReadOnUse(dict[str, Cells]):
+    """Reading text is slow, and a block may have columns that its work does not look at."""
+
+    def __init__(self, block: pd.DataFrame) -> None:
+        self._block = block
+
+    def __missing__(self, name: str) -> Cells:
+        return self.setdefault(name, _read_column(self._block[name]))
+
+
 def read_block(block: pd.DataFrame) -> dict[str, Cells]:
     """Each column's cells. Arrays may be views of the user's frame, so they are never written."""
     # On a small block one copy is cheaper than making a Series of each column.
     if 0 < block.size <= _SMALL_BLOCK_CELLS and all(map(_is_plain_number, {*block.dtypes})):
         matrix = np.ascontiguousarray(block.to_numpy(np.float64).T)
         return dict(zip(block.columns.tolist(), matrix, strict=True))
-    return {str(name): _read_column(column) for name, column in block.items()}
+    return _ReadOnUse(block)
+
+
+def read_days(column: pd.Series) -> Cells:
+    """A column's cells, without any time of day."""
+    if column.dtype.kind == "M":
+        codes, days = column.dt.tz_localize(None).dt.normalize().factorize()
+        return Factored(codes, [day.date().isoformat() for day in days])
+    cells = _read_column(column)
+    if not isinstance(cells, Factored) or not any(":" in str(own) for own in cells.distinct):
+        return cells
+    dates = [split_clock(own)[0] or own if isinstance(own, str) else own for own in cells.distinct]
+    places = {date: place for place, date in enumerate(dict.fromkeys(dates))}
+    return Factored(cells.spread([places[date] for date in dates], -1), list(places))
 
 
 def _is_plain_number(dtype: object) -> bool:

@@ -147,7 +147,7 @@ def _leave_out_by_role(
 ) -> list[Guess]:
     """Move weights and serial numbers, which only other columns reveal, into `left_out`."""
     entries, survey = sample.entries, is_survey(sample.entries.values())
-    roles = (spec.response, spec.by, spec.cluster, spec.strata)
+    roles = (spec.response, spec.by, spec.wave, spec.cluster, spec.strata)
     declared = {*roles, *named_predictors(spec), *spec.numeric}
     undeclared = [entry for name, entry in entries.items() if name not in declared]
     judged = {*entries, *declared, *scan.left_out, spec.weights}

@@ -10,6 +10,7 @@ from regreport.arrays import Floats
 from regreport.data.coding.cells import Answer, AnswerSet, Cells, Factored, Range
 
 MAX_LEVELS = 1_000
+MAX_DAYS = 40_000
 FEW_NUMBERS = 24
 """More distinct numbers than this are amounts, not codes, and are not counted one by one."""
 TAIL = 20
@@ -29,6 +30,8 @@ class Request:
     most_numbers: int = FEW_NUMBERS
     bands: Mapping[str, Range] = field(default_factory=dict)
     """The ranges in `recode`. Numbers in one are counted together, under its text."""
+    days: bool = False
+    """Whether it is the column of waves, whose dates are counted by the day."""
 
 
 @dataclass
@@ -58,6 +61,10 @@ class Profile:
     categories: tuple[float | str, ...] = ()
     ordered: bool = False
     boolean: bool = False
+
+    @property
+    def most_texts(self) -> int:
+        return max(self.most_numbers, _MAX_SPELLINGS)
 
     @property
     def tails(self) -> dict[float, int]:
@@ -90,7 +97,7 @@ class Profile:
         self.distinct_texts += other.distinct_texts
         if not self.many_texts:
             self.text_counts = _added(self.text_counts, other.text_counts)
-        self.many_texts |= other.many_texts or len(self.text_counts) > _MAX_SPELLINGS
+        self.many_texts |= other.many_texts or len(self.text_counts) > self.most_texts
         if other.categories != self.categories:
             self.categories = tuple(dict.fromkeys(self.categories + other.categories))
         self.ordered |= other.ordered
@@ -160,17 +167,18 @@ def _paired(numbers: np.ndarray, counts: np.ndarray) -> dict:
 
 
 def _profile_factored(cells: Factored, request: Request) -> Profile:
-    profile = Profile(MAX_LEVELS, rows=len(cells.codes))
+    most = max(request.most_numbers, MAX_LEVELS)
+    profile = Profile(most, rows=len(cells.codes))
     if not all(map(math.isnan, cells.numbers())):
         numbers = cells.spread(cells.numbers(), math.nan)
-        profile = profile_cells(numbers, replace(request, most_numbers=MAX_LEVELS))
+        profile = profile_cells(numbers, replace(request, most_numbers=most))
 
     counts = np.bincount(cells.codes + 1, minlength=len(cells.distinct) + 1)[1:].tolist()
     tally = zip(cells.distinct, counts, strict=True)
     texts = [(value, count) for value, count in tally if count and isinstance(value, str)]
     profile.texts, profile.distinct_texts = sum(count for _, count in texts), len(texts)
-    profile.many_texts = len(texts) > _MAX_SPELLINGS
-    for text, count in texts[:_MAX_SPELLINGS]:
+    profile.many_texts = len(texts) > profile.most_texts
+    for text, count in texts[: profile.most_texts]:
         profile.text_counts[text] = profile.text_counts.get(text, 0) + count
     if cells.declared and len(cells.distinct) <= _MAX_SPELLINGS:
         profile.categories = tuple(value for value in cells.distinct if value is not None)

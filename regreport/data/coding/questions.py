@@ -138,7 +138,7 @@ def _wildcard(names: Collection[str], in_use: Collection[str], spec: Spec) -> st
     stem = os.path.commonprefix(list(names))  # noqa: RUF071  (these are no paths)
     if len(names) < _FEWEST_FOR_WILDCARD or any(mark in stem for mark in "*?["):
         return None
-    helpers = (spec.weights, spec.cluster, spec.strata, spec.by)
+    helpers = (spec.weights, spec.cluster, spec.strata, spec.by, spec.wave)
     matched = {n for n in in_use if fold(n).startswith(fold(stem)) and n not in helpers}
     return f"{stem}*" if matched == set(names) else None
 

@@ -7,22 +7,19 @@ from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.profile import FEW_NUMBERS
 from regreport.data.names import name_words
+from regreport.data.vocabulary.periods import is_date
 from regreport.spec import Spec
 
 EMPTY = "empty"
 HARDLY_ANSWERED = "hardly anyone answered"
 IDENTIFIER = "identifier"
 CONTACT = "contact details"
+PERIOD = "the period of the survey"
 
 MOST_LEVELS_UNASKED = 100
 TOO_MANY_LEVELS = f"more than {MOST_LEVELS_UNASKED} categories"
 _LEAST_SHARE = 0.1
 _FEWEST_ANSWERS = 10
-_MONTH = r"[^\W\d]{3,10}\.?"
-_DATE = re.compile(
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d"
-    rf"|\d\d?\.?[- ]?(de )?{_MONTH}[- ,]*(de )?(\d{{4}}|\d\d$)|{_MONTH} \d\d?,? \d{{4}}"
-)
 _CONTACT = re.compile(
     r"[^@\s]+@[^@\s]+\.\w+|(https?://|www\.)\S+|\d{1,3}(\.\d{1,3}){3}|([\da-f]{0,4}:){3,7}[\da-f]+"
     r"|\+?(\(?\d\)?[-. /]?){9,15}"
@@ -63,7 +60,7 @@ def _unusable_text(answers: Answers, named: bool) -> str | None:
     def share(matches: Callable[[str], object]) -> float:
         return sum(count for text, count in texts.items() if matches(text)) / rows
 
-    if answers.text_rows > answers.answered / 2 and share(_DATE.match) >= 0.9:
+    if answers.text_rows > answers.answered / 2 and share(is_date) >= 0.9:
         return "date"
     named_as_contact = vocabulary.name_kind(answers.name) == "contact" and len(texts) > 14
     if named_as_contact or (len(texts) > 2 and share(_CONTACT.fullmatch) >= 0.5):

@@ -16,7 +16,7 @@ from regreport.data.coding.answers import (
     sort_answers,
     value_labels,
 )
-from regreport.data.coding.cells import AnswerSet, Cells, read_block, to_answer
+from regreport.data.coding.cells import AnswerSet, Cells, read_block, read_days, to_answer
 from regreport.data.coding.matching import Known, mismatch
 from regreport.data.coding.profile import MAX_LEVELS, Profile, Request, profile_cells
 from regreport.data.coding.roles import reason_to_leave_out
@@ -36,7 +36,7 @@ class Scan:
     """Each column judged by itself."""
 
     answers: Mapping[str, Answers]
-    """Of the candidate predictors, the response, `by`, and what is or may be the weights."""
+    """Of the candidate predictors, the response, `by`, `wave`, and what is or may be the weights."""
     usable: tuple[str, ...]
     left_out: Mapping[str, str]
     """The other candidates, and why."""
@@ -52,7 +52,7 @@ def scan_columns(dataset: Dataset, spec: Spec) -> Scan:
     refuse_width(len(candidates))
     filters = _filters(dataset, spec)
     unused_weights = () if spec.weights else filter(is_named_as_weights, dataset.columns)
-    names = [*candidates, spec.response, spec.weights, spec.by, *unused_weights]
+    names = [*candidates, spec.response, spec.weights, spec.by, spec.wave, *unused_weights]
     profiles, sample = _profiles(dataset, [name for name in names if name], filters, spec)
     answers = {name: sort_answers(dataset.columns[name], profiles[name], spec) for name in profiles}
     asked = answers[spec.response].answered
@@ -128,7 +128,10 @@ def _profile_block(
 ) -> tuple[dict[str, Profile], dict[str, Profile], Draw]:
     cells = read_block(block)
     kept = passes(filters, cells) if filters else slice(None)
-    profiles = {name: profile_cells(cells[name][kept], asked) for name, asked in requests.items()}
+    profiles = {
+        name: profile_cells((read_days(block[name]) if asked.days else cells[name])[kept], asked)
+        for name, asked in requests.items()
+    }
     for name, profile in profiles.items():
         if profile.number_counts and profile.number_counts.keys() <= {0, 1}:
             profile.boolean = block[name].dtype.kind == "b"

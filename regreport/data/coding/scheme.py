@@ -200,6 +200,14 @@ def category_scheme(answers: Answers, label: str) -> Scheme:
     return _scheme(Variable(answers.name, label, levels), answers, positions, closed=True)
 
 
+def positions_scheme(
+    answers: Answers, positions: Mapping[Answer, int], levels: tuple[str, ...] = ()
+) -> Scheme:
+    """Several values may share a position, and the others have none."""
+    scores = {value: float(position) for value, position in positions.items()}
+    return _scheme(Variable(answers.name, answers.name, levels), answers, scores, closed=True)
+
+
 def _boxed(
     answers: Answers, scores: Mapping[Answer, float], scale: Scale, box: str
 ) -> tuple[dict[Answer, float], Scale]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.data.coding.cells import read_block
+from regreport.data.coding.cells import AnswerSet, read_block
 from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset
@@ -23,23 +23,23 @@ MISSING_PREDICTOR = "a predictor is missing"
 
 @dataclass(frozen=True)
 class Attrition:
-    """Counts of rows. Arrays by segment end with the rows that have none."""
+    """Counts of rows. Arrays by segment or by wave end with the rows that have none."""
 
     rows: Ints
     """By segment."""
     dropped: dict[str, Ints]
     """By reason, then by segment."""
     asked: Ints
-    """By segment: the rows that pass the filter."""
+    """By segment and wave: the rows that pass the filter."""
     gaps: dict[str, Ints]
-    """By variable, then by segment: of those rows, the ones without an answer."""
+    """By variable, then by segment and wave: of those rows, the ones without an answer."""
     gaps_when_usable: dict[str, int]
     sole_gaps: dict[str, int]
     """Rows that only this variable keeps out."""
     levels: dict[str, Floats]
     """By categorical predictor, then by level: the cases that are used."""
     response_zeros: Ints
-    """By segment."""
+    """By segment and wave: the rows in which the data have a 0 that counts as an answer."""
     truncated: int
     """Rows whose frequency is not whole."""
 
@@ -90,7 +90,7 @@ class Attrition:
     def of_complete(cls, rows: int, levels: dict[str, Floats]) -> "Attrition":
         """For data with no segments and nothing to drop, which need no pass."""
         everyone = np.array([rows])
-        return cls(everyone, {}, everyone, {}, {}, {}, levels, np.array([0]), 0)
+        return cls(everyone, {}, everyone[None], {}, {}, {}, levels, np.array([[0]]), 0)
 
 
 def _add(first: Any, second: Any) -> Any:
@@ -113,17 +113,24 @@ def _count_block(
 ) -> Attrition:
     cells = read_block(block)
     everyone = np.ones(len(block), dtype=bool)
-    segments = eligibility.segments(cells)
-    bins = len(eligibility.by.variable.levels) + 1 if eligibility.by else 1
+    segments, waves = eligibility.segments(cells), eligibility.waves(block)
+    bins, periods = (
+        len(own.variable.levels) + 1 if own else 1 for own in (eligibility.by, eligibility.wave)
+    )
+    places = np.zeros(len(block), np.int64) if segments is None else segments % bins * periods
+    places += 0 if waves is None else waves % periods
+
+    def by_both(rows: Bools) -> Ints:
+        if bins == periods == 1:
+            return np.array([[np.count_nonzero(rows)]])
+        return np.bincount(places[rows], minlength=bins * periods).reshape(bins, periods)
 
     def by_segment(rows: Bools) -> Ints:
-        if segments is None:
-            return np.array([np.count_nonzero(rows)])
-        return np.bincount(segments[rows] % bins, minlength=bins)
+        return by_both(rows).sum(axis=1)
 
     dropped = {}
     usable = but_for_response = everyone
-    for reason, rows in eligibility.faults(cells):  # the response's comes last
+    for reason, rows in eligibility.faults(cells, waves):  # the response's comes last
         dropped[reason] = by_segment(rows & usable)
         but_for_response, usable = usable, usable & ~rows
 
@@ -160,11 +167,11 @@ def _count_block(
     return Attrition(
         rows=by_segment(everyone),
         dropped=dropped,
-        asked=by_segment(asked),
-        gaps={name: by_segment(gap & asked) for name, gap in gaps.items()},
+        asked=by_both(asked),
+        gaps={name: by_both(gap & asked) for name, gap in gaps.items()},
         gaps_when_usable=gaps_when_usable,
         sole_gaps=sole_gaps,
         levels=levels,
-        response_zeros=by_segment(asked & (y == 0)),
+        response_zeros=by_both(asked & ~gaps[response] & AnswerSet([0.0]).find(cells[response])),
         truncated=truncated,
     )

@@ -13,13 +13,14 @@ from regreport.data.coding.roles import HARDLY_ANSWERED, hardly_answered
 from regreport.data.coding.scan import refuse_width
 from regreport.data.coding.scheme import Scheme, category_scheme, category_values, scheme_of
 from regreport.data.dataset import Dataset
-from regreport.data.design import findings, integrity
+from regreport.data.design import broken, findings, integrity
 from regreport.data.design.attrition import Attrition, count_attrition
 from regreport.data.design.coded import Design, Parent
 from regreport.data.design.coder import Coder, Eligibility
 from regreport.data.design.records import record
 from regreport.data.design.reference import with_references
 from regreport.data.design.transforming import with_transforms
+from regreport.data.design.waves import find_waves
 from regreport.data.interactions import interaction_name
 from regreport.data.names import named_predictors
 from regreport.data.ordering import natural_order
@@ -52,10 +53,16 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
         strata=_identifier(dataset, spec.strata, spec),
         by=_segments(answers[spec.by]) if spec.by is not None else None,
     )
+    waves = parent.waves if parent else None
+    if waves is None and spec.wave is not None:
+        gappy = _with_gaps(codebook) if spec.missing == "listwise" else ()
+        waves = find_waves(codebook, eligibility, [schemes[n] for n in schemes if n in gappy])
+    eligibility = replace(eligibility, wave=waves.scheme if waves else None)
     attrition = _count_rows(codebook, eligibility, schemes)
-    if broken := findings.broken_segments(response.variable, attrition):
-        eligibility = replace(eligibility, broken=tuple(broken))
-        attrition = _count_rows(codebook, eligibility, schemes)
+    inherited = parent.broken_waves if parent else ()
+    sound = broken.without_broken(eligibility, entries[spec.response], attrition, inherited)
+    if sound is not eligibility:
+        eligibility, attrition = sound, _count_rows(codebook, sound, schemes)
     attrition.require_rows()
     if spec.missing == "impute":
         usable, gaps = attrition.usable, attrition.gaps_when_usable
@@ -91,22 +98,24 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
             *(parent.findings if parent else ()),
             *integrity.repeated_rows(dataset, list(answers.values()), spec),
             *integrity.misplaced_row_numbers([entries[name] for name in variables], weights, spec),
-            *findings.find(codebook, variables, segments, attrition),
+            *broken.find(eligibility, entries[spec.response], variables, attrition),
+            *(waves.findings if waves and parent is None else ()),
+            *findings.find(codebook, variables, attrition),
             *findings.find_left_out(missed, left_out),
         ),
     )
-    gappy = [name for name in schemes if attrition.gaps_when_usable.get(name)]
+    required = [name for name in schemes if attrition.gaps_when_usable.get(name)]
     coder = Coder(
         eligibility,
         predictors=tuple(schemes[variable.name] for term in terms for variable in term.variables),
-        required=frozenset(gappy if spec.missing == "listwise" else ()),
+        required=frozenset(required if spec.missing == "listwise" else ()),
         drops_rows=attrition.usable < facts.rows_read,
     )
     values = (
         _values_by_level(answers[spec.by], eligibility.by) if eligibility.by and spec.by else {}
     )
     design = Design(
-        dataset, spec, response.variable, terms, segments, facts, coder, attrition, values, codebook
+        dataset, spec, response.variable, terms, segments, facts, coder, attrition, values, codebook, waves
     )
     return with_transforms(design, spec.transform, parent.bases if parent else None)
 
@@ -162,22 +171,26 @@ def _values_by_level(answers: Answers, scheme: Scheme) -> dict[int, list[int | f
     return values
 
 
+def _with_gaps(codebook: Codebook) -> set[str]:
+    columns = (entry.answers for entry in codebook.entries.values())
+    return {
+        own.name for own in columns if own.answered < own.profile.rows or (own.many and own.inferred)
+    }
+
+
 def _count_rows(
     codebook: Codebook, eligibility: Eligibility, schemes: Mapping[str, Scheme]
 ) -> Attrition:
     """Count the rows, from the profiles alone if they show that none is dropped."""
     spec, entries = codebook.spec, codebook.entries
     rows = entries[spec.response].answers.profile.rows
-    gappy = {
-        name
-        for name, entry in entries.items()
-        if entry.answers.answered < rows or (entry.answers.many and entry.answers.inferred)
-    }
+    gappy = _with_gaps(codebook)
     watched = [s for name, s in schemes.items() if entries[name].scoring is None or name in gappy]
     weights = codebook.scan.answers[spec.weights].profile if spec.weights else None
     if (
         gappy
         or any((eligibility.filters, eligibility.cluster, eligibility.strata, eligibility.by))
+        or eligibility.wave
         or (weights and (eligibility.whole_weights or weights.numbers < rows or weights.low <= 0))
     ):
         return count_attrition(codebook.dataset, eligibility, watched, spec.missing == "listwise")

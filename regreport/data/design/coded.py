@@ -16,6 +16,7 @@ from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset, Outcome
 from regreport.data.design.attrition import Attrition
 from regreport.data.design.coder import Coder, model_columns
+from regreport.data.design.waves import Waves
 from regreport.data.interactions import Interaction, factors_of, interaction_name, products
 from regreport.data.names import exact_name
 from regreport.data.phrases import Mention, Sentence, listed
@@ -35,6 +36,8 @@ class Parent:
     codebook: Codebook
     findings: Sequence[Finding]
     bases: Mapping[str, Basis]
+    waves: Waves | None = None
+    broken_waves: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,7 @@ class Design:
     _attrition: Attrition
     _segment_values: Mapping[int, Sequence[int | float | str]]
     codebook: Codebook
+    _waves: Waves | None = None
     _held: tuple[Rows, ...] | None = None
     withheld: Mapping[str, str] = field(default_factory=dict)
     """Predictors that a report sets aside, and why. One with no reason is not even named."""
@@ -68,7 +72,27 @@ class Design:
     @property
     def broken_segments(self) -> list[str]:
         """Those whose rows are left out because their data look broken."""
-        return [self.segments[position] for position in self._coder.eligibility.broken]
+        return [self.segments[position] for position in self._coder.eligibility.broken_segments]
+
+    @property
+    def waves(self) -> tuple[str, ...]:
+        """With `wave`: their names, in order of time. A wave may have no usable row."""
+        return self._waves.scheme.variable.levels if self._waves else ()
+
+    @property
+    def wave_times(self) -> tuple[float, ...]:
+        """Each wave's distance from the first, in periods."""
+        return self._waves.times if self._waves else ()
+
+    @property
+    def period(self) -> str:
+        """week, month, quarter or year; or "wave", for waves that are none of those."""
+        return self._waves.period if self._waves else "wave"
+
+    @property
+    def broken_waves(self) -> list[str]:
+        """Those of `waves` whose rows are left out because their data look broken."""
+        return [self.waves[position] for position in self._coder.eligibility.broken_waves]
 
     def with_schemes(self, changed: Mapping[str, Scheme]) -> "Design":
         """The same rows, with these predictors coded in another way."""
@@ -204,8 +228,9 @@ class Design:
 
     def parent_of(self, label: str) -> Parent:
         findings = [finding for finding in self.ledger.findings if label in finding.segments]
+        broken = self._coder.eligibility.broken_waves
         bases = {own.name: own.basis for own in self.variables if own.basis}
-        return Parent(self.codebook, findings, bases)
+        return Parent(self.codebook, findings, bases, self._waves, broken)
 
     def segment_filter(self, label: str) -> dict[str, Sequence[int | float | str]]:
         """The option `where` that keeps one segment's rows."""

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.data.coding.cells import AnswerSet, Cells, Factored, parse, read_block
+from regreport.data.coding.cells import AnswerSet, Cells, Factored, parse, read_block, read_days
 from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Outcome
@@ -30,20 +30,24 @@ class Eligibility:
     cluster: Scheme | None = None
     by: Scheme | None = None
     strata: Scheme | None = None
-    broken: tuple[int, ...] = ()
-    """The segments whose data look broken."""
+    wave: Scheme | None = None
+    broken_segments: tuple[int, ...] = ()
+    broken_waves: tuple[int, ...] = ()
 
     @property
     def columns(self) -> list[str]:
-        schemes = (self.response, self.weights, self.cluster, self.strata, self.by)
+        schemes = (self.response, self.weights, self.cluster, self.strata, self.by, self.wave)
         return [*self.filters, *(scheme.variable.name for scheme in schemes if scheme)]
 
-    def faults(self, cells: Mapping[str, Cells]) -> Iterator[tuple[str, Bools]]:
+    def faults(self, cells: Mapping[str, Cells], waves: Ints | None) -> Iterator[tuple[str, Bools]]:
         """Each reason to drop a row, with the rows that it applies to."""
         if self.filters:
             yield "outside the filter", ~passes(self.filters, cells)
-        if self.by and self.broken:
-            yield "the segment's data look broken", np.isin(self.by.score_in(cells), self.broken)
+        if waves is not None and self.broken_waves:
+            yield "the wave's data look broken", np.isin(waves, self.broken_waves)
+        if self.by and self.broken_segments:
+            broken = np.isin(self.by.score_in(cells), self.broken_segments)
+            yield "the segment's data look broken", broken
         if self.weights:
             weights = self.weights.score_in(cells)
             yield "the weight is missing", np.isnan(weights)
@@ -57,9 +61,10 @@ class Eligibility:
         yield "the response is missing", np.isnan(self.response.score_in(cells))
 
     def segments(self, cells: Mapping[str, Cells]) -> Ints | None:
-        if self.by is None:
-            return None
-        return np.nan_to_num(self.by.score_in(cells), nan=-1).astype(np.int64)
+        return self.by and _positions(self.by.score_in(cells))
+
+    def waves(self, block: pd.DataFrame) -> Ints | None:
+        return self.wave and _positions(self.wave.score(read_days(block[self.wave.variable.name])))
 
     def clusters_and_strata(self, block: pd.DataFrame) -> tuple[Ints | None, Ints | None]:
         """Clusters nest in strata: the same identifier in two strata is two clusters."""
@@ -70,6 +75,10 @@ class Eligibility:
         if clusters is not None and strata is not None:
             clusters = clusters ^ pd.util.hash_array(strata).view(np.int64)
         return clusters, strata
+
+
+def _positions(scores: Floats) -> Ints:
+    return np.nan_to_num(scores, nan=-1).astype(np.int64)
 
 
 def _unidentified(scheme: Scheme, cells: Mapping[str, Cells]) -> Bools:
@@ -106,13 +115,13 @@ class Coder:
         cells, eligibility = read_block(block), self.eligibility
         schemes = (*self.predictors, eligibility.response)
         scores = [scheme.score_in(cells) for scheme in schemes]
-        segments = eligibility.segments(cells)
+        segments, waves = eligibility.segments(cells), eligibility.waves(block)
         weights = eligibility.weights.score_in(cells) if eligibility.weights else None
         if weights is not None:
             weights = np.floor(weights) if eligibility.whole_weights else weights.copy()
         clusters, strata = eligibility.clusters_and_strata(block)
 
-        kept, outcomes = self._kept(cells, scores, segments), []
+        kept, outcomes = self._kept(cells, scores, segments, waves), []
         step = max(MOST_CELLS // (self.products + sum(scheme.width for scheme in schemes)), 1)
         for start in range(0, len(block) if kept is None else len(kept), step):
             rows = slice(start, start + step) if kept is None else kept[start : start + step]
@@ -124,6 +133,7 @@ class Coder:
                 index,
                 None if segments is None else segments[rows],
                 None if strata is None else strata[rows],
+                None if waves is None else waves[rows],
             )
             outcomes.append(work(part))
         return outcomes
@@ -132,14 +142,16 @@ class Coder:
         """One of the block's columns, in the rows that `run` codes."""
         cells = read_block(block[self.columns])
         scores = [scheme.score_in(cells) for scheme in self.predictors]
-        kept = self._kept(cells, scores, self.eligibility.segments(cells))
+        groups = self.eligibility.segments(cells), self.eligibility.waves(block)
+        kept = self._kept(cells, scores, *groups)
         return block[name] if kept is None else block[name].iloc[kept]
 
     def _kept(
-        self, cells: Mapping[str, Cells], scores: Sequence[Floats], segments: Ints | None
+        self, cells: Mapping[str, Cells], scores: Sequence[Floats], segments: Ints | None, waves: Ints | None
     ) -> Ints | None:
         """The positions of the rows used, or None for all. `scores` start with the predictors'."""
-        faults = [rows for _, rows in self.eligibility.faults(cells)] if self.drops_rows else []
+        reasons = self.eligibility.faults(cells, waves) if self.drops_rows else ()
+        faults = [rows for _, rows in reasons]
         faults += [
             np.isnan(score)
             for scheme, score in zip(self.predictors, scores, strict=False)

@@ -15,23 +15,16 @@ from regreport.data.terms import Finding, Variable, mentions
 
 _HEAVY_LOSS = 0.2
 _TINY_CASES, _TINY_SHARE = 10, 0.05
-_SMALLEST_JUDGED_SEGMENT = 20
-_BROKEN, _SOUND = 0.85, 0.5
-"""A segment looks broken with this share of blanks, if another has less than that."""
 
 
 def find(
     codebook: Codebook,
     modelled: Mapping[str, Variable],
-    segments: Sequence[str],
-    attrition: Attrition,
+    attrition: Attrition
 ) -> Iterator[Finding]:
     """`modelled` holds the response and the predictors."""
     spec, variables = codebook.spec, dict(modelled)
     y = variables.pop(spec.response)
-    if spec.by is not None:
-        yield from _broken_response(codebook.entries[y.name], y, spec.by, segments, attrition)
-        yield from _unasked_predictors(variables, y, spec.by, segments, attrition)
     yield from _lost_rows(y, variables, attrition)
     if spec.missing == "impute":
         yield from _mostly_imputed(variables, attrition)
@@ -64,75 +57,6 @@ def find(
             "rounded down, as SAS's FREQ does, and a row below 1 was dropped.",
             (spec.weights or "",),
             'Survey weights need weight_kind="sampling".',
-        )
-
-
-def broken_segments(y: Variable, attrition: Attrition) -> list[int]:
-    """The positions of the segments in which the response looks broken."""
-    if y.name not in attrition.gaps:
-        return []
-    zeros = attrition.response_zeros * (not (y.scale and y.scale.binary))
-    return _mostly_blank(attrition.gaps[y.name] + zeros, attrition)
-
-
-def _mostly_blank(blanks: np.ndarray, attrition: Attrition) -> list[int]:
-    asked = attrition.asked[:-1]
-    judged = asked >= _SMALLEST_JUDGED_SEGMENT
-    share = blanks[:-1] / np.maximum(asked, 1)
-    if not (judged & (share < _SOUND)).any():
-        return []
-    return np.flatnonzero(judged & (share >= _BROKEN)).tolist()
-
-
-def _broken_response(
-    response: Entry, y: Variable, by: str, segments: Sequence[str], attrition: Attrition
-) -> Iterator[Finding]:
-    if positions := broken_segments(y, attrition):
-        broken = [segments[position] for position in positions]
-        missing = _mostly_blank(attrition.gaps[y.name], attrition)
-        zero = positions != missing or 0 in response.answers.set_aside
-        yield Finding(
-            "broken_segment",
-            "serious",
-            Sentence(
-                "{y} is {blank} in nearly every row of {where}, unlike elsewhere. The data there "
-                "look broken, as when columns are swapped or a question was not asked, so those "
-                "{rows:,} rows are left out of the overall analysis.",
-                rows=int(attrition.asked[positions].sum()),
-                y=y.mention,
-                blank="0 or missing" if zero else "missing",
-                where=Several(broken, 12),
-            ),
-            (y.name, by),
-            "Check those rows. If they are sound, an analysis without the option by uses them.",
-            tuple(broken),
-        )
-
-
-def _unasked_predictors(
-    variables: Mapping[str, Variable],
-    y: Variable,
-    by: str,
-    segments: Sequence[str],
-    attrition: Attrition,
-) -> Iterator[Finding]:
-    alike: dict[tuple[str, ...], list[Variable]] = {}
-    broken = broken_segments(y, attrition)  # these have a finding of their own
-    for name in filter(attrition.gaps.__contains__, variables):
-        blank = _mostly_blank(attrition.gaps[name], attrition)
-        if where := tuple(segments[place] for place in blank if place not in broken):
-            alike.setdefault(where, []).append(variables[name])
-    for where, unasked in alike.items():
-        yield Finding(
-            "segment_gaps",
-            "warning",
-            Sentence(
-                "{names} {are} missing in nearly every row of {where}, unlike elsewhere.",
-                names=mentions(unasked),
-                are="is" if len(unasked) == 1 else "are",
-                where=Several(where, 12),
-            ),
-            (*(variable.name for variable in unasked), by),
         )
 
 

@@ -14,15 +14,13 @@ from regreport.data.coding.cells import parse
 from regreport.data.dataset import Outcome
 from regreport.data.design.coded import Design
 from regreport.data.design.coder import Coder, cluster_numbers
-from regreport.data.design.time_order import as_dates
-from regreport.data.ordering import in_time_order
+from regreport.data.ordering import holds_dates
+from regreport.data.vocabulary.periods import are_years, is_time_name
 from regreport.data.terms import Rows
 
 MOST_POINTS = 11
 """A column with no more values than this may be a rating."""
 MOST_PREDICTORS_TRIED = 20
-TIME_NAMES = ("t", "time", "day", "date")
-YEARS = (1800, 2200)
 
 
 def possible_identifiers(design: Design) -> list[str]:
@@ -63,39 +61,12 @@ def possible_times(design: Design) -> list[str]:
 
 def is_time(name: str, column: pd.Series) -> bool:
     """By a glance at its first cells. Numbers need a period's name, or to count off the years."""
-    if (
-        column.dtype.kind == "M"
-        or vocabulary.name_kind(name) == "period"
-        or name.casefold() in TIME_NAMES
-    ):
+    if is_time_name(name) or holds_dates(column):
         return True
-    if column.dtype.kind in "fiu":
-        first = column.iloc[:20].to_numpy(float, na_value=np.nan)
-        return _are_years(first) and bool(np.all(np.abs(np.diff(first)) == 1))
-    first = column.dropna().iloc[:20].astype(str)
-    if first.empty or not first.str.contains(r"\d\d").all():
+    if column.dtype.kind not in "fiu":
         return False
-    return in_time_order(first.unique()) is not None or as_dates(first) is not None
-
-
-def _are_years(values: Floats) -> bool:
-    return bool(len(values) and YEARS[0] <= values.min() <= values.max() <= YEARS[1])
-
-
-def times_of(column: pd.Series) -> Floats:
-    """A number for each cell that rises with time, and is the same in every block; or NaN."""
-    codes, distinct = column.factorize()
-    cells = pd.Series(distinct)
-    if cells.dtype.kind != "M":
-        parsed = [parse(cell) for cell in cells]
-        if all(isinstance(cell, float) for cell in parsed):
-            return np.array([*parsed, np.nan])[codes]
-        if (periods := in_time_order([str(cell) for cell in parsed])) is not None:
-            return np.array([*periods, np.nan])[codes]
-        if (cells := as_dates(cells.astype(str))) is None:
-            return np.full(len(column), np.nan)
-    seconds = (pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    return np.append(seconds, np.nan)[codes]
+    first = column.iloc[:20].to_numpy(float, na_value=np.nan)
+    return bool(np.all(np.abs(np.diff(first)) == 1)) and are_years(first.tolist())
 
 
 def identifiers_of(column: pd.Series) -> tuple[Ints, Ints]:

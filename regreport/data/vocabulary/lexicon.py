@@ -119,6 +119,11 @@ def languages() -> tuple[Language, ...]:
     return tuple(map(Language, _tables()))
 
 
+def sequences(table: str, key: str) -> list[Ladder]:
+    """One sequence, such as the months, of each language that has it."""
+    return [own for tables in _tables() for own in _ladders(tables.get(table, {}).get(key, ""))]
+
+
 @cache
 def word_list(table: str, key: str) -> frozenset[str]:
     """One word list, of all languages together."""

@@ -10,7 +10,9 @@ import pandas as pd
 
 from regreport.arrays import Floats, Ints
 from regreport.data.design import keys
+from regreport.data.ordering import times_of
 from regreport.data.terms import Rows
+from regreport.data.vocabulary.periods import YEARS, are_years
 from regreport.stats.inference.row_source import SAMPLE_ROWS, RowSource
 from regreport.stats.model import Solution
 from regreport.stats.problem import Problem, remembered
@@ -48,7 +50,7 @@ class Timed(NamedTuple):
 
     rows: Rows
     times: pd.DataFrame
-    """`keys.times_of` each column of dates or periods."""
+    """`times_of` each column of dates or periods."""
 
     def periods(self) -> tuple[tuple[str, ...], Ints]:
         """The columns that give the finest order, and each row's period from 0; -1 if unknown."""
@@ -57,9 +59,9 @@ class Timed(NamedTuple):
         if not len(counts):
             return (), np.full(len(times), -1)
         # Years come first. A column that gives the year too, as a date does, is enough alone.
-        yearly = [name for name in times if times[name].dropna().between(*keys.YEARS).all()]
+        yearly = [name for name in times if are_years(times[name].dropna().unique().tolist())]
         names = [finest := counts.idxmax()]
-        if yearly and times[finest].max() < keys.YEARS[0]:
+        if yearly and times[finest].max() < YEARS[0]:
             names.insert(0, yearly[0])
         elif finest in yearly and (within := counts.drop(yearly)).any():
             names.append(within.idxmax())
@@ -132,7 +134,7 @@ def _of_block(
     if len(kept) < len(rows.values):
         rows = replace(rows, values=rows.values[kept])
     groups = dict(_groups(solution, rows, cells[list(identifiers)])) if identifiers else {}
-    timed = {name: keys.times_of(cells[name]) for name in times if keys.is_time(name, cells[name])}
+    timed = {name: times_of(cells[name]) for name in times if keys.is_time(name, cells[name])}
     return Structure(groups, Timed(rows, pd.DataFrame(timed)).thinned() if timed else None)
 
 
