@@ -11,9 +11,9 @@ import numpy as np
 
 from regreport.arrays import Floats
 from regreport.batch.outline import Categories, Number, Outline
-from regreport.data.vocabulary.periods import are_years, moments
 from regreport.data.phrases import listed
 from regreport.data.vocabulary import name_kind
+from regreport.data.vocabulary.periods import are_years, moments
 from regreport.errors import StrictError
 
 FEWEST_ROWS, MOST_ROWS = 2 / 3, 3

@@ -28,6 +28,8 @@ class Scale:
     high_label: str | None = None
     good_end: End | None = "high"
     """The favourable end. None if the ends have words that do not show which it is."""
+    nps: bool = False
+    """Whether the values are -100, 0 and 100, whose mean is a Net Promoter Score."""
 
     @property
     def binary(self) -> bool:

@@ -36,7 +36,7 @@ class Scan:
     """Each column judged by itself."""
 
     answers: Mapping[str, Answers]
-    """Of the candidate predictors, the response, `by`, `wave`, and what is or may be the weights."""
+    """Of the candidate predictors, the response, `by`, `wave`, and any likely weights."""
     usable: tuple[str, ...]
     left_out: Mapping[str, str]
     """The other candidates, and why."""

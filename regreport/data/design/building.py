@@ -115,7 +115,17 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
         _values_by_level(answers[spec.by], eligibility.by) if eligibility.by and spec.by else {}
     )
     design = Design(
-        dataset, spec, response.variable, terms, segments, facts, coder, attrition, values, codebook, waves
+        dataset,
+        spec,
+        response.variable,
+        terms,
+        segments,
+        facts,
+        coder,
+        attrition,
+        values,
+        codebook,
+        waves,
     )
     return with_transforms(design, spec.transform, parent.bases if parent else None)
 
@@ -174,7 +184,9 @@ def _values_by_level(answers: Answers, scheme: Scheme) -> dict[int, list[int | f
 def _with_gaps(codebook: Codebook) -> set[str]:
     columns = (entry.answers for entry in codebook.entries.values())
     return {
-        own.name for own in columns if own.answered < own.profile.rows or (own.many and own.inferred)
+        own.name
+        for own in columns
+        if own.answered < own.profile.rows or (own.many and own.inferred)
     }
 
 

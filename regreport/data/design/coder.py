@@ -61,10 +61,12 @@ class Eligibility:
         yield "the response is missing", np.isnan(self.response.score_in(cells))
 
     def segments(self, cells: Mapping[str, Cells]) -> Ints | None:
-        return self.by and _positions(self.by.score_in(cells))
+        return _positions(self.by.score_in(cells)) if self.by else None
 
     def waves(self, block: pd.DataFrame) -> Ints | None:
-        return self.wave and _positions(self.wave.score(read_days(block[self.wave.variable.name])))
+        if self.wave is None:
+            return None
+        return _positions(self.wave.score(read_days(block[self.wave.variable.name])))
 
     def clusters_and_strata(self, block: pd.DataFrame) -> tuple[Ints | None, Ints | None]:
         """Clusters nest in strata: the same identifier in two strata is two clusters."""
@@ -147,7 +149,11 @@ class Coder:
         return block[name] if kept is None else block[name].iloc[kept]
 
     def _kept(
-        self, cells: Mapping[str, Cells], scores: Sequence[Floats], segments: Ints | None, waves: Ints | None
+        self,
+        cells: Mapping[str, Cells],
+        scores: Sequence[Floats],
+        segments: Ints | None,
+        waves: Ints | None,
     ) -> Ints | None:
         """The positions of the rows used, or None for all. `scores` start with the predictors'."""
         reasons = self.eligibility.faults(cells, waves) if self.drops_rows else ()

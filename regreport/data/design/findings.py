@@ -1,13 +1,12 @@
 """What a reader should know about the data's gaps, segments and categories."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from regreport.arrays import Bools, Floats
 from regreport.data.coding.cells import plain
 from regreport.data.coding.codebook import Codebook
-from regreport.data.coding.entry import Entry
 from regreport.data.coding.roles import EMPTY, HARDLY_ANSWERED
 from regreport.data.design.attrition import MISSING_PREDICTOR, Attrition
 from regreport.data.phrases import Sentence, Several, counted, listed
@@ -18,9 +17,7 @@ _TINY_CASES, _TINY_SHARE = 10, 0.05
 
 
 def find(
-    codebook: Codebook,
-    modelled: Mapping[str, Variable],
-    attrition: Attrition
+    codebook: Codebook, modelled: Mapping[str, Variable], attrition: Attrition
 ) -> Iterator[Finding]:
     """`modelled` holds the response and the predictors."""
     spec, variables = codebook.spec, dict(modelled)

@@ -7,16 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats, Ints
+from regreport.arrays import Ints
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.cells import parse
 from regreport.data.dataset import Outcome
 from regreport.data.design.coded import Design
 from regreport.data.design.coder import Coder, cluster_numbers
 from regreport.data.ordering import holds_dates
-from regreport.data.vocabulary.periods import are_years, is_time_name
 from regreport.data.terms import Rows
+from regreport.data.vocabulary.periods import are_years, is_time_name
 
 MOST_POINTS = 11
 """A column with no more values than this may be a rating."""

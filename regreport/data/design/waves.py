@@ -254,7 +254,7 @@ def _order(answers: Answers, found: Mapping[Answer, Moment]) -> tuple[list[Answe
     if not answers.texts:
         return sorted(values), None
     declared = [value for value in answers.declared_order if value in labels]
-    if declared and (answers.profile.ordered or declared != sorted(declared, key=labels.get)):
+    if declared and (answers.profile.ordered or declared != sorted(declared, key=answers.label)):
         return declared, None
     spellings = (answers.recoded.get(text.casefold()) for text in answers.profile.text_counts)
     filed = [value for value in dict.fromkeys([*spellings, *values]) if value in labels]

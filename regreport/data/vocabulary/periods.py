@@ -65,6 +65,8 @@ def readings(labels: Sequence[str]) -> list[list[Moment | None]]:
     There are two readings if day and month could be either way round, the likelier first. One
     that is plainly less likely is not given.
     """
+    if len(labels) > 1 and all(map(_is_two_years, labels)):
+        return [[None] * len(labels)]
     month_first, day_first = ([_moment(text, way) for text in labels] for way in (False, True))
     found = [month_first]
     if month_first != day_first:
@@ -170,6 +172,12 @@ def _moment(label: str, day_first: bool) -> Moment | None:
     return _numbered(unit, *((first, second) if year_first else (second, first)))
 
 
+def _is_two_years(label: str) -> bool:
+    """As 2011/12 may be."""
+    years = re.fullmatch(r"[0-9]{2}([0-9]{2})[-/]([0-9]{2})", label)
+    return years is not None and (int(years[1]) + 1) % 100 == int(years[2])
+
+
 def _year(digits: str) -> int | None:
     if len(digits) == 2:
         return int(digits) + (2000 if int(digits) < 70 else 1900)
@@ -201,8 +209,8 @@ def _in_digits(numbers: Sequence[str], day_first: bool) -> Moment | None:
     match numbers:
         case [year] if len(year) == 4:
             return Moment("year", int(year)) if _year(year) else None
-        case [year, month] | [month, year] if len(year) == 4:
-            return _numbered("month", year, month)
+        case [first, second] if 4 in (len(first), len(second)):
+            return _numbered("month", *sorted((first, second), key=len, reverse=True))
         case [year, month, day] if len(year) == 4:
             return _day(year, int(month), int(day))
         case [first, second, year]:
