@@ -44,7 +44,9 @@ def read_long(body: Body, header: Header, convention: Convention) -> Dataset:
                 settled[name] = found
 
     def joined(name: str) -> pa.Array:
-        return pa.array(grid.data_of(np.concatenate(first_pass.numbers.pop(places[name]))))
+        # Arrow's allocator reuses the memory of the pieces that it has already joined.
+        whole = pa.concat_arrays([*map(pa.array, first_pass.numbers.pop(places[name]))])
+        return pa.array(grid.data_of(np.asarray(whole)))
 
     columns = dict(zip(settled, parallel_map(_LABEL, joined, settled), strict=True))
     first_pass.numbers.clear()
