@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from io import BytesIO
 from types import SimpleNamespace
 from typing import Any, Self
@@ -11,13 +12,19 @@ from pptx.oxml import parse_xml
 
 from regreport.document.plain import Image
 from regreport.errors import OutputError
-from regreport.render.office.drawing import Box, Shape
+from regreport.render.office.drawing import Box, Paint, Shape
 from regreport.render.office.markup import XmlTemplates, xml_safe
 from regreport.render.office.native_charts import NativeChart
 from regreport.render.office.pictures import bitmap
 
 SLIDE_HEIGHT = 540
 """Lengths are in points on a slide of this height. A template of another height is scaled."""
+
+
+@lru_cache(maxsize=8)
+def slide_templates(unit: float, brand: Paint, dark: bool) -> XmlTemplates:
+    """Kept, because compiling the templates takes longer than filling them."""
+    return XmlTemplates(__package__, unit, brand, dark)
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from regreport.document.blocks import Document
 from regreport.document.theme import contrast, mix
 from regreport.errors import OutputError
 from regreport.render.office.drawing import PAINTS, Box, Paint, Shape, para
-from regreport.render.office.markup import XmlTemplates, xml_safe
+from regreport.render.office.markup import xml_safe
 from regreport.render.office.typeface import LEADING, Typeface
 from regreport.render.slides import house_style
-from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas, Slide
+from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas, Slide, slide_templates
 from regreport.render.slides.masters import (
     HEADERS_AND_FOOTERS,
     TITLES,
@@ -83,7 +83,7 @@ class Deck:
         paper, ink = (contrast(self._colors[slot], "#000000") for slot in ("bg1", "tx1"))
         brand = house_style.BRAND if self._ours else PAINTS["series0"]
         brand = brand if self._contrast(brand, PAINTS["paper"]) >= 3 else PAINTS["ink"]
-        self._templates = XmlTemplates(__package__, unit, brand, dark=paper < ink)
+        self._templates = slide_templates(unit, brand, paper < ink)
 
     def legible_on(self, paint: Paint) -> str:
         return max("ink", "paper", key=lambda text: self._contrast(PAINTS[text], paint))
@@ -179,9 +179,9 @@ class Deck:
         return canvas
 
     def _new_slide(self, layout: SlideLayout, title: str, largest: float = 100) -> Canvas:
-        slide = self.presentation.slides.add_slide(layout.source)
-        for empty in list(slide.placeholders):
-            empty.element.getparent().remove(empty.element)
+        # `slides.add_slide` would copy every placeholder, and an empty one shows its prompt.
+        key, slide = self.presentation.part.add_slide(layout.source)
+        self.presentation.element.get_or_add_sldIdLst().add_sldId(key)
         canvas = Canvas(slide, self._templates)
         self._fill(canvas, layout.slot(*TITLES), "Title", [title], largest)
         return canvas

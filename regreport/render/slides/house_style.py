@@ -20,8 +20,8 @@ from regreport.render.office.drawing import (
     Paint,
     Shape,
 )
-from regreport.render.office.markup import XmlTemplates
-from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas
+from regreport.render.office.markup import EMU_PER_POINT, XmlTemplates
+from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas, slide_templates
 
 WIDTH, MARGIN = 960, 48
 INNER = WIDTH - 2 * MARGIN
@@ -80,7 +80,7 @@ _LAYOUTS: dict[str, tuple[list[Slot], list[Shape]]] = {
 def new_presentation(theme: Theme) -> Any:
     """An empty 16:9 presentation."""
     presentation: Any = pptx.Presentation()
-    templates = XmlTemplates(__package__)
+    templates = slide_templates(EMU_PER_POINT, BRAND, False)
     presentation.slide_width = templates.emu(WIDTH)
     presentation.slide_height = templates.emu(SLIDE_HEIGHT)
     del presentation.element.sldSz.attrib["type"]

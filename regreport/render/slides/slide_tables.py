@@ -10,6 +10,7 @@ from regreport.render.layout.pagination import paginate
 from regreport.render.layout.palette import Align
 from regreport.render.layout.tabular import YES, GridCell, TableGrid
 from regreport.render.office.drawing import Box, LineStyle, Paint, StyledParagraph, para
+from regreport.render.office.markup import xml_safe
 from regreport.render.office.typeface import LEADING
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
@@ -27,7 +28,10 @@ TEXT_COLUMN_GAP = 10
 MARKS = {"▲": "accent1", "▼": "accent2"}
 """A marked cell is tinted, besides having its mark."""
 
-_StyledCell = tuple[StyledParagraph, Paint | None]
+_TEXT = "\ufdd0"
+"""Stands for a cell's text, so that the XML of each style is written once. It is no character."""
+
+_StyledCell = tuple[str, StyledParagraph, Paint | None]
 _LazyRow = tuple[float, Callable[[], Iterable[_StyledCell]]]
 """Its height, and a way to make its cells: most layouts that are tried are never drawn."""
 
@@ -41,11 +45,11 @@ def _table(
     def draw(canvas: Canvas, top: float) -> None:
         made = [(height, list(cells())) for height, cells in rows]
         # The last columns are blank in the top of a triangular matrix.
-        used = (c for _, cells in made[1:] for c, (text, _) in enumerate(cells, 1) if text.text)
+        used = (c for _, cells in made[1:] for c, (text, *_) in enumerate(cells, 1) if text)
         kept = widths[: max(used, default=None)]
         shown = [(height, cells[: len(kept)]) for height, cells in made]
         box = Box(left, top, sum(kept), total)
-        canvas.append("table", box=box, rows=shown, widths=kept, **style)
+        canvas.append("table", box=box, rows=shown, widths=kept, cache=cache, blank=_TEXT, **style)
 
     return Piece(total, [draw])
 
@@ -106,6 +110,7 @@ def _rows(
 ) -> list[_LazyRow]:
     size, typeface = round(2 * zoom * part.size - 0.5) / 2, deck.typeface
     widths = [zoom * (width - 2 * part.padding) for width in part.widths]
+    legible_on = cache(deck.legible_on)
     most_lines = max(1, room / 2.5 // (LEADING * size))
 
     def row(entries: Sequence[GridCell], paint: str) -> _LazyRow:
@@ -120,16 +125,21 @@ def _rows(
         height = LEADING * size * depth + 2 * margin + 0.5
         return height, partial(map, partial(cell, paint), entries, texts, part.aligns, indents)
 
+    @cache
+    def style(ink: str, strong: bool, align: Align, indent: float) -> StyledParagraph:
+        return replace(para(_TEXT, size, ink, strong, align), indent=indent)
+
     def cell(paint: str, entry: GridCell, text: str, align: Align, indent: float) -> _StyledCell:
         slot = "accent1" if entry.shade > 0 else "accent2"
-        fill = Paint(slot, opacity=0.48 * abs(entry.shade)) if abs(entry.shade) > 0.01 else None
+        opacity = round(0.48 * abs(entry.shade), 2)
+        fill = Paint(slot, opacity=opacity) if opacity else None
         if entry.mark:
             fill = fill or Paint(MARKS[entry.mark], opacity=0.2)
-        ink = deck.legible_on(fill) if fill else "brand" if text == YES else paint
-        styled = replace(para(text, size, ink, entry.strong, align), indent=indent)
-        return replace(
-            styled, spans=entry.spans
-        ) if entry.spans and text == entry.text else styled, fill
+        ink = legible_on(fill) if fill else "brand" if text == YES else paint
+        styled = style(ink, entry.strong, align, indent)
+        if entry.spans and text == entry.text:
+            styled = replace(styled, spans=entry.spans)
+        return xml_safe(text), styled if text else styled.with_text(""), fill
 
     header = row([GridCell(text, strong=True) for text in part.header], "brand")
     return [header, *(row(entries, "ink") for entries in part.rows)]

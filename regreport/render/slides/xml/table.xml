@@ -5,6 +5,7 @@
     <a:tbl>
       <a:tblPr firstRow="1"/>
       <a:tblGrid>{% for width in widths %}<a:gridCol w="{{ emu(width) }}"/>{% endfor %}</a:tblGrid>
+      {% set styled, filled = cache(paragraph), cache(fill) %}
       {% set header_rule, rule = rules %}
       {% set unruled %}{{ line(tag="lnL") }}{{ line(tag="lnR") }}{% endset %}
       {% set margins %}marL="{{ emu(across) }}" marR="{{ emu(across) }}" marT="{{ emu(down) }}" marB="{{ emu(down) }}"{% endset %}
@@ -14,10 +15,10 @@
       {% set edges %}{{ unruled }}{{ line(*above, tag="lnT") }}{{ line(*(header_rule if loop.first else rule), tag="lnB") }}{% endset %}
       {% set anchor = "b" if loop.first else "ctr" %}
       <a:tr h="{{ emu(height) }}">
-        {% for para, paint in cells %}
+        {% for text, style, paint in cells %}
         <a:tc>
-          <a:txBody><a:bodyPr/><a:lstStyle/>{{ paragraph(para) }}</a:txBody>
-          <a:tcPr {{ margins }} anchor="{{ anchor }}">{{ edges }}{{ fill(paint) }}</a:tcPr>
+          <a:txBody><a:bodyPr/><a:lstStyle/>{{ styled(style).replace(blank, text) }}</a:txBody>
+          <a:tcPr {{ margins }} anchor="{{ anchor }}">{{ edges }}{{ filled(paint) }}</a:tcPr>
         </a:tc>
         {% endfor %}
       </a:tr>
