@@ -1,12 +1,14 @@
 """Labels: long, alike, equal or full of markup."""
 
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from regreport.data.phrases import Mention, Sentence
 from regreport.document.blocks import Figure, Table
-from regreport.document.language.naming import LONGEST_NAME, names_of
+from regreport.document.language.naming import names_of
+from regreport.document.language.shortening import LONGEST_NAME, clip, short_forms
 from regreport.document.language.wording import percent, portion, series
 from regreport.errors import UndefinedError
 from tests.document.cases import (
@@ -161,3 +163,50 @@ def test_a_hebrew_label_does_not_turn_round_the_figure_after_it():
     said = words(only("findings", linear([1, 0.5, 0]), labels={"x2": "שירות"}))
     assert "“שירות”\N{LEFT-TO-RIGHT MARK} (" in said
     assert "“x1”\N{LEFT-TO-RIGHT MARK}" not in said
+
+
+def test_long_questions_get_short_forms_that_are_whole_phrases():
+    questions = Path(__file__).with_name("long_questions.txt").read_text("utf-8").splitlines()
+    short = list(short_forms(dict(enumerate(questions)), reworded=True).values())
+    assert len(set(short)) == len(questions) == 35
+    for label in short:
+        assert len(label) <= LONGEST_NAME
+        assert label.count("(") == label.count(")")
+        assert label.split()[-1] not in ("the", "of", "and", "to", "with", "that", "a", "my")
+    assert [label for label in short if label.endswith("…")] == [
+        "Die Mitarbeiterinnen und Mitarbeiter im Kundendienst waren…"
+    ]
+    assert {
+        "Cleanliness of the fitting rooms and toilets",
+        "Likelihood to recommend Northwind to a friend or colleague",
+        "Easy to find the information you were looking for on our website",
+        "The time it took to get a clear answer to my question … by phone",
+        "The time it took to get a clear answer to my question … by email",
+        "Comfort of the seating in the departure lounge",
+        "I never have to wait more than a few minutes in the queue",
+    } <= set(short)
+
+
+@pytest.mark.parametrize("length", range(20, 80, 3))
+def test_a_clipped_label_leaves_no_bracket_open(length):
+    cut = clip(
+        "Comfort of seats (space, cleanliness and access to power) in the lounge [T2]", length
+    )
+    assert len(cut) <= length
+    assert (cut.count("("), cut.count("[")) == (cut.count(")"), cut.count("]"))
+
+
+@pytest.mark.parametrize("form", ["{} - Acme", "Acme: {}", "{} (Acme)", "Rate Acme [{}]"])
+def test_a_brand_that_every_label_has_is_said_once(form):
+    found = names(*map(form.format, ["Price", "Speed", "Range"]))
+    assert drivers(found) == ["Price", "Speed", "Range"]
+    assert "Acme" in found.stems
+
+
+def test_only_plain_noun_phrases_go_without_quotation_marks():
+    found = names("Value for money", "Speed", "Clear bills", "Terms and fees", response="Loyalty")
+    assert (found.response, found.quote("x1")) == ("Loyalty", "Value for money")
+    assert found.listed(["x1", "x2"]) == "Value for money and Speed"
+    assert found.listed(["x2", "x4"]) == "“Speed” and “Terms and fees”"
+    statements = names("Reliable", "I like them", "Low prices", "older")
+    assert statements.quote("x3") == "“Low prices”"

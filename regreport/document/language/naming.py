@@ -1,7 +1,6 @@
 """What a report calls things: a shared stem is said once, and equal labels are told apart."""
 
 import re
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -9,18 +8,33 @@ from dataclasses import dataclass, replace
 from regreport.data.interactions import Interaction
 from regreport.data.phrases import worded
 from regreport.data.terms import Finding
+from regreport.document.language.shortening import (
+    LONG_LABEL,
+    LONGEST_NAME,
+    LOOSE,
+    clip,
+    is_balanced,
+    short_forms,
+)
 from regreport.document.language.wording import quoted, series
 from regreport.errors import RegreportError
 from regreport.stats.model import INTERCEPT
 from regreport.stats.problem import Problem, remembered
 
-LONG_LABEL = 48
 SHORTEST_STEM, SHORTEST_UNMARKED_STEM = 20, 40
 QUESTION_WORDS = 5
-LONGEST_NAME = 64
-_SEPARATOR = re.compile(r"[:?…]\s+|\.{3}\s*|\s+[-–—|]\s+")
-_CUTS = ((True, _SEPARATOR, SHORTEST_STEM), (False, re.compile(" "), SHORTEST_UNMARKED_STEM))
-_LOOSE = " :-–—|,;…"
+_SEPARATOR = re.compile(r"[:?…]\s+|\.{3}\s*|\s+[-–—|]\s+|\s+(?=[(\[][^][()]+[)\]]$)")
+_CUTS = ((True, _SEPARATOR), (False, re.compile(" ")))
+_CONDITION = re.compile(r"(?:if|unless) ")
+_MOST_PLAIN_WORDS = 5
+_MOSTLY = 0.75
+# Words of a statement or a list, which would run into the sentence around them.
+_NO_NOUN_PHRASE = re.compile(
+    r"(?i)\b(?:and|or|but|i|we|you|they|it|me|us|them|my|is|are|was|were|has|have|had|do|does|did|"
+    r"can|will|would|not|how|what|when|who|that|than)\b"
+    r"|^(?:\w+(?:able|ible|ly|ful|ous|ive|ic|ish|less|ern|[^e]ed)|other|none|all|yes|no|good)$"
+    r"|^(?:\w+[^e]ed (?:by|with|in|to)|easy|hard|\w+s (?:to|a|an|the)|offers|makes|gives|cares)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -34,9 +48,11 @@ class Names:
     columns: Mapping[str, str]
     """The model's columns, the intercept and the response."""
     response: str
-    """In quotation marks."""
+    """As `quote` gives it."""
     stems: str
     """Sentences that give the wording which was taken off the labels; often empty."""
+    plain: frozenset[str] = frozenset()
+    """Those whose short labels are plain noun phrases, which need no quotation marks."""
 
     def said(self, message: Finding | RegreportError | str) -> str:
         """An audit's finding or an error as a report says it: by the labels, with no advice."""
@@ -47,10 +63,14 @@ class Names:
         )
 
     def quote(self, name: str) -> str:
-        return quoted(self.short[name])
+        """As a sentence names it: in quotation marks, unless it is `plain`."""
+        return self.short[name] if name in self.plain else quoted(self.short[name])
 
     def listed(self, names: Iterable[str], most: int = 5, joiner: str = "and") -> str:
-        return series(map(self.quote, names), most, joiner)
+        """If one of them needs quotation marks, all have them."""
+        names = list(names)
+        labels = self.of(names)
+        return series(labels if self.plain.issuperset(names) else map(quoted, labels), most, joiner)
 
     def of(self, names: Iterable[str]) -> list[str]:
         return [self.short[name] for name in names]
@@ -69,7 +89,9 @@ def names_of(problem: Problem) -> Names:
     else:
         bare, stems = _without_stems(labels)
     whole = labels | bare
-    short = _told_apart({name: clip(label) for name, label in whole.items()})
+    short = _told_apart(short_forms(whole, reworded=not whole.keys() & problem.spec.labels))
+    plain = _plain({name: label for name, label in short.items() if name != response.name})
+    plain |= _plain({response.name: short[response.name]})
     for name, interaction in interactions.items():
         crossed = " × ".join(short[parent.name] for parent in interaction.parents)
         whole[name] = short[name] = problem.spec.labels.get(name) or crossed
@@ -79,14 +101,21 @@ def names_of(problem: Problem) -> Names:
         if isinstance(renamed, Interaction):
             renamed = renamed.relabelled(short)
         columns |= zip(renamed.columns, renamed.column_labels, strict=True)
-    return Names(_told_apart(whole), short, columns, quoted(short[response.name]), stems)
+    called = short[response.name] if response.name in plain else quoted(short[response.name])
+    return Names(_told_apart(whole), short, columns, called, stems, plain)
 
 
-def clip(label: str, length: int = LONGEST_NAME) -> str:
-    if len(label) <= length:
-        return label
-    cut = textwrap.shorten(label, length, placeholder="…")
-    return cut if len(cut) > length / 2 else label[: length - 1] + "…"
+def _plain(labels: Mapping[str, str]) -> frozenset[str]:
+    """None unless most are noun phrases: among statements, a short one is a statement too."""
+    found = frozenset(name for name, label in labels.items() if _is_noun_phrase(label))
+    return found if len(found) >= _MOSTLY * len(labels) else frozenset()
+
+
+def _is_noun_phrase(label: str) -> bool:
+    """Its capital letter shows where it starts."""
+    worded = re.fullmatch(r"[^\W\d_]{2}(?:[^\W\d_]|[ ’'/-])+", label) and label[0].isupper()
+    short = len(label.split()) <= _MOST_PLAIN_WORDS and quoted(label).endswith("”")
+    return bool(worded) and short and not _NO_NOUN_PHRASE.search(label)
 
 
 def column_label(problem: Problem, name: str) -> str:
@@ -112,7 +141,7 @@ def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
     for opening in (True, False):
         shared = _shared(bare, opening)
         rests = {
-            name: (bare[name][len(stem) :] if opening else bare[name][: -len(stem)]).strip(_LOOSE)
+            name: _tidied(bare[name][len(stem) :] if opening else bare[name][: -len(stem)])
             for stem, members in shared.items()
             for name in members
         }
@@ -124,10 +153,15 @@ def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
         for stem, members in shared.items():
             named = series((quoted(clip(bare[name], 32)) for name in members), most=3)
             whose = "All the labels" if len(members) == len(labels) else f"The labels of {named}"
-            wording = stem.strip(_LOOSE)
+            wording = stem.strip(LOOSE)
             part = f"begin {quoted(wording + ' …')}" if opening else f"end {quoted('… ' + wording)}"
             said.append(f"{whose} {part}.")
     return bare, " ".join(said)
+
+
+def _tidied(rest: str) -> str:
+    """Some survey tools put the item in brackets after the question."""
+    return re.sub(r"^\[([^][]*)\]$|^\(([^()]*)\)$", r"\1\2", rest.strip(LOOSE))
 
 
 def _tails(stems: Iterable[str]) -> dict[str, str]:
@@ -144,11 +178,13 @@ def _shared(labels: Mapping[str, str], opening: bool) -> dict[str, list[str]]:
     """Stems and who has them. One that ends at punctuation is preferred, and then the commonest."""
     holders: dict[tuple[bool, str], list[str]] = defaultdict(list)
     for name, label in labels.items():
-        for punctuated, pattern, shortest in _CUTS:
+        for punctuated, pattern in _CUTS:
             for gap in pattern.finditer(label):
                 cut = gap.end() if opening else gap.start()
                 stem, rest = (label[:cut], label[cut:])[:: 1 if opening else -1]
-                if len(stem) >= shortest and any(map(str.isalpha, rest)):
+                long_enough = punctuated or len(stem) >= SHORTEST_UNMARKED_STEM
+                stands = any(map(str.isalpha, rest)) and not _CONDITION.match(rest)
+                if long_enough and stands and is_balanced(stem):
                     holders[punctuated, stem].append(name)
     stems, taken = {}, set[str]()
     for (punctuated, stem), members in sorted(
@@ -160,7 +196,10 @@ def _shared(labels: Mapping[str, str], opening: bool) -> dict[str, list[str]]:
             continue
         # Short labels keep what they share, which may be their meaning, unless it is a question.
         question = punctuated and len(re.findall(r"\w+", stem)) >= QUESTION_WORDS
-        if question or max(map(len, different)) > LONG_LABEL:
+        long = question or max(map(len, different)) > LONG_LABEL
+        # What nearly all have, such as a brand's name, tells none of them apart.
+        everywhere = len(different) >= max(3 if opening else 2, _MOSTLY * len(labels))
+        if (long and len(stem) >= SHORTEST_STEM) or (punctuated and everywhere):
             stems[stem] = free
             taken.update(free)
     return stems
