@@ -12,6 +12,8 @@ from regreport.errors import SpecError, suggestion
 from regreport.spec import Spec
 
 ROLES = ("response", "weights", "cluster", "strata", "by", "wave")
+PLACEHOLDER = re.compile(r"\{([^\W\d][\w ]*)\}")
+"""Such as {brand}, in the name of a stacked column."""
 _MAY_SHARE = {("strata", "by"), ("strata", "wave"), ("by", "wave"), ("cluster", "wave")}
 
 
@@ -21,8 +23,12 @@ def fold(text: str) -> str:
 
 
 def name_words(name: str) -> list[str]:
-    """The words of a column's name, in lower case: RespondentID and respondent_id are alike."""
-    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)]
+    """The words of a column's name, in lower case: RespondentID and respondent_id are alike.
+
+    A placeholder is none of them: trust_{brand} holds ratings, and not brands.
+    """
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", PLACEHOLDER.sub(" ", name))
+    return [word.lower() for word in words]
 
 
 def match_names(patterns: Iterable[str], known: Iterable[str], option: str) -> tuple[str, ...]:

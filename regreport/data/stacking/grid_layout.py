@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from regreport.data.dataset import Dataset
-from regreport.data.names import ROLES, fold
+from regreport.data.names import PLACEHOLDER, ROLES, fold
 from regreport.data.stacking.grid_questions import GridQuestion, aligned, read_question
-from regreport.data.stacking.placeholders import PLACEHOLDER, has_wildcard, matching, squashed
+from regreport.data.stacking.placeholders import has_wildcard, matching, squashed
 from regreport.data.stacking.recognition import MOST_BRANDS, asked_alike, possible_questions
 from regreport.errors import DataError, SpecError, suggestion
 from regreport.spec import Spec

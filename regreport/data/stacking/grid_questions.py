@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from regreport.data import vocabulary
 from regreport.data.dataset import Column
-from regreport.data.stacking.placeholders import PLACEHOLDER, is_code, squashed
+from regreport.data.names import PLACEHOLDER
+from regreport.data.stacking.placeholders import is_code, squashed
 from regreport.data.vocabulary.folding import folded
 from regreport.data.vocabulary.lexicon import word_list
 
-_SEPARATOR = re.compile(r"\s[-–—|/]+\s|[:?…]\s|\.{3}|[][]")
+_SEPARATOR = re.compile(r"[:?…]?\s[-–—|/]+\s|[:?…]\s|\.{3}|[][]")
 _TOKEN = re.compile(r"\s+|\w+(?:['’.&-]\w+)*\+?|\S")
 _QUESTION_NUMBER = re.compile(r"^(?:[A-Za-z]{1,3}\d[\w.]*[.:)]?|\d[\d.]*[.:)])\s+(?:[-–]\s+)?")
 _PARTICLES = frozenset(("of", "de", "du", "di", "von", "van", "&"))

@@ -49,6 +49,12 @@ class Brand:
         """The predictors', by question."""
         return {q: own for each in self.partners for q, own in each.listing.columns.items()}
 
+    def column_in(self, question: GridQuestion) -> str | None:
+        """Its column in a question that took no part in the pairing."""
+        known = (self.response, *(partner.listing.member for partner in self.partners))
+        names = {squashed(name) for own in known for name in (own.brand, own.key)}
+        return next((own.column for own in question.members if squashed(own.brand) in names), None)
+
 
 @dataclass(frozen=True)
 class Pairing:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from fnmatch import translate
 from typing import NamedTuple
 
+from regreport.data.names import PLACEHOLDER
 from regreport.data.vocabulary.folding import unaccented
 
-PLACEHOLDER = re.compile(r"\{([^\W\d][\w ]*)\}")
 _LONGEST_KEY = 120
 _AROUND_KEY = " _.-:"
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from regreport.data.dataset import Dataset
+from regreport.data.names import PLACEHOLDER
 from regreport.data.stacking.grid_questions import GridQuestion, is_no_brand, read_question
 from regreport.data.stacking.placeholders import is_word_edge, matching, squashed
 
@@ -29,6 +30,8 @@ class WideGrid:
     brands: tuple[str, ...]
     questions: Mapping[str, str]
     """The label of each question about these brands, by its stacked name."""
+    columns: Mapping[str, tuple[str, ...]]
+    """The wide columns of each."""
 
     @property
     def options(self) -> dict[str, Any]:
@@ -96,6 +99,10 @@ def asked_alike(first: GridQuestion, questions: Sequence[GridQuestion]) -> list[
     return [question for question in questions if question.name in alike]
 
 
+def _is_worded(question: GridQuestion) -> bool:
+    return any(map(str.isalpha, PLACEHOLDER.sub("", question.name)))
+
+
 def _size(question: GridQuestion) -> int:
     return sum(not is_no_brand(member.brand) for member in question.members)
 
@@ -109,7 +116,8 @@ def _largest_family(questions: Sequence[GridQuestion], dataset: Dataset) -> list
     for first in kinds.values():
         others = asked_alike(first, questions)
         # Unlabelled batteries such as a1 to a5 and b1 to b5 share numbers, and no brands.
-        is_grid = first.brands or _battery([own.name for own in (first, *others)], dataset)[0]
+        named = first.brands and (any(own.label for own in first.members) or _is_worded(first))
+        is_grid = named or _battery([own.name for own in (first, *others)], dataset)[0]
         if len(others) >= _FEWEST_PREDICTORS and is_grid:
             names = {own.name for own in (first, *others)}
             families.append([own for own in questions if own.name in names])
@@ -137,6 +145,7 @@ def _suggestion(family: Sequence[GridQuestion], dataset: Dataset) -> WideGrid:
         tuple(predictors),
         tuple(own.brand for own in response.members if not is_no_brand(own.brand)),
         {question.name: question.label for question in family},
+        {question.name: tuple(own.column for own in question.members) for question in family},
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from regreport.arrays import Bools, Ints
 from regreport.data.dataset import Column, Dataset, Outcome, Work
 from regreport.data.names import exact_name
 from regreport.data.sources.spelling import spell
-from regreport.data.sources.tables import block_rows
+from regreport.data.sources.tables import block_rows, unique_names
 from regreport.data.stacking.grid_layout import GridLayout, layout_of
 from regreport.data.stacking.grid_questions import GridQuestion
 from regreport.data.stacking.pairing import Pairer, Pairing
@@ -223,13 +223,17 @@ class Stacked(_View):
     @cached_property
     def stacker(self) -> Stacker:
         layout, brands = self.layout, self.pairing.brands
-        columns = [{layout.response.name: own.response.column, **own.columns} for own in brands]
+        columns: list[dict[str, str | None]] = [
+            {layout.response.name: own.response.column, **own.columns} for own in brands
+        ]
+        for question, (brand, own) in product(layout.unused, zip(brands, columns, strict=True)):
+            own[question.name] = brand.column_in(question)
         sources = {
             name: [self._source(question, own.get(name)) for own in columns]
             for name, question in self._questions.items()
         }
         asked = tuple(self.columns[own.name] for own in (layout.response, *layout.predictors))
-        names = tuple(brand.name for brand in brands)
+        names = tuple(unique_names(brand.name for brand in brands)[0])
         return Stacker(names, self.stacked_by, sources, self._plain, asked)
 
     def _source(self, question: GridQuestion, column: str | None) -> Source | None:

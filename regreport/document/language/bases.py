@@ -3,7 +3,7 @@
 from regreport.data.design.stray_answers import recoded_as
 from regreport.document.language.naming import column_label, names_of
 from regreport.document.language.wording import series
-from regreport.stats.analyses.checks.outcome import respondents
+from regreport.stats.analyses.audit import respondent_count
 from regreport.stats.problem import Problem
 
 
@@ -12,11 +12,7 @@ def base(problem: Problem) -> str:
     spec, sampling = problem.spec, problem.sampling
     if problem.source is None:
         return f"Base: the correlations among {sampling.cases:,} cases."
-    parts = [f"{sampling.cases:,} cases"]
-    if people := respondents(problem):
-        parts[0] = f"{sampling.cases:,} rows from {people:,} respondents"
-    elif sampling.clusters is not None:
-        parts[0] += f" in {sampling.clusters:,} clusters"
+    parts = [counted_cases(problem)]
     if kind := sampling.weight_kind:
         parts.append(f"from {sampling.rows:,} rows" if kind == "frequency" else "weighted")
     if sampling.imputed:
@@ -27,12 +23,33 @@ def base(problem: Problem) -> str:
     return f"Base: {', '.join(parts)}{effective}{chosen}.{logged}"
 
 
+def counted_cases(problem: Problem) -> str:
+    """Such as "1,962 ratings from 327 respondents", or "250 cases"."""
+    sampling, people = problem.sampling, respondent_count(problem)
+    if people == sampling.cases:
+        return f"{people:,} respondents"
+    if people:
+        return f"{sampling.cases:,} {rows_noun(problem)} from {people:,} respondents"
+    clustered = "" if sampling.clusters is None else f" in {sampling.clusters:,} clusters"
+    return f"{sampling.cases:,} cases{clustered}"
+
+
+def rows_noun(problem: Problem) -> str:
+    """What the rows are called where they are counted apart from the respondents."""
+    return "ratings" if problem.source and problem.source.design.dataset.stacked_by else "rows"
+
+
+def cases_noun(problem: Problem) -> str:
+    """What the cases are called, so that nobody takes several ratings for several people."""
+    return rows_noun(problem) if respondent_count(problem) else "cases"
+
+
 def sample_note(problem: Problem, subject: str) -> str:
     """Empty unless the data are so large that work on rows uses a sample of them."""
     sample = problem.sample()
     if sample.complete:
         return ""
-    return f"{subject} use a random sample of {sample.size:,} cases."
+    return f"{subject} use a random sample of {sample.size:,} {cases_noun(problem)}."
 
 
 def is_discounted(problem: Problem) -> bool:

@@ -1,7 +1,7 @@
 """The audit: what was read, what was used, and how each variable was coded."""
 
 from regreport.document.blocks import Block, Heading, Table
-from regreport.document.language.bases import is_discounted, scope
+from regreport.document.language.bases import cases_noun, is_discounted, rows_noun, scope
 from regreport.document.language.naming import clip, column_label, names_of
 from regreport.document.language.wording import (
     agree,
@@ -42,12 +42,14 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 
 def describe(result: Audit) -> Draft:
     problem, read, used = result.problem, result.rows_read, result.rows_used
+    rows = rows_noun(problem)
+    people = f", from {result.respondents:,} respondents" if result.respondents else ""
     if problem.source is None:
         headline = f"The data are the correlations among {used:,} cases"
     elif used == read:
-        headline = f"All {read:,} rows were used"
+        headline = f"All {read:,} {rows} were used{people}"
     else:
-        headline = f"{used:,} of the {read:,} rows were used"
+        headline = f"{used:,} of the {read:,} {rows} were used{people}"
     said = names_of(problem).said
     grave = [said(finding) for finding in result.findings if finding.severity != "note"]
     blocks: list[Block] = [text(_design(result)), *warnings("Warnings", grave)]
@@ -56,10 +58,12 @@ def describe(result: Audit) -> Draft:
         counts = [read, *result.dropped.values(), used]
         last = {len(steps) - 1}
         columns = [
-            TableColumn("Rows", steps, strong=last),
+            TableColumn(capital(rows), steps, strong=last),
             TableColumn("Number", counts, "count", last),
         ]
-        blocks.append(table("From the rows read to the rows used", columns))
+        blocks.append(table(f"From the {rows} read to the {rows} used", columns))
+    if len(result.pairing):
+        blocks.append(_pairing(result))
     if len((variables := _variables(result)).header) > 1 or problem.spec.groups:
         blocks.append(variables)
     notes = [said(finding) for finding in result.findings if finding.severity == "note"]
@@ -75,7 +79,7 @@ def _design(result: Audit) -> str:
             "A correlation matrix has no rows, means or units. The report therefore has no "
             "intercept, uncentred condition indices, residuals or resampling."
         )
-    interactions = len(problem.interactions)
+    data, interactions = problem.source.design.dataset, len(problem.interactions)
     terms = [count(len(problem.terms) - interactions, "predictor")]
     terms += [count(interactions, "interaction")] if interactions else []
     return sentences(
@@ -88,18 +92,46 @@ def _design(result: Audit) -> str:
         sampling.lightest < sampling.heaviest
         and f"They run from {amount(sampling.lightest)} to {amount(sampling.heaviest)} times "
         "their mean.",
-        spec.cluster is not None
-        and f"The rows fall in {sampling.clusters:,} clusters by "
-        f"{quoted(column_label(problem, spec.cluster))}.",
+        bool(data.stacked_by)
+        and f"The data were stacked, to give a rating for each respondent and each "
+        f"{data.stacked_by} that they were asked about.",
+        _clusters(problem),
         sampling.strata is not None
         and f"The sample is stratified by {quoted(column_label(problem, spec.strata or ''))}, "
         f"with {len(sampling.strata):,} {agree(len(sampling.strata), 'stratum', 'strata')} here.",
         sampling.imputed and f"Missing answers were imputed {sampling.imputations} times.",
         is_discounted(problem)
-        and f"The {sampling.cases:,} cases are worth {result.effective_n:,.0f} independent, "
-        "complete and equally weighted ones: the effective base.",
+        and f"The {sampling.cases:,} {cases_noun(problem)} are worth {result.effective_n:,.0f} "
+        "independent, complete and equally weighted ones: the effective base.",
         not result.findings and "The audit found nothing to flag.",
     )
+
+
+def _clusters(problem: Problem) -> str | None:
+    cluster, sampling = problem.spec.cluster, problem.sampling
+    if cluster is None:
+        return None
+    if cluster == problem.require_rows("clusters").design.dataset.respondent:
+        several = sampling.clusters != sampling.rows
+        return "Tests and intervals allow for one respondent giving several." if several else None
+    label = quoted(column_label(problem, cluster))
+    return f"The {rows_noun(problem)} fall in {sampling.clusters:,} clusters by {label}."
+
+
+def _pairing(result: Audit) -> Table:
+    frame = result.pairing
+    reasons = [
+        capital(reason) if used else f"Left out: {reason}"
+        for used, reason in zip(frame["used"], frame["reason"], strict=True)
+    ]
+    columns = [
+        TableColumn(capital(str(frame.index.name)), map(clip, frame.index)),
+        TableColumn("Response", map(clip, frame["response"])),
+        TableColumn("First predictor", map(clip, frame["predictor"])),
+        TableColumn("Paired by", reasons),
+    ]
+    paired = frame["predictor"].any()
+    return table("How the columns were paired for stacking", columns if paired else columns[:2])
 
 
 def _variables(result: Audit) -> Table:

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from regreport.data.phrases import Mention, Sentence
+from regreport.data.stacking import Stacked
+from regreport.data.stacking.pairing_audit import pairing_findings, pairing_table
 from regreport.data.terms import Finding, Ledger
 from regreport.errors import UndefinedError
 from regreport.result import copied, result
-from regreport.stats.analyses.checks.outcome import check_findings
+from regreport.stats.analyses.checks.outcome import check_findings, respondents
 from regreport.stats.inference.sampling import SamplingDesign
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
@@ -38,6 +40,17 @@ class Audit(ProblemResult):
     """What the reader set aside in the file."""
     findings: tuple[Finding, ...]
     """The most severe first."""
+    respondents: int | None
+    """How many people gave the rows used, if the data are stacked or each gave several."""
+
+    @property
+    def pairing(self) -> pd.DataFrame:
+        """Of stacked data: each brand's `response` column, a `predictor` column, and the `reason`.
+
+        What was left out follows, with `used` false. For other data it is empty.
+        """
+        data = _stacked(self.problem)
+        return pd.DataFrame() if data is None else pairing_table(data)
 
 
 @remembered
@@ -52,6 +65,9 @@ def audit_of(problem: Problem, ledger: Ledger | None) -> Audit:
     table = pd.DataFrame(records).set_index("name") if records else pd.DataFrame()
     findings = [*ledger.findings, *_model_findings(problem), *_base_findings(problem)]
     findings[:0] = check_findings(problem)
+    if data := _stacked(problem):
+        predictors = [variable.name for variable in problem.variables]
+        findings += pairing_findings(data, predictors, problem.spec.missing == "impute")
     return Audit(
         table=table,
         problem=problem,
@@ -62,7 +78,24 @@ def audit_of(problem: Problem, ledger: Ledger | None) -> Audit:
         left_out=dict(ledger.left_out),
         notes=ledger.notes,
         findings=tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))),
+        respondents=respondent_count(problem),
     )
+
+
+def _stacked(problem: Problem) -> Stacked | None:
+    data = problem.source and problem.source.design.dataset
+    return data if isinstance(data, Stacked) else None
+
+
+@remembered
+def respondent_count(problem: Problem) -> int | None:
+    """How many people gave the rows, if the data are stacked or each gave several."""
+    data = _stacked(problem)
+    if data is None:
+        return respondents(problem)
+    if problem.spec.cluster == data.respondent and problem.spec.strata is None:
+        return problem.sampling.clusters
+    return int(problem.require_rows("bases").design.column(data.respondent).nunique())
 
 
 def _model_findings(problem: Problem) -> Iterator[Finding]:
