@@ -109,10 +109,12 @@ def test_no_warning_is_lost(count, closes):
     assert ("more." in words(deck)) == (count == 40)
 
 
-def test_a_section_that_has_nothing_to_show_says_why_at_the_end():
-    deck = deck_of(summary(), section("trend", notice("Not available", "There is one wave.")))
-    assert titles(deck)[1:] == ["About these results"]
-    assert "There is one wave." in words(deck)
+def test_a_section_that_has_nothing_to_show_has_no_slide_unless_it_is_the_only_one():
+    trend = section("trend", notice("Not available", "There is one wave."))
+    deck = deck_of(summary(), trend)
+    assert titles(deck) == ["Value matters most"]
+    assert "There is one wave." in notes(deck)
+    assert "There is one wave." in words(deck_of(trend))
 
 
 def test_commentary_is_beside_its_exhibit_or_else_on_the_next_slide():

@@ -59,6 +59,12 @@ class Typeface:
         keep = min(len(text), sum(map(len, lines[: math.floor(most)])))
         while len(lines) > most and keep > 2:
             keep -= 1 + keep // 20
-            cut = f"{text[: keep // 2].rstrip()} … {text[-(keep // 2) :].lstrip()}"
-            lines = self.wrap(cut, size, width)
+            lines = self.wrap(_ends(text, keep // 2), size, width)
         return lines
+
+
+def _ends(text: str, length: int) -> str:
+    """The start and the end, each in whole words if it has any."""
+    start = text[: length + 1].rpartition(" ")[0] or text[:length]
+    end = text[-length - 1 :].partition(" ")[2] or text[-length:]
+    return f"{start.rstrip()} … {end.lstrip()}"

@@ -47,6 +47,8 @@ class _Words(NamedTuple):
     top: float
     room: Box
     fill: float = 1
+    insists: bool = False
+    """Whether the exhibit has to give way, even if its type is then smaller."""
 
 
 def finding_slides(
@@ -86,7 +88,7 @@ def finding_slides(
     options = _places(deck, body, warnings, comments, optional) if len(pieces) == 1 else ()
     for option in options:
         narrowed = bodies(option.room)
-        if len(narrowed) == 1 and _as_legible(narrowed[0], pieces[0]):
+        if len(narrowed) == 1 and (option.insists or _is_legible(narrowed[0], pieces[0])):
             pieces, words = narrowed, option
             break
     shown = words.blocks if words else ()
@@ -107,7 +109,7 @@ def finding_slides(
     return FindingSlides(slides, shown, whole)
 
 
-def _as_legible(narrowed: Piece, alone: Piece) -> bool:
+def _is_legible(narrowed: Piece, alone: Piece) -> bool:
     return narrowed.size >= min(alone.size, LEGIBLE) and not narrowed.cramped
 
 
@@ -139,12 +141,15 @@ def _places(
         piece = replace(column, parts=[Shape("Rule", rule, stroke=LineStyle("rule")), column.draw])
         room = body.inset(right=aside.width + GUTTER)
         places.append(_Words(blocks, piece, body.top, room, column.height / aside.height))
-    blocks, pieces = _fitting(deck, strip, STRIP_SIZES, warnings, comments, remarks)
-    if blocks:
-        piece = stacked(pieces)
-        room = body.inset(bottom=piece.height + GAP)
-        places.append(_Words(blocks, piece, body.bottom - piece.height, room))
-    return sorted(places, key=lambda own: (-len(own.blocks), own.fill < SPARSE))
+    for insists in (False, True):
+        blocks, pieces = _fitting(deck, strip, STRIP_SIZES, warnings, comments, remarks)
+        if blocks:
+            piece = stacked(pieces)
+            room = body.inset(bottom=piece.height + GAP)
+            places.append(_Words(blocks, piece, body.bottom - piece.height, room, 1, insists))
+        # As a last resort, a line or two that would otherwise be alone on a slide.
+        strip, remarks = replace(body, height=STRIP_HEIGHT), []
+    return sorted(places, key=lambda own: (own.insists, -len(own.blocks), own.fill < SPARSE))
 
 
 def _fitting(

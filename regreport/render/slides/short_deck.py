@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from regreport.document.blocks import Block, Callout, Figure, Heading, Section, Table
+from regreport.document.blocks import Block, Figure, Heading, Section, Table
 from regreport.render.slides.canvas import Slide
 from regreport.render.slides.deck import Deck
 from regreport.render.slides.finding_slides import finding_slides
@@ -23,10 +23,14 @@ class _Told:
     summary: list[Slide] = field(default_factory=list)
     points: list[tuple[Point, list[Slide]]] = field(default_factory=list)
     commentary: list[Slide] = field(default_factory=list)
-    cautions: list[Callout] = field(default_factory=list)
-    """Those that are not shown whole on its own slides."""
+    warns_later: bool = False
+    """Whether it has warnings that are not shown whole on its own slides."""
     left_out: list[Point] = field(default_factory=list)
     """Those that are not shown, or are cut short."""
+
+    @property
+    def is_untold(self) -> bool:
+        return not (self.summary or self.points)
 
     @property
     def slides(self) -> list[Slide]:
@@ -38,13 +42,17 @@ class _Told:
 def story_slides(deck: Deck, front: Sequence[Section]) -> tuple[list[Slide], list[Section]]:
     """The slides, and as sections for an appendix whatever they leave out."""
     told = [_tell(deck, chapter_of(section)) for section in front]
-    while sum(len(own.slides) for own in told) + any(own.cautions for own in told) >= MOST_SLIDES:
+    while (
+        sum(len(own.slides) for own in told) + any(own.warns_later for own in told) >= MOST_SLIDES
+    ):
         if not _shorten(told):
             break
     slides = [slide for own in told for slide in own.slides]
-    cautions = [(own.chapter, callout) for own in told for callout in own.cautions]
-    if cautions:
-        slides.append(closing_slide(deck, cautions, front))
+    if any(own.warns_later for own in told):
+        slides.append(closing_slide(deck, [own.chapter for own in told]))
+    for chapter in (own.chapter for own in told if slides and own.is_untold):
+        heading = f"{chapter.section.title}: {chapter.section.headline or ''}".strip()
+        slides[0].notes += [heading, *spoken([*chapter.opening, *chapter.commentary])]
     return slides, [rest for own in told if (rest := _rest(own)).blocks]
 
 
@@ -55,7 +63,7 @@ def _tell(deck: Deck, chapter: Chapter) -> _Told:
         summary, unshown = summary_slide(deck, chapter)
         told.summary = [summary]
     for point in chapter.points:
-        opens = not (told.summary or told.points)
+        opens = told.is_untold
         title = (opens and section.headline) or point.exhibit.finding or point.exhibit.title
         words = [*chapter.opening, *point.remarks] if opens else point.remarks
         slides, shown, whole = finding_slides(
@@ -64,23 +72,19 @@ def _tell(deck: Deck, chapter: Chapter) -> _Told:
         unshown = [block for block in unshown if block not in shown]
         told.points += [(point, slides)] if slides else []
         told.left_out += [] if whole else [point]
-    told.cautions = [warning for warning in chapter.warnings if warning in unshown]
-    if not told.slides:  # it may say why it has nothing to show
-        told.cautions += [block for block in chapter.opening if isinstance(block, Callout)]
+    told.warns_later = any(warning in unshown for warning in chapter.warnings)
     if any(block in unshown for block in chapter.commentary):
         told.commentary = _commentary_slides(deck, chapter)
     return told
 
 
 def _commentary_slides(deck: Deck, chapter: Chapter) -> list[Slide]:
-    """Under the author's own heading, if it opens with one. The first has it all in its notes."""
+    """Under the author's own heading, if it opens with one."""
     blocks, title = chapter.commentary, f"{chapter.section.title}: commentary"
     if isinstance(heading := blocks[0], Heading):
         blocks, title = blocks[1:], heading.text
     section = chapter.section.model_copy(update={"headline": title, "blocks": tuple(blocks)})
-    slides = section_slides(deck, section, large=True)
-    slides[0].notes = spoken(chapter.commentary)
-    return slides
+    return section_slides(deck, section, large=True)
 
 
 def _shorten(told: Sequence[_Told]) -> bool:
@@ -95,35 +99,28 @@ def _shorten(told: Sequence[_Told]) -> bool:
         _drop_point(longest)
     elif len(wordiest.commentary) > 1:
         wordiest.commentary.pop()
-        wordiest.commentary[-1].topic += " · continued in the speaker notes" * (
-            "speaker notes" not in wordiest.commentary[-1].topic
-        )
+        wordiest.commentary[-1].notes = spoken(wordiest.chapter.commentary)
+        wordiest.commentary[-1].topic += " · continued in the speaker notes"
     elif last := next((own for own in reversed(told) if own.points), None):
-        dropped = _drop_point(last)
-        last.cautions = last.chapter.warnings
-        host = next(slide for own in told for slide in own.slides)
-        host.notes += dropped.notes
+        _drop_point(last)
+        last.warns_later = bool(last.chapter.warnings)
     else:
         return False
     return True
 
 
-def _drop_point(told: _Told) -> Slide:
-    point, slides = told.points.pop()
+def _drop_point(told: _Told) -> None:
+    point, _ = told.points.pop()
     if point not in told.left_out:
         told.left_out.append(point)
-    return slides[0]
 
 
 def _rest(told: _Told) -> Section:
     chapter = told.chapter
-    blocks: list[Block] = [] if told.summary or told.points else [*chapter.opening]
-    if told.cautions and all(isinstance(block, Callout) for block in blocks):
-        blocks = []  # the closing slide has them
+    blocks: list[Block] = [*chapter.opening] if told.is_untold else []
     remarks = {id(point.exhibit): point.remarks for point in (*told.left_out, *chapter.supporting)}
     for block in chapter.section.blocks:
         if isinstance(block, Table | Figure) and id(block) in remarks:
             blocks += [*remarks[id(block)], block]
-    untold = blocks and not (told.summary or told.points)
-    headline = chapter.section.headline if untold else None
+    headline = chapter.section.headline if told.is_untold else None
     return chapter.section.model_copy(update={"blocks": tuple(blocks), "headline": headline})

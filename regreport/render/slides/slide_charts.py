@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from regreport.document.charts import Panel
@@ -20,6 +20,8 @@ from regreport.render.slides.deck import Deck
 
 LABEL_SIZES, LABEL_SHARES = (13, 12, 11, 10), (0.36, 0.52)
 """The sizes that are tried for the labels of rows, and the shares of the width."""
+WIDEST_LABELS = 0.66
+"""A share that is taken only to save a slide, or a cut."""
 LARGE_LABELS, LARGE_TICKS = (16, 15, 14), 13
 MOST_LABEL_LINES = 3
 TALLEST_ROW = 46
@@ -32,12 +34,11 @@ Key = Sequence[tuple[str, str]]
 
 
 class _RowFit(NamedTuple):
-    """A way to set the labels of rows. The better of two is the lesser."""
+    """A way to set the labels of rows."""
 
     cuts: int
     slides: int
-    smallness: float
-    share: float
+    size: float
     labels: list[str]
     runs: list[range]
 
@@ -57,7 +58,7 @@ def row_pieces(
         row = max(min(0.45 * chart.height, TALLEST_ROW), text_height)
         runs, labels = paginate([row] * len(wrapped), height), [*map("\n".join, wrapped)]
         cuts = "".join(labels).count("…") - "".join(chart.labels).count("…")
-        return _RowFit(cuts, len(runs), -size, share, labels, runs)
+        return _RowFit(cuts, len(runs), size, labels, runs)
 
     def draw(run: range, box: Box, canvas: Canvas, top: float) -> None:
         canvas.add_chart(painter.rows(chart, fit.labels, run, size, box), top, name, alt)
@@ -65,12 +66,13 @@ def row_pieces(
     if not chart.labels:
         return []
     fits = []
-    for choice in product(LARGE_LABELS + LABEL_SIZES if large else LABEL_SIZES, LABEL_SHARES):
+    sizes = LARGE_LABELS + LABEL_SIZES if large else LABEL_SIZES
+    for choice in chain(product(sizes, LABEL_SHARES), product(LABEL_SIZES, [WIDEST_LABELS])):
         fits.append(attempt(*choice))
         if fits[-1][:2] == (0, 1):
             break
-    fit = min(fits, key=lambda own: own[:4])
-    size, depth = -fit.smallness, 1 + max(text.count("\n") for text in fit.labels)
+    fit = min(fits, key=lambda own: (own.cuts, own.slides))
+    size, depth = fit.size, 1 + max(text.count("\n") for text in fit.labels)
     tallest = max(TALLEST_ROW * (2 if large else 1), LEADING * size * depth + 3)
     row = min(tallest, height / max(map(len, fit.runs)))
     track = room.width - beside - max(deck.typeface.width(text, size) for text in fit.labels)

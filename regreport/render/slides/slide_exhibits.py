@@ -29,7 +29,14 @@ def is_tabular(block: Table | Figure) -> bool:
 
 
 def exhibit_pieces(
-    deck: Deck, block: Table | Figure, room: Box, *, captioned: bool, density: int, abridged: bool
+    deck: Deck,
+    block: Table | Figure,
+    room: Box,
+    *,
+    captioned: bool,
+    density: int,
+    abridged: bool,
+    large: bool,
 ) -> list[Piece]:
     """A piece for each slide. If `abridged`, a long exhibit is cut to its first, with a note."""
     typeface = deck.typeface
@@ -43,7 +50,7 @@ def exhibit_pieces(
 
     def bodies(notes: Sequence[StyledParagraph]) -> tuple[list[Piece], list[Piece]]:
         below = typeface.height(notes, room.width) + 8 if notes else 0
-        return exhibit_bodies(deck, block, room.inset(top=above, bottom=below), density)
+        return exhibit_bodies(deck, block, room.inset(top=above, bottom=below), density, large)
 
     notes = footnotes()
     pieces, keys = bodies(notes)

@@ -46,6 +46,12 @@ class Chapter:
     def is_summary(self) -> bool:
         return self.section.name == "findings"
 
+    @property
+    def notices(self) -> list[Callout]:
+        """Why it has nothing to show, if it has not."""
+        said = [] if self.points or self.is_summary else self.opening
+        return [block for block in said if isinstance(block, Callout)]
+
 
 def chapter_of(section: Section) -> Chapter:
     """Words belong to the exhibit before them, or after a heading to the next one."""

@@ -42,7 +42,7 @@ def section_slides(deck: Deck, section: Section, large: bool = False) -> list[Sl
         else:
             runs[-1].append(block)
 
-    writer = _SectionWriter(deck, section, LARGE_SIZES + TEXT_SIZES if large else TEXT_SIZES)
+    writer = _SectionWriter(deck, section, large)
     if not exhibits or any(isinstance(block, KeyFigures) for block in runs[0]):
         # If the text after the only exhibit fits on the summary slide, it moves there.
         if len(exhibits) == 1 and len(writer.text_slides(runs[0] + runs[1], TEXT_SIZES[:-1])) == 1:
@@ -66,8 +66,11 @@ def section_slides(deck: Deck, section: Section, large: bool = False) -> list[Sl
 
 
 class _SectionWriter:
-    def __init__(self, deck: Deck, section: Section, sizes: Sequence[float]) -> None:
-        self.deck, self.section, self.sizes = deck, section, sizes
+    def __init__(self, deck: Deck, section: Section, large: bool) -> None:
+        self.deck, self.section, self.large = deck, section, large
+        self.sizes = LARGE_SIZES + TEXT_SIZES if large else TEXT_SIZES
+        self.small = TEXT_SIZES[0] if large else SMALL_TEXT
+        """The size of words that share a slide with a table."""
         self.headline = section.headline
         """The title of the section's first slide. None once that slide is started."""
         self.slides: list[Slide] = []
@@ -107,7 +110,7 @@ class _SectionWriter:
 
     def add_words(self, words: Sequence[TextBlock]) -> None:
         """Put text under the current slide's content if it fits, or else on slides of its own."""
-        pieces = prose_pieces(self.deck, words, self.deck.body, SMALL_TEXT)
+        pieces = prose_pieces(self.deck, words, self.deck.body, self.small)
         if not (pieces or self.headline):
             return
         if self.slide and stacked_height(pieces) - GAP <= self.rest.height:
@@ -132,7 +135,7 @@ class _SectionWriter:
     ) -> Sequence[Table | Figure]:
         """The `minor` tables that can share this table's slide. Sets `density` so that they fit."""
         body = self.deck.body
-        words = prose_pieces(self.deck, self.lead(before, block), body, SMALL_TEXT)
+        words = prose_pieces(self.deck, self.lead(before, block), body, self.small)
         for count in range(len(minor) if is_tabular(block) else 0, 0, -1):
             left = sum(len(table.rows) for table in minor[count:] if isinstance(table, Table))
             for self.density in () if 0 < left < FEWEST_ROWS else range(len(ZOOMS) - 1):
@@ -162,7 +165,7 @@ class _SectionWriter:
         arrangement = self.arrange(block, lead, self.deck.body)
         if after and is_tabular(block):
             # Smaller type is better than a last remark alone on a slide.
-            foot = stacked_height(prose_pieces(self.deck, after, self.deck.body, SMALL_TEXT))
+            foot = stacked_height(prose_pieces(self.deck, after, self.deck.body, self.small))
             if arrangement and foot < 0.3 * self.deck.body.height:
                 closer = self.arrange(block, lead, self.deck.body.inset(bottom=foot))
                 if closer and len(closer.pieces) == len(arrangement.pieces):
@@ -201,6 +204,7 @@ class _SectionWriter:
             captioned=captioned,
             density=self.density,
             abridged=self.section.appendix,
+            large=self.large,
         )
 
     def arrange(
@@ -218,7 +222,7 @@ class _SectionWriter:
             if column := next((c for c in columns if stacked_height(c) - GAP <= body.height), None):
                 narrowed = body.inset(right=aside.width + GUTTER)
                 options.append(_Arrangement(self.pieces(block, narrowed), column, aside))
-        above = prose_pieces(self.deck, words, body, SMALL_TEXT)
+        above = prose_pieces(self.deck, words, body, self.small)
         if stacked_height(above) <= (0.6 if is_tabular(block) else 0.3) * body.height:
             lowered = body.inset(top=stacked_height(above))
             options.append(_Arrangement(self.pieces(block, lowered), above))

@@ -13,7 +13,6 @@ from regreport.document.blocks import (
     Listing,
     Paragraph,
     Prose,
-    Section,
     Span,
     Table,
     Text,
@@ -41,7 +40,8 @@ COMFORTABLE = 14
 """The summary is set no smaller than this to make room for whole warnings, or for commentary."""
 KEY_FIGURE_SIZE, CALLOUT_SIZE = 16, 14
 GUTTER, SPACE = 28, 18
-MOST_BRIEF_WARNINGS = 2
+BRIEF_WARNINGS = (2, 1, 0)
+"""How many warnings are quoted, in turn, where they do not fit whole."""
 LABEL_SHARE = 0.2
 
 _Topic = tuple[str, Sequence[Prose]]
@@ -61,8 +61,8 @@ def summary_slide(deck: Deck, chapter: Chapter) -> tuple[Slide, list[Block]]:
     warnings: list[TextBlock] = [*chapter.warnings]
     comments = [block for block in chapter.commentary if not isinstance(block, Table | Figure)]
     comments = comments if len(comments) == len(chapter.commentary) else []
-    briefs = (_brief(chapter.warnings, most) for most in range(MOST_BRIEF_WARNINGS, -1, -1))
-    for shown in (warnings + comments, warnings, *briefs):
+    forms = [warnings, *(_brief(chapter.warnings, most) for most in BRIEF_WARNINGS)]
+    for shown in (*(form + comments for form in forms[:-1] if comments), *forms):
         boxes = stacked(prose_pieces(deck, shown, unbounded(room), CALLOUT_SIZE), GAP / 2)
         height = room.height - boxes.height - GAP * bool(shown)
         text = _largest_columns(deck, topics, replace(room, height=height))
@@ -134,17 +134,16 @@ def _columns(deck: Deck, topics: Sequence[_Topic], room: Box, size: float) -> Pi
     return Piece(tallest, shapes, size)
 
 
-def closing_slide(
-    deck: Deck, cautions: Sequence[tuple[Chapter, Callout]], front: Sequence[Section]
-) -> Slide:
-    """The base, and each chapter's cautions. Any that do not fit are left to the notes."""
-    blocks = (block for section in front for block in section.blocks)
+def closing_slide(deck: Deck, chapters: Sequence[Chapter]) -> Slide:
+    """The base, and every chapter's cautions. Any that do not fit are left to the notes."""
+    blocks = (block for chapter in chapters for block in chapter.section.blocks)
     bases = Counter(block.base for block in blocks if isinstance(block, Figure) and block.base)
-    items = [
-        ("Cautions" if chapter.is_summary else chapter.section.title, item)
-        for chapter, callout in cautions
-        for item in items_of(callout.content)
-    ]
+    cautions = [(own, block) for own in chapters for block in (*own.warnings, *own.notices)]
+    named: dict[tuple[Prose, ...], str] = {}  # two chapters may give the same warning
+    for chapter, callout in cautions:
+        for item in items_of(callout.content):
+            named.setdefault(item, "Cautions" if chapter.is_summary else chapter.section.title)
+    items = [(name, item) for item, name in named.items()]
     base = [("Base", [paragraph(text.removeprefix("Base: "))]) for text, _ in bases.most_common(1)]
 
     def topics(most: int) -> list[_Topic]:
