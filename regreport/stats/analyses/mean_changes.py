@@ -1,0 +1,259 @@
+"""The weighted mean change in the predictions under each scenario, in one pass over the rows.
+
+Its variance has two parts: that of the coefficients, by the delta method, and that of the rows
+which happened to be sampled, since they decide how much room there is to move.
+"""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from regreport.arrays import Floats, Ints
+from regreport.data.terms import Rows
+from regreport.stats.analyses.moves import Mover, Scenario, is_yes_no
+from regreport.stats.inference.estimation import Estimate
+from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.model import ProbabilityModel
+from regreport.stats.problem import Problem
+
+EVERYONE = -1
+"""In the place of a segment's position."""
+ROWS_AT_ONCE = 16_384
+LARGEST_LOG_ODDS = 300
+
+
+class MeanChanges(NamedTuple):
+    """Of each scenario, in one group of rows."""
+
+    change: Floats
+    margin: Floats
+    correlations: Floats
+    """Between the scenarios' errors."""
+    movers: Floats
+    """The cases with an answer that can move."""
+    level: float
+    """The response's mean as it is, in the units of `change`."""
+    cases: float
+    units: float
+    """Clusters, or else cases."""
+
+
+def in_percentage_points(problem: Problem) -> bool:
+    return problem.model.family == "logistic" or is_yes_no(problem.response)
+
+
+@dataclass(frozen=True)
+class _Predictor:
+    """The pooled model, as a function of each row's linear predictor."""
+
+    intercepts: Floats
+    """On the log odds of being above each cut, if there are `rises`."""
+    slopes: Floats
+    rises: Floats | None
+    """What passing each cut is worth, in a logistic or ordinal model."""
+    logged: bool
+
+    @property
+    def straight(self) -> bool:
+        return self.rises is None and not self.logged
+
+    def at(self, linear: Floats) -> tuple[Floats, Floats]:
+        """Unless `straight`: predictions less a constant, and derivatives by each intercept."""
+        index = linear + self.intercepts[0]
+        if self.rises is None:
+            return np.exp(index), np.exp(index)[None]
+        # One exponential for each row serves all the cuts.
+        against = np.exp(-index.clip(-LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
+        above = 1 / (1 + np.exp(self.intercepts[0] - self.intercepts)[:, None] * against)
+        return self.rises @ above, self.rises[:, None] * above * (1 - above)
+
+
+class _Sums(NamedTuple):
+    """Of some rows. Each row's `measures` are 1, and then its change under each scenario."""
+
+    totals: Floats
+    gradients: Floats
+    """(scenarios, intercepts + slopes)"""
+    counts: Floats
+    """The weighted response, the cases, and then the movers in each scenario."""
+    squares: Floats
+    """The cross-product of the weighted measures, where rows are the sampled units."""
+    by_unit: pd.DataFrame | None
+    """Weighted measures by stratum and cluster, if the design has either."""
+
+    @classmethod
+    def joined(cls, parts: Iterable["_Sums"]) -> "_Sums":
+        *arrays, frames = zip(*parts, strict=True)
+        by_unit = None if frames[0] is None else pd.concat(frames).groupby(level=[0, 1]).sum()
+        totals, gradients, counts, squares = (np.sum(own, axis=0) for own in arrays)
+        return cls(totals, gradients, counts, squares, by_unit)
+
+
+@dataclass(frozen=True)
+class _Pass:
+    predictor: _Predictor
+    mover: Mover
+    scenarios: Sequence[Scenario]
+    sampling: SamplingDesign
+    groups: tuple[int, ...]
+    share: float
+    seed: int
+
+    def __call__(self, rows: Rows) -> dict[int, _Sums]:
+        wanted = np.arange(len(rows.index))
+        if self.share < 1:  # seeded by the block's responses, which every imputation shares
+            generator = np.random.default_rng([self.seed, zlib.crc32(rows.values[-1].tobytes())])
+            wanted = wanted[generator.random(len(wanted)) < self.share]
+        sums = {}
+        for group in self.groups:
+            whole = group == EVERYONE or rows.segments is None
+            own = wanted if whole else wanted[np.asarray(rows.segments)[wanted] == group]
+            if starts := range(0, len(own), ROWS_AT_ONCE):
+                pieces = (rows.take(own[start : start + ROWS_AT_ONCE]) for start in starts)
+                sums[group] = _Sums.joined(map(self._summed, pieces))
+        return sums
+
+    def _summed(self, rows: Rows) -> _Sums:
+        ones = np.ones(len(rows.index))
+        weights = ones if rows.weights is None else rows.weights
+        cases = weights if self.sampling.weight_kind == "frequency" else ones
+        response, changes, gradients, moved = self._changes(rows.values, weights)
+        measures = np.vstack([ones, changes])
+        counts = np.append([weights @ response, cases.sum()], moved @ cases)
+        strata, weighted = np.zeros(len(ones), np.int64), measures * weights
+        if self.sampling.strata and rows.strata is not None:
+            strata = self.sampling.strata.positions(rows.strata)
+        squares, by_unit = np.zeros(()), None
+        if rows.clusters is None:
+            squares = (weighted * (_corrections(self.sampling)[strata] / cases)) @ weighted.T
+        if rows.clusters is not None or self.sampling.strata:
+            clusters = strata if rows.clusters is None else rows.clusters
+            by_unit = pd.DataFrame(weighted.T).groupby([strata, clusters]).sum()
+        return _Sums(weighted.sum(axis=1), gradients, counts, squares, by_unit)
+
+    def _changes(self, values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """The response; each scenario's change and summed gradient; and which rows it moves."""
+        model, columns, response = self.predictor, values[:-1], values[-1]
+        cuts = len(model.intercepts)
+        changes = np.zeros((len(self.scenarios), len(weights)))
+        gradients = np.zeros((len(self.scenarios), cuts + len(columns)))
+        moved = np.zeros(changes.shape, bool)
+        if not model.straight:
+            linear = model.slopes @ columns
+            before, derivatives_before = model.at(linear)
+            response = before if model.logged else response
+        for number, scenario in enumerate(self.scenarios):
+            for chance, new in self.mover.outcomes(scenario, values):
+                places = np.array(list(new))
+                steps = np.array(list(new.values())) - columns[places]
+                moved[number] |= (np.abs(steps) > 1e-12).any(axis=0)
+                change, steepness = model.slopes[places] @ steps, weights
+                if not model.straight:
+                    after, derivatives = model.at(linear + change)
+                    change, steepness = after - before, weights * derivatives.sum(axis=0)
+                    derivatives -= derivatives_before
+                    by_slopes = columns @ (weights * derivatives.sum(axis=0))
+                    gradients[number] += chance * np.append(derivatives @ weights, by_slopes)
+                changes[number] += chance * change
+                gradients[number, cuts + places] += chance * (steps @ steepness)
+        return response, changes, gradients, moved
+
+
+def _corrections(sampling: SamplingDesign) -> Floats:
+    """For the degree of freedom that each stratum's mean takes."""
+    units: Ints = sampling.strata.units if sampling.strata else np.array([sampling.units])
+    return units / np.maximum(units - 1, 1)
+
+
+def _sampling_covariance(sums: _Sums, sampling: SamplingDesign) -> Floats:
+    """Of the mean changes if the coefficients were known, by linearising the ratios."""
+    products, corrections = sums.squares, _corrections(sampling)
+    if (by_unit := sums.by_unit) is not None:
+        if sampling.clusters is not None:
+            totals = by_unit.to_numpy().T
+            products = (totals * corrections[by_unit.index.get_level_values(0)]) @ totals.T
+        by_stratum = by_unit.groupby(level=0).sum()
+        totals = by_stratum.to_numpy().T
+        products = products - (totals * (corrections[by_stratum.index] - 1)) @ totals.T
+    weight, means = sums.totals[0], sums.totals[1:] / sums.totals[0]
+    gradient = np.column_stack([-means, np.eye(len(means))]) / weight
+    return gradient @ products @ gradient.T
+
+
+def mean_changes(
+    problem: Problem,
+    scenarios: Sequence[Scenario],
+    groups: Sequence[int] = (EVERYONE,),
+    *,
+    intercept: bool = True,
+    share: float = 1.0,
+) -> dict[int, MeanChanges]:
+    """In the full model, for each group that has rows, and over a random `share` of them."""
+    source = problem.require_rows("what-if")
+    problem.check_estimable(problem.names, intercept)
+    fitted = problem.estimate(problem.names, intercept)
+    predictor, by_effects = _predictor(problem, fitted)
+    mover, sampling = Mover.of(problem, predictor.straight), problem.sampling
+    work = _Pass(predictor, mover, scenarios, sampling, tuple(groups), share, problem.spec.seed)
+    drawn: dict[int, list[_Sums]] = {}
+    for imputation in range(sampling.imputations):
+        blocks = list(source.map("What-if", work, imputation))
+        for group in groups:
+            if parts := [block[group] for block in blocks if group in block]:
+                drawn.setdefault(group, []).append(_Sums.joined(parts))
+    return {group: _pooled(problem, fitted, by_effects, own) for group, own in drawn.items()}
+
+
+def _predictor(problem: Problem, fitted: Estimate) -> tuple[_Predictor, Floats]:
+    """With the derivatives of its intercepts and slopes by the estimate's effects."""
+    model, count = problem.model, max(fitted.intercepts, 1)
+    absent = count - fitted.intercepts  # a model without an intercept gets one that is always 0
+    coefficients = np.pad(fitted.coefficients, (absent, 0))
+    by_effects = np.pad(fitted.solution.inverse, ((absent, 0), (0, 0)))
+    if model.family == "ordinal":  # thresholds are the negatives of the log odds
+        coefficients[:count] *= -1
+        by_effects[:count] *= -1
+    rises = np.diff(model.worth) if isinstance(model, ProbabilityModel) else None
+    logged = problem.response.logged
+    return _Predictor(coefficients[:count], coefficients[count:], rises, logged), by_effects
+
+
+def _pooled(
+    problem: Problem, fitted: Estimate, by_effects: Floats, drawn: list[_Sums]
+) -> MeanChanges:
+    """Over the imputations, by Rubin's rules."""
+    weight, count = drawn[0].totals[0], len(drawn)
+    changes = np.array([sums.totals[1:] for sums in drawn]) / weight
+    gradients = np.mean([sums.gradients for sums in drawn], axis=0) / weight @ by_effects
+    spread = changes - changes.mean(axis=0)
+    covariance = gradients @ fitted.covariance @ gradients.T
+    covariance += np.mean([_sampling_covariance(sums, problem.sampling) for sums in drawn], axis=0)
+    covariance += spread.T @ spread * (1 + 1 / count) / max(count - 1, 1)
+    errors = np.sqrt(covariance.diagonal().clip(0))
+    df = fitted.variances(gradients)[1]
+    margin = np.where(errors > 0, problem.confidence.t_critical(df) * errors, 0.0)
+    scaled = np.where(errors > 0, errors, np.inf)
+    counts = np.mean([sums.counts for sums in drawn], axis=0)
+    by_unit, cases = drawn[0].by_unit, float(counts[1])
+    unit = 100 if in_percentage_points(problem) else 1
+    return MeanChanges(
+        change=unit * changes.mean(axis=0),
+        margin=unit * margin,
+        correlations=covariance / np.outer(scaled, scaled),
+        movers=counts[2:],
+        level=_level(problem, counts[0] / weight),
+        cases=cases,
+        units=cases if by_unit is None or problem.sampling.clusters is None else len(by_unit),
+    )
+
+
+def _level(problem: Problem, mean: float) -> float:
+    """A yes/no response's is the percentage with the higher code."""
+    model, scale = problem.model, problem.response.scale
+    if isinstance(model, ProbabilityModel) and model.family == "logistic":
+        return float(100 * (mean - model.levels[0]) / np.ptp(model.levels))
+    return float(100 * (mean - scale.low) if scale and scale.binary else mean)
