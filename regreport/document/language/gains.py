@@ -92,11 +92,11 @@ class Gains:
             return f"a one-point improvement in {driver}"
         return f"one point more on {driver}"
 
-    def outcome(self, gain: Gain, called: str | None = None) -> str:
-        """What it goes with: "a rise of 0.31 points in “Overall”", or in what that is `called`."""
-        response, names = spoken_response(self.problem), self.names
+    def outcome(self, gain: Gain) -> str:
+        """What it goes with: "a rise of 0.31 points in “Overall”"."""
+        response = spoken_response(self.problem)
         change = gain.size * leaning(response.scale) / (100 if is_yes_no(response) else 1)
-        return movement(response, change, replace(names, response=called or names.response))
+        return movement(response, change, self.names)
 
 
 def spoken_response(problem: Problem) -> Variable:

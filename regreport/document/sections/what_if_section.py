@@ -32,17 +32,18 @@ ASSOCIATION = "These are links seen in the data, and not a promise of what a cha
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
     gains = attainable_gains(problem, options)
-    headline = _finding(gains)
-    if len(headline) > LONGEST_HEADLINE:
-        headline = _finding(gains, "the overall result")
+    headline = _finding(gains, gains.outcome(gains.best))
+    if len(headline) > LONGEST_HEADLINE:  # the chart's title names the response
+        size = f"{amount(abs(gains.best.size))} {_unit(problem)}".rstrip()
+        headline = _finding(gains, f"a {'gain' if gains.aim_known else 'change'} of {size}")
     exhibit = _gains_figure(problem, gains, headline)
     simulator = _simulator(problem, gains)
     exhibit = exhibit.model_copy(update={"simulator": simulator})
     return Draft(headline, [exhibit, *remarks([*_standing(gains), ASSOCIATION])])
 
 
-def _finding(gains: Gains, called: str | None = None) -> str:
-    step, outcome = gains.step(gains.best), gains.outcome(gains.best, called)
+def _finding(gains: Gains, outcome: str) -> str:
+    step = gains.step(gains.best)
     if gains.segment:
         return f"For {clip(gains.segment, 30)}, {step} goes with {outcome}"
     return f"{capital(step)} goes with {outcome}"
