@@ -210,3 +210,19 @@ def test_only_plain_noun_phrases_go_without_quotation_marks():
     assert found.listed(["x2", "x4"]) == "“Speed” and “Terms and fees”"
     statements = names("Reliable", "I like them", "Low prices", "older")
     assert statements.quote("x3") == "“Low prices”"
+
+
+def test_labels_that_differ_in_their_endings_keep_those():
+    subjects = ["Time spent waiting", "Clarity of the information given", "Comfort of the seating"]
+    places = [
+        "when you first arrived at the main reception desk",
+        "during your consultation with the specialist",
+        "in the pharmacy on the ground floor of the building",
+        "while you were being discharged from the ward",
+    ]
+    short = drivers(names(*(f"{subject} {place}" for subject in subjects for place in places)))
+    for label, word in zip(
+        short, ["arrived", "consultation", "pharmacy", "discharged"] * 3, strict=True
+    ):
+        assert word in label
+        assert len(label) <= LONGEST_NAME

@@ -145,6 +145,8 @@ def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
             for stem, members in shared.items()
             for name in members
         }
+        if not opening and len(set((bare | rests).values())) < len(set(bare.values())):
+            break  # the endings are what tells these labels apart
         bare |= rests
         if opening and len(shared) > 1 and len(set(rests.values())) < len(rests):
             # The same items were asked about in several ways, so the stems hold the difference.

@@ -9,6 +9,7 @@ from regreport.document.language.wording import capital
 
 LONG_LABEL, LONGEST_NAME = 48, 64
 LOOSE = " :-–—|,;…"
+_LONGEST_IF_NEEDED = 76
 _FEWEST_WORDS = 3
 
 _NUMBER = re.compile(r"^[A-Z]{1,2}\d+[a-z]?(?:[._]\d+)*[.:)]\s+|^Q\d\w*\s+(?:[-–]\s+)?")
@@ -91,7 +92,20 @@ def short_forms(labels: Mapping[str, str], reworded: bool) -> dict[str, str]:
         for names in alike.values():
             if len({fuller[name].casefold() for name in names}) > 1:
                 short |= _with_differences({name: fuller[name] for name in names}, short[names[0]])
-    return short
+    return short | dict(_too_general(short, plain))
+
+
+def _too_general(short: Mapping[str, str], full: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Longer forms for those that were cut down to the opening of other labels."""
+    for name, label in short.items():
+        if label == full[name]:
+            continue
+        longer = {own: full[own] for own in short if short[own].startswith(f"{label} ")}
+        if longer and len(full[name]) <= _LONGEST_IF_NEEDED:
+            yield name, full[name]
+        elif longer:
+            differences = dict(_with_differences({name: full[name], **longer}, label))
+            yield name, differences.get(name, label)
 
 
 def _unframed(label: str) -> str:
@@ -154,7 +168,7 @@ def _with_differences(labels: Mapping[str, str], shared: str) -> Iterator[tuple[
         if len(labels[name]) <= LONGEST_NAME:
             yield name, labels[name]
             continue
-        start = max(_words_shared(own, other) for other in words.values() if other != own)
+        start = max((_words_shared(own, each) for each in words.values() if each != own), default=0)
         if start >= len(own):  # the others go on from where this one ends
             continue
         ending = " ".join(own[start:])
