@@ -344,3 +344,19 @@ def test_the_command_stacks_and_its_spec_repeats_the_run(wide, tmp_path):
     assert f"All {rows:,} ratings were used, from 400 respondents" in text
     assert "How the columns were paired" in text
     assert Outline.of(rr.Analysis.from_spec(tmp_path / "s.toml")).rows == rows
+
+
+@pytest.mark.parametrize("tick", ["name", "one"])
+def test_an_empty_tick_box_is_a_no_where_the_brand_was_asked_about(wide, tick):
+    ticks, grid = wide.copy(), wide.columns[9:]
+    for name in grid:
+        mark = name.split("_")[-1] if tick == "name" else 1.0
+        ticks[name] = (wide[name] > 6).map({True: mark})
+    wide[grid] = (wide[grid] > 6).astype(float).where(wide[grid].notna())
+    assert_same_fit(rr.Analysis(ticks, **OPTIONS), by_hand(wide))
+
+
+def test_people_who_come_back_are_noticed_and_counted_once(wide):
+    analysis = rr.Analysis(wide.assign(respondent_id=wide.index % 200), **OPTIONS)
+    assert "returning_respondents" in [finding.kind for finding in analysis.audit().findings]
+    assert analysis.replace(cluster="respondent_id").audit().respondents == 200

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -69,13 +69,13 @@ class Affinity:
 
     def confirms(self, pair: Pair) -> bool:
         """Whether it is also clearly closer than two different brands are."""
-        own, (same, different) = self.correlations[pair], self._levels(pair)
+        own, (same, different) = self.correlations[pair], self._levels[pair[0]]
         margin = max(CLEAR * self.errors[pair], _LEAST_LIKENESS * (same - different))
         return self.favours(pair) and bool(own - different > margin)
 
     def contradicts(self, pair: Pair, errors: float) -> bool:
         """Whether it is less close than a brand is to itself, by so many standard errors."""
-        own, (same, different) = self.correlations[pair], self._levels(pair)
+        own, (same, different) = self.correlations[pair], self._levels[pair[0]]
         margin = errors * self.errors[pair]
         shortfall = same - own > max(margin, _LEAST_LIKENESS * (same - different))
         return bool(shortfall and same - different > margin)
@@ -86,13 +86,17 @@ class Affinity:
         lead = np.nan_to_num((row - row[pair[1]]) / np.hypot(errors, errors[pair[1]]))
         return int(lead.argmax()) if lead.max() > CLEAR else None
 
-    def _levels(self, pair: Pair) -> tuple[float, float]:
-        """The usual correlation within one brand, and between two, apart from this pair."""
-        within = [self.correlations[r, p] for r, p in self.presumed if r != pair[0]]
+    @cached_property
+    def _levels(self) -> list[tuple[float, float]]:
+        """For each response: the usual correlation within other brands, and between two brands."""
         between = self.correlations.copy()
-        for own in (*self.presumed, pair):
-            between[own] = np.nan
-        return _median(np.array(within)), _median(between)
+        for pair in self.presumed:
+            between[pair] = np.nan
+        within = (
+            np.array([self.correlations[pair] for pair in self.presumed if pair[0] != r])
+            for r in range(len(between))
+        )
+        return [(_median(own), _median(between)) for own in within]
 
 
 def _median(values: Floats) -> float:

@@ -1,5 +1,6 @@
 """Which of the predictors' columns belong with each brand of the response, and on what evidence."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -231,8 +232,12 @@ class Pairer:
 
         possible = [pair for pair in candidates if self._is_possible(pair, affinity)]
         possible.sort(key=odds, reverse=True)
+        rows, columns = defaultdict(list), defaultdict(list)
+        for pair in candidates:
+            rows[pair[0]].append(pair)
+            columns[pair[1]].append(pair)
         for pair in (own for own in possible if self._is_free(own, pairs)):
-            rivals = (own for own in candidates if (own[0] == pair[0]) != (own[1] == pair[1]))
+            rivals = (own for own in (*rows[pair[0]], *columns[pair[1]]) if own != pair)
             alone = not any(self._is_free(own, pairs) for own in rivals)
             if evidence := self._evidence(pair, alone, affinity):
                 pairs[pair] = evidence

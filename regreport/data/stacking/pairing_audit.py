@@ -76,6 +76,12 @@ def pairing_findings(
         )
     yield from _unasked(data, predictors, imputed)
     yield from _translated(data, predictors)
+    if ticked := [
+        own for own in (data.layout.response.name, *predictors) if own in data.tick_boxes
+    ]:
+        boxes = Several([_mention(data, name) for name in ticked])
+        text = Sentence("In {x}, an empty cell was read as a box that was not ticked.", x=boxes)
+        yield Finding("tick_boxes", "note", text, tuple(ticked))
 
 
 def _mention(data: Stacked, name: str) -> Mention:
@@ -103,7 +109,9 @@ def _unasked(data: Stacked, predictors: Collection[str], imputed: bool) -> Itera
 def _translated(data: Stacked, predictors: Collection[str]) -> Iterator[Finding]:
     for name in (data.layout.response.name, *predictors):
         sources = data.stacker.sources.get(name, ())
-        if columns := [f"“{own.column}”" for own in sources if own and own.new_codes]:
+        if columns := [
+            f"“{own.column}”" for own in sources if own and own.new_codes and not own.tick_box
+        ]:
             text = Sentence(
                 "The answers to {x} have other codes in {columns}, and were matched by label.",
                 x=_mention(data, name),

@@ -150,7 +150,7 @@ def _suggestion(family: Sequence[GridQuestion], dataset: Dataset) -> WideGrid:
 
 
 def _battery(names: Sequence[str], dataset: Dataset) -> tuple[list[str], str]:
-    """Most of the questions, if one wildcard stands for just those; and that pattern."""
+    """The most questions that one wildcard stands for, and that pattern."""
     patterns = Counter(
         name[: part.start()] + ("*" if part[0].isdigit() else "?") + name[part.end() :]
         for name in names
@@ -159,6 +159,6 @@ def _battery(names: Sequence[str], dataset: Dataset) -> tuple[list[str], str]:
     )
     for pattern, count in patterns.most_common(1):
         found = list(matching(pattern, dataset.columns))
-        if len(names) / 2 < count == len(found) and set(found) <= set(names):
+        if _FEWEST_PREDICTORS < count == len(found) and set(found) <= set(names):
             return found, pattern
     return [], ""

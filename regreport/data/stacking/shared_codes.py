@@ -10,7 +10,7 @@ from regreport.data.stacking.grid_questions import GridQuestion, Member
 from regreport.errors import DataError
 
 Code = float | str
-SELECTED = "Selected"
+_SELECTED = "Selected"
 
 
 def merged_column(
@@ -41,7 +41,7 @@ def _value_labels(member: Member, column: Column) -> dict[Code, str]:
         return dict(column.value_labels)
     brand = re.compile(rf"(?<!\w){re.escape(member.brand)}(?!\w)", re.IGNORECASE)
     return {
-        code: SELECTED if brand.fullmatch(label.strip()) else brand.sub("it", label)
+        code: _SELECTED if brand.fullmatch(label.strip()) else brand.sub("it", label)
         for code, label in column.value_labels.items()
     }
 

@@ -17,7 +17,8 @@ from regreport.data.sources.tables import block_rows, unique_names
 from regreport.data.stacking.grid_layout import GridLayout, layout_of
 from regreport.data.stacking.grid_questions import GridQuestion
 from regreport.data.stacking.pairing import Pairer, Pairing
-from regreport.data.stacking.shared_codes import SELECTED, Code, merged_column, translation
+from regreport.data.stacking.shared_codes import Code, merged_column, translation
+from regreport.data.stacking.tick_boxes import as_yes_or_no, find_tick_boxes
 from regreport.errors import DataError, SpecError, suggestion
 from regreport.spec import Spec
 
@@ -29,8 +30,8 @@ class Source(NamedTuple):
 
     column: str
     new_codes: Mapping[Code, Code]
-    ticked: str
-    """The text of a ticked box, in exports that write the brand's name there."""
+    tick_box: bool
+    """Whether an empty cell means No, and any other Yes."""
 
 
 @dataclass(frozen=True)
@@ -124,10 +125,9 @@ def _joined(wide: pd.DataFrame, sources: Sequence[Source | None]) -> pd.Series:
 
 
 def _recoded(cells: pd.Series, source: Source) -> pd.Series:
-    new = dict(source.new_codes)
-    if cells.dtype.kind == "O" and (cells == source.ticked).any():
-        new[source.ticked] = SELECTED
-    if not new:
+    if source.tick_box:
+        return as_yes_or_no(cells)
+    if not (new := source.new_codes):
         return cells
     plain = cells.astype(object) if cells.dtype.kind == "O" else cells
     return plain.mask(plain.isin(new), plain.map(new))
@@ -221,6 +221,14 @@ class Stacked(_View):
         return self._pairer.settled(self._wide)
 
     @cached_property
+    def tick_boxes(self) -> frozenset[str]:
+        brands = self.pairing.brands
+        columns = {self.layout.response.name: [brand.response.column for brand in brands]}
+        for question, column in (item for brand in brands for item in brand.columns.items()):
+            columns.setdefault(question, []).append(column)
+        return find_tick_boxes(self._wide, columns)
+
+    @cached_property
     def stacker(self) -> Stacker:
         layout, brands = self.layout, self.pairing.brands
         columns: list[dict[str, str | None]] = [
@@ -232,7 +240,11 @@ class Stacked(_View):
             name: [self._source(question, own.get(name)) for own in columns]
             for name, question in self._questions.items()
         }
-        asked = tuple(self.columns[own.name] for own in (layout.response, *layout.predictors))
+        used = [own.name for own in (layout.response, *layout.predictors)]
+        # If every question is a tick box, empty cells are answers and show nothing.
+        asked = (
+            () if self.tick_boxes.issuperset(used) else tuple(map(self.columns.__getitem__, used))
+        )
         names = tuple(unique_names(brand.name for brand in brands)[0])
         return Stacker(names, self.stacked_by, sources, self._plain, asked)
 
@@ -241,7 +253,7 @@ class Stacked(_View):
         if member is None:
             return None
         codes = translation(member, self._wide.columns[member.column], self.columns[question.name])
-        return Source(member.column, codes, member.brand if member.is_named else SELECTED)
+        return Source(member.column, codes, question.name in self.tick_boxes)
 
     @cached_property
     def _numbered(self) -> Dataset:

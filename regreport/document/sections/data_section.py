@@ -84,7 +84,7 @@ def _design(result: Audit) -> str:
     terms += [count(interactions, "interaction")] if interactions else []
     return sentences(
         f"The analysis relates {names_of(problem).response} to "
-        f"{series(terms)}, and every model uses the same cases.",
+        f"{series(terms)}, and every model uses the same {cases_noun(problem)}.",
         bool(spec.where) and f"Rows were filtered ({scope(problem)}).",
         bool(spec.weights)
         and f"{quoted(column_label(problem, spec.weights or ''))} holds "
@@ -166,7 +166,7 @@ def _variables(result: Audit) -> Table:
     ]
     note = sentences(
         "The response is first." if listed[0] == own[0] else None,
-        problem.source is not None and "Means are of the cases used.",
+        problem.source is not None and f"Means are of the {cases_noun(problem)} used.",
         any(each.logged for each in transformed) and "That of a logged variable is geometric.",
         "cost" in gaps and "Rows lost are those left out for that variable’s sake alone.",
         *groups,

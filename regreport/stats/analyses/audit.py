@@ -6,6 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from regreport.data import vocabulary
 from regreport.data.phrases import Mention, Sentence
 from regreport.data.stacking import Stacked
 from regreport.data.stacking.pairing_audit import pairing_findings, pairing_table
@@ -22,6 +23,7 @@ SMALL_BASE = 50
 HEAVY_WEIGHT = 10
 FEW_CLUSTER_DF = 20
 MANY_SINGLETONS = 0.1
+MOSTLY_DISTINCT = 0.95
 SEVERITIES = ("serious", "warning", "note")
 
 
@@ -68,6 +70,7 @@ def audit_of(problem: Problem, ledger: Ledger | None) -> Audit:
     if data := _stacked(problem):
         predictors = [variable.name for variable in problem.variables]
         findings += pairing_findings(data, predictors, problem.spec.missing == "impute")
+        findings += _returning_respondents(problem, data)
     return Audit(
         table=table,
         problem=problem,
@@ -93,9 +96,29 @@ def respondent_count(problem: Problem) -> int | None:
     data = _stacked(problem)
     if data is None:
         return respondents(problem)
-    if problem.spec.cluster == data.respondent and problem.spec.strata is None:
+    spec = problem.spec
+    if spec.cluster and vocabulary.name_kind(spec.cluster) == "person" and spec.strata is None:
         return problem.sampling.clusters
     return int(problem.require_rows("bases").design.column(data.respondent).nunique())
+
+
+def _returning_respondents(problem: Problem, data: Stacked) -> Iterator[Finding]:
+    """An identifier may repeat because people came back, or because each wave starts from 1."""
+    people = respondent_count(problem)
+    named = (name for name in data.columns if vocabulary.name_kind(name) == "person")
+    name = next(named, data.respondent)
+    if not people or name == data.respondent or problem.spec.cluster != data.respondent:
+        return
+    ids = problem.require_rows("bases").design.column(name)
+    if not ids.hasnans and FEW_CLUSTER_DF < ids.nunique() < MOSTLY_DISTINCT * people:
+        yield Finding(
+            "returning_respondents",
+            "warning",
+            f"The {people:,} respondents have only {ids.nunique():,} different values of “{name}”. "
+            "If the same people answered more than once, the results look more certain than they "
+            "are.",
+            advice=f"If they did, set cluster={name!r}.",
+        )
 
 
 def _model_findings(problem: Problem) -> Iterator[Finding]:
