@@ -34,6 +34,7 @@ from regreport.stats.analyses.selection import Comparison, Selection, compare, s
 from regreport.stats.analyses.side_by_side import SideBySide, side_by_side
 from regreport.stats.analyses.stability import Stability, stability
 from regreport.stats.analyses.subsets import Subsets, subsets
+from regreport.stats.analyses.what_if import WhatIf, what_if
 from regreport.stats.prepare.matrix import from_matrix
 from regreport.stats.prepare.reduction import reduce
 from regreport.stats.problem import Problem, remembered
@@ -330,6 +331,27 @@ class Analysis:
     def segments(self) -> Segments:
         """Importance for each value of `by`, with tests of the differences."""
         return segments(self._problem, measure_of(self._problem, self._spec.report))
+
+    def what_if(
+        self, scenario: Mapping[str, float | str] | None = None, *, segment: str | None = None
+    ) -> WhatIf:
+        """The mean change that the model predicts if answers move toward their good end.
+
+        Parameters
+        ----------
+        scenario : dict, optional
+            Each driver's move, as in `{"q1": 1, "q2": 0.5}`: points for a rating, the part of the
+            noes who change for a yes/no driver, or a category. By default each driver moves alone.
+        segment : str, optional
+            Move only the rows of this value of `by`. The model is still that of all the rows.
+
+        Returns
+        -------
+        WhatIf
+            `change`, `change_low` and `change_high`, in points, percentage points or NPS: a row
+            per driver, or for a scenario the total and then each segment.
+        """
+        return what_if(self._problem, scenario, segment)
 
     def other_measures(self) -> Alternatives:
         """Johnson's relative weights, the first and last contributions, and Pratt's measure."""

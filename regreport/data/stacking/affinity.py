@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from regreport.arrays import Floats
 from regreport.data.coding.cells import Factored, read_block
@@ -18,6 +19,8 @@ Pair = tuple[int, int]
 
 CLEAR = 3.0
 """Standard errors."""
+_BY_CHANCE = 0.005
+"""How often codes that are right may be doubted, over all the brands."""
 _FEWEST_CASES = 30
 _LEAST_LIKENESS = 0.6
 """How far a pair must be from the level of different brands toward that of the same brand."""
@@ -84,7 +87,8 @@ class Affinity:
         """The predictors' brand that goes clearly better with this response, if there is one."""
         row, errors = self.correlations[pair[0]], self.errors[pair[0]]
         lead = np.nan_to_num((row - row[pair[1]]) / np.hypot(errors, errors[pair[1]]))
-        return int(lead.argmax()) if lead.max() > CLEAR else None
+        best, clear = int(lead.argmax()), max(CLEAR, -ndtri(_BY_CHANCE / self.correlations.size))
+        return best if lead[best] > clear and self.favours((pair[0], best)) else None
 
     @cached_property
     def _levels(self) -> list[tuple[float, float]]:
