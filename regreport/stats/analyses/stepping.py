@@ -30,28 +30,36 @@ def walk(
     members = np.full((len(space.base_loss), len(widths)), method == "backward")
     seen, steps = [members.copy()], []
     active = np.arange(len(members) if len(widths) else 0)
+    kinds = [(width, widths == width) for width in sorted({*widths.tolist()})]
+    log_enter, log_stay = np.log(alpha_enter), np.log(alpha_stay)
     while len(active):
         checkpoint()
         current = members[active]
         f, df = stepper.tests(current, active)
         testable = (df > 0) & ~np.isnan(f)
-        removable = testable & current & (method != "forward")
-        weakest, weakest_log_p = _extreme(f, df, widths, removable, strongest=False)
-        enterable = testable & ~current & (method != "backward")
-        strongest, strongest_log_p = _extreme(f, df, widths, enterable, strongest=True)
-        removes = weakest_log_p > np.log(alpha_stay)
-        moving = np.flatnonzero(removes | (strongest_log_p <= np.log(alpha_enter)))
+        if method == "forward":
+            removes = np.zeros(len(active), bool)
+            terms, log_p = _extreme(f, df, kinds, testable & ~current, strongest=True)
+        else:
+            terms, log_p = _extreme(f, df, kinds, testable & current, strongest=False)
+            removes = log_p > log_stay
+        if method == "stepwise":
+            strongest, entry_log_p = _extreme(f, df, kinds, testable & ~current, strongest=True)
+            terms, log_p = (
+                np.where(removes, terms, strongest),
+                np.where(removes, log_p, entry_log_p),
+            )
+        (moving,) = (removes if method == "backward" else removes | (log_p <= log_enter)).nonzero()
         if not len(moving):
             break
-        terms = np.where(removes, weakest, strongest)[moving]
-        active, entered = active[moving], ~removes[moving]
+        terms, active, entered = terms[moving], active[moving], ~removes[moving]
         members[active, terms] = entered
         steps.append(
             SelectionStep(
                 terms=terms,
                 entered=entered,
                 f=f[moving, terms],
-                log_p=np.where(removes, weakest_log_p, strongest_log_p)[moving],
+                log_p=log_p[moving],
                 loss=stepper.loss_after(moving, terms, entered),
                 parameters=space.parameters(members[active]),
             )
@@ -64,19 +72,20 @@ def walk(
 
 
 def _extreme(
-    f: Floats, df: Floats, widths: Ints, eligible: Bools, *, strongest: bool
+    f: Floats, df: Floats, kinds: list[tuple[int, Bools]], eligible: Bools, *, strongest: bool
 ) -> tuple[Ints, Floats]:
     """Each model's eligible term with the smallest or largest p, and that p's log.
 
-    Terms of one width rank on F, so only each width's best needs a p-value.
+    Terms of one width rank on F, so only each width's best needs a p-value. `kinds` has each
+    width, and which terms have it.
     """
-    sign = 1 if strongest else -1
-    terms, signed_log_p = np.zeros(len(f), np.int64), np.full(len(f), np.inf)
-    for width in sorted({*widths[eligible.any(axis=0)].tolist()}):
-        among = eligible & (widths == width)
-        models = np.flatnonzero(among.any(axis=1))
-        best = np.where(among, sign * f, -np.inf)[models].argmax(axis=1)
-        candidate = sign * f_log_p_value(f[models, best], width, df[models, best])
-        better = candidate < signed_log_p[models]
-        terms[models[better]], signed_log_p[models[better]] = best[better], candidate[better]
+    sign, models = 1.0 if strongest else -1.0, np.arange(len(f))
+    terms, signed_log_p, signed_f = np.zeros(len(f), np.int64), np.full(len(f), np.inf), sign * f
+    for width, has_width in kinds:
+        among = eligible & has_width
+        best = np.where(among, signed_f, -np.inf).argmax(axis=1)
+        at = models, best
+        candidate = sign * f_log_p_value(f[at], width, df[at])
+        better = among[at] & (candidate < signed_log_p)
+        terms[better], signed_log_p[better] = best[better], candidate[better]
     return terms, sign * signed_log_p
