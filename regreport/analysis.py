@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from regreport.data.dataset import Dataset
-from regreport.data.design import Design, Parent
 from regreport.data.names import resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
-from regreport.data.stacking import Stacked, stack
+from regreport.data.stacking import stack
 from regreport.document.compose import compose
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import METHOD_NAMES
-from regreport.errors import AmbiguousDataError, DataError, SpecError
+from regreport.errors import SpecError
 from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
+from regreport.preparation import Prepared
 from regreport.report import Report
-from regreport.rivals import settled_design
-from regreport.spec import CRITERIA, METHODS, Criterion, Method, ReportSpec, Spec
+from regreport.spec import CRITERIA, METHODS, Criterion, Method, Spec
 from regreport.stats.analyses.alternatives import Alternatives, Dominance, alternatives, dominance
 from regreport.stats.analyses.audit import Audit, audit
 from regreport.stats.analyses.correlations import Correlations, correlations
@@ -35,42 +34,12 @@ from regreport.stats.analyses.side_by_side import SideBySide, side_by_side
 from regreport.stats.analyses.stability import Stability, stability
 from regreport.stats.analyses.subsets import Subsets, subsets
 from regreport.stats.analyses.what_if import WhatIf, what_if
-from regreport.stats.prepare.matrix import from_matrix
-from regreport.stats.prepare.reduction import reduce
-from regreport.stats.problem import Problem, remembered
+from regreport.stats.problem import Problem
 
 if TYPE_CHECKING:
     from regreport.notebook.app import Explorer
 
 ModelChoice = Fit | Selection | Sequence[str]
-
-
-class _Prepared:
-    """The design and the problem, each made on first use. Analyses that agree on them share one."""
-
-    def __init__(self, dataset: Dataset, spec: Spec, inherited: Parent | None = None) -> None:
-        # Results display themselves in the report's colours and font, and read no more of it.
-        look = ReportSpec(colors=spec.report.colors, font=spec.report.font)
-        self.spec = spec.model_copy(update={"report": look})
-        self._dataset, self._inherited = dataset, inherited
-        self.memory: dict[Any, Any] = {}
-
-    @remembered
-    def design(self) -> Design:
-        dataset = self._dataset
-        questions = dataset.pairing.questions if isinstance(dataset, Stacked) else ()
-        if not questions:
-            return settled_design(dataset, self.spec, self._inherited)
-        try:  # the likeliest pairing shows what else is open, so that one rerun settles it all
-            settled_design(dataset, self.spec, self._inherited)
-        except DataError as error:
-            questions += error.questions if isinstance(error, AmbiguousDataError) else ()
-        raise AmbiguousDataError(questions)
-
-    @remembered
-    def problem(self) -> Problem:
-        n = self.spec.correlation_n
-        return reduce(self.design()) if n is None else from_matrix(self._dataset, self.spec, n)
 
 
 class Analysis:
@@ -147,7 +116,7 @@ class Analysis:
         self._spec = spec
         self._dataset = stack(open_dataset(data, **spec.model_dump(include=READING_OPTIONS)), spec)
         resolve(self._dataset, spec)  # a mistyped name is an error here, not at the first result
-        self._prepared = _Prepared(self._dataset, spec)
+        self._prepared = Prepared(self._dataset, spec)
 
     @property
     def spec(self) -> Spec:
@@ -191,7 +160,7 @@ class Analysis:
         # A response may have only two values in one segment, and more in the whole.
         family = self._problem.model.family if self._spec.family == "auto" else self._spec.family
         part = self.replace(by=None, where=where, family=family, report={"focus": None})
-        part._prepared = _Prepared(part._dataset, part._spec, design.parent_of(name))
+        part._prepared = Prepared(part._dataset, part._spec, design.parent_of(name))
         return part
 
     def audit(self) -> Audit:

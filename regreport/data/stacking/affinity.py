@@ -70,8 +70,13 @@ class Affinity:
         rivals = np.append(self.correlations[pair[0]], self.correlations[:, pair[1]])
         return bool(own > 0 and not (rivals > own).any())
 
+    def supports(self, pair: Pair) -> bool:
+        """Whether it is favoured, in data that do tell one brand from another."""
+        same, different = self._levels[pair[0]]
+        return self.favours(pair) and bool(same - different > CLEAR * self.errors[pair])
+
     def confirms(self, pair: Pair) -> bool:
-        """Whether it is also clearly closer than two different brands are."""
+        """Whether it is favoured, and clearly closer than two different brands are."""
         own, (same, different) = self.correlations[pair], self._levels[pair[0]]
         margin = max(CLEAR * self.errors[pair], _LEAST_LIKENESS * (same - different))
         return self.favours(pair) and bool(own - different > margin)

@@ -217,7 +217,7 @@ class Pairer:
         if expected and likeness >= _MISSPELT and not affinity.contradicts(pair, CLEAR):
             return "spelling"
         all_agree = alone and self._in_place(pair) and self._resemble(pair)
-        return "order" if all_agree and affinity.favours(pair) else None
+        return "order" if all_agree and affinity.supports(pair) else None
 
     def _pair_near_matches(
         self, candidates: Sequence[Pair], affinity: Affinity, pairs: dict[Pair, Evidence]
