@@ -23,12 +23,13 @@ class Report:
     """What makes this report again. A study's report has none."""
 
     def render(self, *suffixes: str) -> dict[str, bytes]:
-        """The files' contents, by suffix: .html, .pdf, .pptx, .xlsx or .json."""
+        """The files' contents, by suffix: .html, .pdf, .docx, .pptx, .xlsx or .json."""
         return render(
             self.document,
             suffixes,
             templates=self.options.templates,
             slide_template=self.options.slide_template,
+            word_template=self.options.word_template,
         )
 
     def save(self, path: PathLike, *more: PathLike) -> None:

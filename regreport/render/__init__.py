@@ -8,7 +8,7 @@ from regreport.errors import OutputError
 from regreport.render.html import render_html
 from regreport.render.pages import Pages
 
-SUFFIXES = (".html", ".pdf", ".pptx", ".xlsx", ".json")
+SUFFIXES = (".html", ".pdf", ".docx", ".pptx", ".xlsx", ".json")
 
 
 def render(
@@ -17,10 +17,11 @@ def render(
     *,
     templates: Path | None = None,
     slide_template: Path | None = None,
+    word_template: Path | None = None,
 ) -> dict[str, bytes]:
     """Each file's contents, by its suffix as it was given: one of `SUFFIXES`, in any case.
 
-    `templates` and `slide_template` are the `ReportSpec` options of those names.
+    The templates are the `ReportSpec` options of those names.
     """
     wanted = dict.fromkeys(suffixes)
     for suffix in wanted:
@@ -38,6 +39,10 @@ def render(
                 from regreport.render.pdf import render_pdf
 
                 return render_pdf(pages, templates)
+            case ".docx":
+                from regreport.render.docx import render_docx
+
+                return render_docx(document, word_template)
             case ".pptx":
                 from regreport.render.pptx import render_pptx
 

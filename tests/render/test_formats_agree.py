@@ -3,6 +3,7 @@
 import json
 from io import BytesIO
 
+import docx
 import openpyxl
 import pptx
 import pypdf
@@ -70,6 +71,11 @@ def pdf_tables(content):
         yield [[text_of(cell) for cell in find(row, "/TH", "/TD")] for row in find(table, "/TR")]
 
 
+def docx_tables(content):
+    for table in docx.Document(BytesIO(content)).tables:
+        yield [[cell.text for cell in row.cells] for row in table.rows]
+
+
 def pptx_tables(content):
     for slide in pptx.Presentation(BytesIO(content)).slides:
         for table in (shape.table for shape in slide.shapes if shape.has_table):
@@ -101,7 +107,7 @@ def assert_shows(shown, value):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_every_format_has_the_analysis_numbers_under_their_headings(analysis, contents, suffix):
-    readers = (html_tables, pdf_tables, pptx_tables, xlsx_tables, json_tables)
+    readers = (html_tables, pdf_tables, docx_tables, pptx_tables, xlsx_tables, json_tables)
     tables = list(readers[SUFFIXES.index(suffix)](contents[suffix]))
     names = set(LABELS.values())
     for result, columns in ((analysis.fit(), COEFFICIENTS), (analysis.importance(), MEASURES)):

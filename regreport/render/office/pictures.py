@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from io import BytesIO
+
+import PIL.Image
+from PIL import ImageOps
 
 from regreport.document.plain import Image
 
@@ -36,6 +40,24 @@ def bitmap(image: Image) -> bytes:
         raise ValueError(error.message) from error
     assert isinstance(drawn, bytes)
     return drawn
+
+
+def picture_file(image: Image) -> tuple[bytes, tuple[int, int]]:
+    """The image as a file that any Office program shows, and its size in pixels.
+
+    Raises `ValueError` if it is no picture.
+    """
+    try:
+        with PIL.Image.open(BytesIO(bitmap(image))) as opened:
+            upright = ImageOps.exif_transpose(opened)
+            mode = "RGBA" if upright.has_transparency_data else "RGB"
+            photograph = opened.format == "JPEG"
+            upright.convert(mode).save(
+                stream := BytesIO(), "jpeg" if photograph else "png", quality=95
+            )
+    except (OSError, PIL.Image.DecompressionBombError) as error:
+        raise ValueError(str(error)) from error
+    return stream.getvalue(), upright.size
 
 
 def without_metadata(content: bytes) -> bytes:

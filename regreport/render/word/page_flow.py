@@ -1,0 +1,139 @@
+"""Works out where Word will break the pages, which a Word file does not record.
+
+That gives the contents their page numbers, and lets a chart take the room that is left on a page.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from regreport.render.office.typeface import Typeface
+from regreport.render.word.content import Content, Graphic, Run, WordParagraph, WordRow, WordTable
+from regreport.render.word.word_styles import BODY_SIZE, LIST_INDENT, STYLES
+
+RULE = 0.5
+"""The thickness of the line under a table's row."""
+_MONOSPACE_WIDTH = 0.6
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A line of text or a row of a table, which no page break can cut."""
+
+    height: float
+    keep: bool
+    before: float = 0
+    after: float = 0
+    new_page: bool = False
+    repeated: float = 0
+    """The height of the headings that are repeated above it, if it opens a page."""
+    bookmark: str | None = None
+
+
+@dataclass
+class PageFlow:
+    """Content is added in order. `width` and `height` are those inside a page's margins."""
+
+    typeface: Typeface
+    width: float
+    height: float
+    content: list[Content] = field(default_factory=list)
+    _lines: list[_Line] = field(default_factory=list)
+
+    def add(self, items: Iterable[Content]) -> None:
+        for item in items:
+            self.content.append(item)
+            self._lines += self._measure(item, self.width)
+
+    def room(self, coming: Sequence[Content] = ()) -> tuple[float, float]:
+        """The height that is left on this page besides `coming`, and that left on a new page.
+
+        Both allow for the headings that have to stay with what comes next.
+        """
+        settled = len(self._lines)
+        while settled and self._lines[settled - 1].keep:
+            settled -= 1
+        lines = [line for item in coming for line in self._measure(item, self.width)]
+        waiting = self._lines[settled:] + lines
+        used = max([(0, 0.0), *self._places(self._lines[:settled])])[1]
+        used *= not any(line.new_page for line in waiting)
+        needed = _height(waiting)
+        return self.height - used - needed, self.height - needed
+
+    def pages(self) -> dict[str, int]:
+        """The page of each bookmark, counted from 0."""
+        places = zip(self._lines, self._places(self._lines), strict=True)
+        return {line.bookmark: page for line, (page, _) in places if line.bookmark}
+
+    def height_of(self, items: Iterable[Content], width: float | None = None) -> float:
+        lines = [line for item in items for line in self._measure(item, width or self.width)]
+        return _height(lines) + (lines[-1].after if lines else 0)
+
+    def _places(self, lines: Sequence[_Line]) -> Iterator[tuple[int, float]]:
+        """The page of each line, and how far down it the line ends."""
+        page, down, after = 0, 0.0, 0.0
+        for index, line in enumerate(lines):
+            together = [line]
+            while (index == 0 or not lines[index - 1].keep) and together[-1].keep:
+                if not (following := lines[index + len(together) :][:1]):
+                    break
+                together += following
+            gap = max(after, line.before)
+            if down and (line.new_page or down + _height(together, after) > self.height):
+                page, down, gap = page + 1, line.repeated, line.before * line.new_page
+            down, after = down + gap + line.height, line.after
+            yield page, down
+
+    def _measure(self, item: Content, width: float) -> list[_Line]:
+        if isinstance(item, WordParagraph):
+            return self._text_lines(item, width)
+        heights = [self._row_height(item, row) for row in item.rows]
+        repeated = heights[0] if item.rows and item.rows[0].heading else 0
+        lines = []
+        for row, height in zip(item.rows, heights, strict=True):
+            keep = row.cells[0].paragraphs[0].keep
+            pieces = max(1, int(height // 14)) if row.splits else 1
+            lines += [_Line(height / pieces, keep, repeated=repeated * (not row.heading))] * pieces
+        return lines
+
+    def _row_height(self, table: WordTable, row: WordRow) -> float:
+        top, left, bottom, right = table.margins
+        cells = zip(row.cells, table.widths, strict=True)
+        tallest = max(self.height_of(cell.paragraphs, own - left - right) for cell, own in cells)
+        return top + tallest + bottom + RULE * (table.look != "plain")
+
+    def _text_lines(self, item: WordParagraph, width: float) -> list[_Line]:
+        style = STYLES[item.style]
+        style = replace(style, size=item.size) if item.size else style
+        listed = LIST_INDENT * (item.numbering[1] + 1) if item.numbering else 0
+        width -= (item.indent or listed or style.indent) + (item.right_indent or style.right_indent)
+        size, text = style.size or BODY_SIZE, item.text
+        if style.font:
+            across = max(1, int(width / (_MONOSPACE_WIDTH * size)))
+            count = sum(1 + max(0, len(line) - 1) // across for line in text.split("\n"))
+        else:
+            runs = (each.span for each in item.runs if isinstance(each, Run))
+            bold = style.bold or 2 * sum(len(s.text) for s in runs if s.bold) > len(text)
+            text = text.partition("\t")[2] if style.hang and "\t" in text else text
+            count = len(self.typeface.wrap(text, size, width, bold))
+        height = max([style.line, *(g.height for g in item.runs if isinstance(g, Graphic))])
+        # Word leaves no first or last line alone on a page.
+        lines = [_Line(height, style.keep or n in (0, count - 2)) for n in range(count)]
+        border = style.border
+        lines[0] = replace(
+            lines[0],
+            height=height + (border.width + border.gap if border and border.side == "top" else 0),
+            before=style.before if item.before is None else item.before,
+            new_page=item.new_page,
+            bookmark=item.bookmark,
+        )
+        after = style.after if item.after is None else item.after
+        lines[-1] = replace(lines[-1], keep=style.keep or item.keep, after=after)
+        return lines
+
+
+def _height(lines: Iterable[_Line], after: float = 0) -> float:
+    """Between two paragraphs, Word leaves the larger of the spaces that they ask for."""
+    total = 0.0
+    for line in lines:
+        total, after = total + max(after, line.before) + line.height, line.after
+    return total

@@ -1,0 +1,192 @@
+"""Paints a table or a figure, with its caption, key and notes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+from regreport.document.blocks import Span
+from regreport.document.charts import Picture
+from regreport.render.layout.column_widths import DENSE, TablePart, fit_grid
+from regreport.render.layout.palette import tint
+from regreport.render.layout.plots import PlotPanels
+from regreport.render.layout.row_charts import RowChart
+from regreport.render.layout.tabular import YES, GridCell, TableGrid
+from regreport.render.office.chart_painter import ChartPainter
+from regreport.render.office.drawing import Box
+from regreport.render.pages import Exhibit, SvgPlots
+from regreport.render.word.content import (
+    Content,
+    Run,
+    WordCell,
+    WordParagraph,
+    WordRow,
+    WordTable,
+    plain,
+    run,
+)
+from regreport.render.word.page_flow import PageFlow
+from regreport.render.word.word_charts import ZOOM, plot_height, row_charts
+from regreport.render.word.word_file import WordFile
+
+SAFETY = 8
+"""The points that a chart leaves free at the foot of a page, as programs differ a little."""
+ROWS_KEPT_TOGETHER = 3
+"""At each end of a table that runs over pages."""
+HEADING_SLACK = 1.04
+GUTTER = 10
+MARK_COLORS = {"▲": "brand", "▼": "alert"}
+
+Key = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class ExhibitPainter:
+    file: WordFile
+    flow: PageFlow
+
+    def paint(self, exhibit: Exhibit) -> Iterator[Content]:
+        """Each piece has to be added to the flow before the next is asked for."""
+        if exhibit.heading:
+            yield plain("finding", exhibit.heading)
+        match body := exhibit.body:
+            case TableGrid():
+                yield from self._grid(exhibit, body)
+            case RowChart():
+                yield from self._rows(exhibit, body)
+            case SvgPlots():
+                yield from self._plots(exhibit, body.layout)
+            case Picture():
+                yield from _caption(exhibit)
+                room = (self.flow.width, 0.7 * self.flow.height)
+                picture = self.file.add_picture(body.image, *room, exhibit.alt)
+                yield WordParagraph("figure", [picture], keep=bool(exhibit.footnotes))
+                yield from _notes(exhibit)
+            case _:
+                assert_never(body)
+
+    def _room(self, coming: Sequence[Content]) -> tuple[float, float]:
+        here, fresh = self.flow.room(coming)
+        return here - SAFETY, fresh - SAFETY
+
+    def _grid(self, exhibit: Exhibit, grid: TableGrid) -> Iterator[Content]:
+        parts = fit_grid(grid, self.flow.width, self.flow.typeface.face, HEADING_SLACK)
+        for number, part in enumerate(parts, 1):
+            yield from _caption(exhibit, number, len(parts))
+            key = [entry for entry in grid.key if entry[0] in part.header]
+            notes = _notes(exhibit) if number == len(parts) else []
+            table = self._table(grid, part)
+            for index, row in enumerate(table.rows):
+                left = len(table.rows) - 1 - index
+                at_an_end = index < ROWS_KEPT_TOGETHER or left < ROWS_KEPT_TOGETHER
+                if (left or key or notes) and (at_an_end or not part.tall) and not row.splits:
+                    row.keep_with_next()
+            yield replace(table, title=exhibit.title or exhibit.heading, alt=exhibit.alt)
+            yield from self._key(key, bool(notes))
+            yield from notes
+
+    def _table(self, grid: TableGrid, part: TablePart) -> WordTable:
+        style = "dense" if part.size <= DENSE[0] else "cell"
+        digit = self.flow.typeface.width("0", part.size - 0.2)
+
+        def cell(entry: GridCell, column: int, heading: bool) -> WordCell:
+            text = WordParagraph(style, _cell_runs(entry), align=part.aligns[column])
+            text.indent, text.right_indent = part.indents[column], entry.pad * digit
+            fill = tint(self.file.colors, entry.shade) if entry.shade else None
+            anchor = "bottom" if heading else "top" if grid.style == "table" else "center"
+            return WordCell([text], fill, anchor)  # type: ignore[arg-type]
+
+        spans = dict(zip(grid.header, grid.header_spans, strict=False))
+        header = [GridCell(text, True, spans=spans.get(text, ())) for text in part.header]
+        rows = [WordRow([cell(e, c, True) for c, e in enumerate(header)], heading=True)]
+        rows = rows if any(part.header) or not part.rows else []
+        for entries in part.rows:
+            cells = [cell(entry, column, False) for column, entry in enumerate(entries)]
+            rows.append(WordRow(cells, splits=part.deep))
+        down = 2 if len(rows) > 24 else 3
+        margins = (down, part.padding, down, part.padding)
+        return WordTable(part.widths, rows, "heat" if grid.style == "heat" else "ruled", margins)
+
+    def _rows(self, exhibit: Exhibit, chart: RowChart) -> Iterator[Content]:
+        painter, notes = ChartPainter(self.flow.typeface), _notes(exhibit)
+        room = self._room([*_caption(exhibit), *notes])
+        charts = list(row_charts(painter, chart, self.flow.width, room)) if chart.labels else []
+        for number, each in enumerate(charts, 1):
+            yield from _caption(exhibit, number, len(charts))
+            graphic = self.file.add_chart(each, exhibit.title or exhibit.heading, exhibit.alt)
+            yield WordParagraph("figure", [graphic], keep=bool(notes) and number == len(charts))
+        yield from notes
+
+    def _plots(self, exhibit: Exhibit, plots: PlotPanels) -> Iterator[Content]:
+        painter, notes = ChartPainter(self.flow.typeface), _notes(exhibit)
+        yield from _caption(exhibit)
+        columns = plots.columns
+        gutter = GUTTER * (columns > 1)
+        width = self.flow.width / columns - gutter
+        lines = [plots.panels[at : at + columns] for at in range(0, len(plots.panels), columns)]
+        titles = [plain("panel", max((t for t, _ in line), key=len)) for line in lines]
+        above = self.flow.height_of((title for title in titles if title.text), width)
+        here, fresh = self._room(notes)
+        key: dict[str, str] = {}
+        rows = []
+        for line in lines:
+            cells = []
+            for title, panel in line:
+                height = plot_height(panel, width, len(lines), (here - above, fresh - above))
+                chart, own = painter.plot(panel, Box(0, 0, width / ZOOM, height / ZOOM))
+                key.update(own)
+                alt = f"{title}. {exhibit.alt}" if title else exhibit.alt
+                graphic = self.file.add_chart(chart, title or exhibit.title, alt)
+                heading = [plain("panel", title)] if title else []
+                cells.append(
+                    WordCell([*heading, WordParagraph("figure", [graphic])], None, "bottom")
+                )
+            rows.append(WordRow(cells + [WordCell([plain("spacer", "")])] * (columns - len(cells))))
+        # More than two rows of panels may run over a page break.
+        for row in rows[: -1 if len(rows) <= 2 else 0] + rows[-1:] * bool(key or notes):
+            row.keep_with_next()
+        if len(plots.panels) == 1:
+            yield from rows[0].cells[0].paragraphs
+        elif rows:
+            yield WordTable([width + gutter] * columns, rows, margins=(0, 0, 0, gutter))
+        yield from self._key(list(key.items()), bool(notes))
+        yield from notes
+
+    def _key(self, key: Key, followed: bool) -> Iterator[WordTable]:
+        """What each number stands for, in two columns."""
+        if not key:
+            return
+        entries = [WordParagraph("key", [run(n, bold=True), run(f"\t{name}")]) for n, name in key]
+        half = (len(entries) + 1) // 2
+        entries.append(plain("key", ""))
+        rows = [
+            WordRow([WordCell([entries[at]]), WordCell([entries[half + at]])]) for at in range(half)
+        ]
+        if followed:
+            rows[-1].keep_with_next()
+        yield WordTable([self.flow.width / 2] * 2, rows, margins=(0, 0, 0, GUTTER))
+
+
+def _caption(exhibit: Exhibit, part: int = 1, parts: int = 1) -> list[WordParagraph]:
+    """The number is a field, so that Word renumbers the rest when an exhibit is added or cut."""
+    title = exhibit.title + f" (part {part} of {parts})" * (parts > 1)
+    runs = [run(title)] if title else []
+    if exhibit.label:
+        name, number = exhibit.label.split()
+        field = f"SEQ {name} \\* ARABIC" if part == 1 else f"SEQ {name} \\c"
+        label = [run(f"{name} ", "brand", True), run(number, "brand", True, field)]
+        runs = [*label, *([run("  ")] if runs else []), *runs]
+    before = 0 if exhibit.heading and part == 1 else None
+    return [WordParagraph("caption", runs, before=before)] if runs else []
+
+
+def _notes(exhibit: Exhibit) -> list[WordParagraph]:
+    return [plain("note", "\n".join(exhibit.footnotes))] if exhibit.footnotes else []
+
+
+def _cell_runs(entry: GridCell) -> list[Run]:
+    text = entry.text.removeprefix(entry.mark or "")
+    spans = entry.spans or (Span(text=text),)
+    color = "series0" if text == YES else None
+    mark = [run(entry.mark, MARK_COLORS[entry.mark])] if entry.mark else []
+    strong = (span.model_copy(update={"bold": True}) if entry.strong else span for span in spans)
+    return [*mark, *(Run(span, color) for span in strong)]
