@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import regreport as rr
@@ -86,3 +87,41 @@ def test_austin_has_a_usable_answer_with_all_its_drivers(shared):
     bases = analysis.segments().bases
     assert list(bases.index) == ["1Q15", "4Q16", "1Q17", "2Q17"]
     assert (bases["p"] < 1e-4).all()
+
+
+def tracker_with_gaps(rows=4000):
+    """x differs by brand and by wave, and dips for one brand in one wave. Half of it is missing."""
+    rng = np.random.default_rng(0)
+    brand, wave = rng.integers(2, size=rows), rng.integers(1, 4, size=rows)
+    x, z = rng.normal(size=(2, rows))
+    x += brand + 0.5 * wave - (brand == 1) * (wave == 3)
+    full = pd.DataFrame({"y": 0.3 * x + z + rng.normal(size=rows), "x": x, "z": z})
+    full = full.assign(brand=brand, wave=wave)
+    return full, full.assign(x=full.x.mask(rng.random(rows) < 0.5))
+
+
+def completed(frame, **options):
+    analysis = rr.Analysis(frame, "y", ["x", "z"], missing="impute", **options)
+    imputations = analysis._problem.source.imputations
+    return np.array([imputations.completed(n).values[0] for n in range(len(imputations.draws))])
+
+
+@pytest.mark.parametrize("options", [{}, {"interactions": [["x", "z"]]}])
+def test_imputation_keeps_the_differences_between_segments_and_waves(options):
+    full, gappy = tracker_with_gaps()
+    x = pd.Series(completed(gappy, by="brand", wave="wave", **options).mean(axis=0))
+    missing, cells = gappy.x.isna(), [full.brand, full.wave]
+    errors = (x - full.x)[missing].groupby(cells).mean()
+    assert errors.abs().max() < 0.2  # 2.6 standard errors; without the groups it is 0.8
+
+
+def test_few_large_clusters_do_not_narrow_the_imputed_values():
+    """With clusters that hardly differ, the mean of a row's neighbours mirrors its own value."""
+    rng = np.random.default_rng(0)
+    x, z, noise = rng.normal(size=(3, 1200))
+    store = np.arange(1200) % 2
+    frame = pd.DataFrame({"y": 0.3 * x + z + noise, "x": x, "z": z, "store": store})
+    missing = rng.random(1200) < 0.4
+    drawn = completed(frame.assign(x=frame.x.mask(missing)), cluster="store")[:, missing]
+    assert drawn.std() == pytest.approx(1, abs=0.06)
+    assert drawn.mean(axis=0).std() < 0.45  # y explains 8% of x, and 20 draws leave 5% more

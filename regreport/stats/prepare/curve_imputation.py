@@ -15,13 +15,16 @@ from scipy import special
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.interactions import factors_of
-from regreport.data.terms import Variable
+from regreport.data.terms import Rows, Variable
 from regreport.progress import track
 from regreport.stats.inference.row_source import Imputations
+from regreport.stats.inference.variance import unit_totals
+from regreport.stats.prepare.group_means import crossed
 
 SWEEPS = 10
 STEPS = 150
 REACH = 0.5
+SMALLEST_GROUP = 20
 
 
 class _Curve(NamedTuple):
@@ -32,6 +35,12 @@ class _Curve(NamedTuple):
     categorical: bool
     products: Ints
     """(3, products): each one's column, its factor among `columns`, and its other factor."""
+
+
+class _Sample(NamedTuple):
+    weights: Floats
+    groups: Ints
+    """Numbered from 0. Each has its own intercept."""
 
 
 def with_curves_kept(
@@ -58,14 +67,22 @@ def with_curves_kept(
         return imputations
     weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
     weights = weights * weights.sum() / (weights @ weights)  # they now sum to Kish's n
+    groups = _large_groups(rows)
     draws = np.empty_like(imputations.draws)
     for number in track("Imputing curves", range(len(draws))):
         values = imputations.completed(number).values
         generator = np.random.default_rng([seed, 4, number])
         for curve in curves * SWEEPS:
-            _redraw(values, curve, usable, weights, generator)
+            _redraw(values, curve, usable, _Sample(weights, groups), generator)
         draws[number] = values[imputations.cells]
     return replace(imputations, draws=draws)
+
+
+def _large_groups(rows: Rows) -> Ints:
+    """Each segment in each wave. Those too small for an intercept of their own share one."""
+    groupings = [own for own in (rows.segments, rows.waves) if own is not None]
+    cells = crossed(groupings) if groupings else np.zeros(len(rows.index), np.int64)
+    return crossed([np.where(np.bincount(cells)[cells] >= SMALLEST_GROUP, cells, -1)])
 
 
 def _candidates(variable: Variable, answers: Floats) -> Floats:
@@ -83,17 +100,17 @@ def _grid(answers: Floats) -> Floats:
 
 
 def _redraw(
-    values: Floats, curve: _Curve, usable: Bools, weights: Floats, generator: np.random.Generator
+    values: Floats, curve: _Curve, usable: Bools, sample: _Sample, generator: np.random.Generator
 ) -> None:
     """Choose a candidate for each gap, by how it suits the other predictors and the response."""
     own, gaps, candidates, categorical, (products, ours, theirs) = curve
     changing = np.append(own, products)
     others = np.setdiff1d(np.flatnonzero(usable[:-1]), changing)
     suitability = _category_odds if categorical else _number_odds
-    log_odds = suitability(values[own], values[others], curve, weights, generator)
+    log_odds = suitability(values[own], values[others], curve, sample, generator)
 
     predictors = values[np.append(changing, others)]
-    slopes, residuals, variance = _regression(predictors, values[-1], weights, generator)
+    slopes, residuals, variance = _regression(predictors, values[-1], sample, generator)
     wanted = (residuals + slopes[: len(changing)] @ values[changing])[gaps]
     # With an interaction, each row has slopes of its own.
     by_row, partners = np.tile(slopes[: len(own), None], len(wanted)), values[theirs][:, gaps]
@@ -104,10 +121,10 @@ def _redraw(
 
 
 def _category_odds(
-    own: Floats, others: Floats, curve: _Curve, weights: Floats, generator: np.random.Generator
+    own: Floats, others: Floats, curve: _Curve, sample: _Sample, generator: np.random.Generator
 ) -> Floats:
     """(gaps, categories), by linear discriminant analysis under a Bayesian bootstrap."""
-    weights = weights * generator.exponential(size=len(weights))
+    weights = sample.weights * generator.exponential(size=len(sample.weights))
     distances = np.sum(curve.candidates**2, axis=0)[:, None] - 2 * curve.candidates.T @ own
     categories = distances.argmin(axis=0)  # the first draws are not yet 0 or 1
     members = (categories == np.arange(len(distances))[:, None]) * weights
@@ -119,15 +136,17 @@ def _category_odds(
     covariance = ((within * weights) @ within.T + np.eye(len(others))) / sizes.sum()
     directions = np.linalg.solve(covariance, means)
     offsets = np.log(sizes) - np.sum(means * directions, axis=0) / 2
-    return others[:, curve.gaps].T @ directions + offsets
+    # Each group has its own share of each category. One imaginary row keeps a share above 0.
+    tilt = np.log(unit_totals(members, sample.groups) / sizes[:, None] + 1 / sizes.sum())
+    return others[:, curve.gaps].T @ directions + offsets + tilt.T[sample.groups[curve.gaps]]
 
 
 def _number_odds(
-    own: Floats, others: Floats, curve: _Curve, weights: Floats, generator: np.random.Generator
+    own: Floats, others: Floats, curve: _Curve, sample: _Sample, generator: np.random.Generator
 ) -> Floats:
     """(gaps, candidates), given the other predictors."""
-    x, grid, gaps = own[0], curve.candidates[0], curve.gaps
-    _, residuals, variance = _regression(others, x, weights, generator)
+    x, grid, gaps, weights = own[0], curve.candidates[0], curve.gaps, sample.weights
+    _, residuals, variance = _regression(others, x, sample, generator)
     # The values keep their own distribution, and the other predictors only tilt it. A normal one
     # would invent tails for a bounded variable, and lack them for a skewed one.
     expected = x - residuals
@@ -149,21 +168,22 @@ def _frequencies(grid: Floats, values: Floats, weights: Floats) -> Floats:
 
 
 def _regression(
-    predictors: Floats, response: Floats, weights: Floats, generator: np.random.Generator
+    predictors: Floats, response: Floats, sample: _Sample, generator: np.random.Generator
 ) -> tuple[Floats, Floats, float]:
     """Slopes, residuals and the error variance, with the parameters drawn from their posterior."""
-    cases = weights.sum()
-    centred = predictors - (predictors @ weights / cases)[:, None]
+    weights, groups = sample
+    cases, sizes = weights.sum(), np.bincount(groups, weights)
+    centred = predictors - (unit_totals(predictors * weights, groups) / sizes)[:, groups]
     lengths = np.sqrt(centred**2 @ weights)
     lengths[lengths == 0] = 1
     scaled = centred / lengths[:, None]
     strengths, axes = np.linalg.eigh((scaled * weights) @ scaled.T)
     root = axes[:, strengths > 1e-10] / np.sqrt(strengths[strengths > 1e-10])
-    deviations = response - response @ weights / cases
+    deviations = response - (np.bincount(groups, response * weights) / sizes)[groups]
     effects = root.T @ (scaled @ (weights * deviations))
     total = weights @ deviations**2
     sse = max(total - effects @ effects, 1e-12 * total, np.finfo(float).tiny)
-    variance = sse / generator.chisquare(max(cases - len(effects) - 1, 1))
+    variance = sse / generator.chisquare(max(cases - len(effects) - len(sizes), 1))
     slopes = root @ generator.normal(effects, np.sqrt(variance))
-    shift = generator.normal(0, np.sqrt(variance / cases))
-    return slopes / lengths, deviations - shift - slopes @ scaled, variance
+    shift = generator.normal(0, np.sqrt(variance / sizes))[groups]
+    return slopes / lengths, deviations - shift - slopes @ scaled, float(variance)

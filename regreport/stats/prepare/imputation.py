@@ -3,6 +3,7 @@
 A Gibbs sampler alternates between the parameters given the completed rows and the missing values
 given the parameters, so the imputations carry the uncertainty of both. Values are not rounded to
 their scale, nor a categorical's columns to 0 and 1: rounding would bias the regression.
+Each segment and wave has means of its own, or the gaps between them would shrink.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -11,13 +12,14 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Bools, Floats
+from regreport.arrays import Bools, Floats, Ints
 from regreport.data.phrases import Sentence
 from regreport.data.terms import Rows, Variable
 from regreport.kernels.gibbs import redraw
 from regreport.progress import checkpoint, parallel_map, quietly, track
 from regreport.stats.inference.row_source import Imputations
 from regreport.stats.inference.variance import unit_totals
+from regreport.stats.prepare.group_means import GroupMeans, crossed
 from regreport.stats.prepare.redundancy import REDUNDANT
 
 IMPUTATIONS = 20
@@ -26,7 +28,7 @@ BURN_IN = 100
 SPACING = 20
 MOST_CELLS = 20_000_000
 FEWEST_ANSWERS = 20
-MOST_STRATUM_INDICATORS = 40
+FEW_UNITS = 40
 
 
 def unimputable(rows: Rows, variables: Sequence[Variable]) -> dict[str, str]:
@@ -70,15 +72,23 @@ def impute(rows: Rows, usable: Bools, seed: int) -> Imputations:
     cells = np.nonzero(missing)
     if not gaps.any():
         return Imputations(rows, (cells[0], cells[1]), centre[None, cells[0]])
-    if rows.clusters is not None:
-        standard = np.vstack([standard, _cluster_levels(standard, gaps, rows.clusters)])
-    elif rows.strata is not None:
-        standard = np.vstack([standard, _stratum_levels(standard, gaps, rows.strata)])
+    groupings = [rows.segments, rows.waves]
+    if rows.segments is not None and rows.waves is not None:
+        groupings.append(crossed([rows.segments, rows.waves]))
+    cells_shown = max((len(np.unique(own)) for own in groupings if own is not None), default=0)
+    units = rows.strata if rows.clusters is None else rows.clusters
+    # Where units are few, the mean of a row's neighbours would give its own value away.
+    few = max(FEW_UNITS, 2 * len(standard), 4 * cells_shown)
+    if units is not None and len(np.unique(units)) > few:
+        standard = np.vstack([standard, _cluster_levels(standard, gaps, units)])
+    else:
+        groupings.append(units)
+    varied = [own for own in groupings if own is not None and np.any(own != own[0])]
 
     drawn = modelled[cells[0]]
     draws = np.tile(centre[cells[0]], (IMPUTATIONS, 1))
     weights = np.ones(missing.shape[1]) if rows.weights is None else rows.weights
-    draws[:, drawn] += _draws(standard, gaps, weights, seed) * spread[cells[0][drawn]]
+    draws[:, drawn] += _draws(standard, gaps, weights, varied, seed) * spread[cells[0][drawn]]
     return Imputations(rows, (cells[0], cells[1]), draws)
 
 
@@ -94,23 +104,6 @@ def _cluster_levels(standard: Floats, gaps: Bools, clusters: np.ndarray) -> Floa
         for part in (standard[wanted], (~gaps[wanted]).astype(float))
     )
     return sums / np.maximum(counts, 1)
-
-
-def _stratum_levels(standard: Floats, gaps: Bools, strata: np.ndarray) -> Floats:
-    """What tells the strata apart, so that imputed values are as alike in each as the others.
-
-    Where strata are few, the mean of a row's neighbours would give its own value away. So they
-    are indicators then, without whatever the complete columns already say.
-    """
-    numbers, distinct = pd.factorize(strata)
-    if len(distinct) > max(MOST_STRATUM_INDICATORS, 2 * len(standard)):
-        return _cluster_levels(standard, gaps, strata)
-    large = np.flatnonzero(np.bincount(numbers) >= FEWEST_ANSWERS)
-    indicators = (numbers == large[:, None]).astype(float)
-    known = np.vstack([standard[~gaps.any(axis=1)], np.ones(len(numbers))])
-    indicators -= np.linalg.lstsq(known.T, indicators.T)[0].T @ known
-    _, sizes, directions = np.linalg.svd(indicators, full_matrices=False)
-    return directions[sizes > 1e-6] * np.sqrt(len(numbers))
 
 
 def _prior(standard: Floats, gaps: Bools) -> tuple[float, Floats]:
@@ -131,12 +124,14 @@ def _prior(standard: Floats, gaps: Bools) -> tuple[float, Floats]:
     return prior_rows, prior_rows * (np.outer(loadings, loadings) + np.diag(1 - loadings**2))
 
 
-def _draws(standard: Floats, gaps: Bools, weights: Floats, seed: int) -> Floats:
+def _draws(
+    standard: Floats, gaps: Bools, weights: Floats, groupings: Sequence[Ints], seed: int
+) -> Floats:
     """(imputations, missing cells), the cells column by column."""
     prior = _prior(standard, gaps)
     weights = weights * weights.sum() / (weights @ weights)  # they now sum to Kish's n
     chains = [
-        _chain(standard, gaps, weights, prior, np.random.default_rng([seed, 0, number]))
+        _chain(standard, gaps, weights, groupings, prior, np.random.default_rng([seed, 0, number]))
         for number in range(CHAINS)
     ]
     draws: list[Floats] = []
@@ -152,6 +147,7 @@ def _chain(
     standard: Floats,
     gaps: Bools,
     weights: Floats,
+    groupings: Sequence[Ints],
     prior: tuple[float, Floats],
     generator: np.random.Generator,
 ) -> Iterator[Floats]:
@@ -160,18 +156,26 @@ def _chain(
     size, cases, scales = len(standard), weights.sum(), np.sqrt(weights)
     rows = np.ascontiguousarray((standard * scales).T)
     prior_rows, prior_scatter = prior
+    groups = GroupMeans(groupings, gaps, weights, size) if groupings else None
     df = max(cases - 1 + prior_rows, size + 1) - np.arange(size)
+    if groups:  # `rows` then holds the deviations from the groups' means
+        groups.redraw(rows, np.zeros(size), np.zeros((size, size)), generator)
+        df += groups.count
     for sweep in count(1):
         checkpoint()
         mean = scales @ rows / cases
         # The columns are standardised, so little cancels.
-        scatter = np.linalg.cholesky(rows.T @ rows - cases * np.outer(mean, mean) + prior_scatter)
+        squares = rows.T @ rows - cases * np.outer(mean, mean) + prior_scatter
+        scatter = np.linalg.cholesky(squares + groups.scatter() if groups else squares)
         # Bartlett's factor of a Wishart draw of the precision matrix.
         bartlett = np.tril(generator.standard_normal((size, size)), -1)
         np.fill_diagonal(bartlett, np.sqrt(generator.chisquare(df)))
         root = np.linalg.solve(scatter.T, bartlett)
         mean += np.linalg.solve(root.T, generator.standard_normal(size)) / np.sqrt(cases)
+        if groups:
+            groups.redraw(rows, mean, np.linalg.inv(root), generator)
         noise = generator.standard_normal(len(at_row))
         redraw(rows, scales, at_row, at_column, mean, root @ root.T, noise)
         if sweep % SPACING == 0:
-            yield rows[at_row, at_column] / scales[at_row]
+            drawn = rows[at_row, at_column] / scales[at_row]
+            yield drawn + groups.at(at_row, at_column) if groups else drawn
