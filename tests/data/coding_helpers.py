@@ -25,7 +25,9 @@ class Blocks(Dataset):
     def map(self, label, columns, work):
         self.passes += 1
         whole = list(columns) == list(self.columns)
-        return (work(block if whole else block[list(columns)]) for block in self.blocks)
+        return (
+            work(block.copy(deep=False) if whole else block[list(columns)]) for block in self.blocks
+        )
 
     def fingerprint(self):
         raise NotImplementedError

@@ -109,7 +109,7 @@ def test_a_band_in_the_data_is_matched_as_it_is_typed():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"recode": {"cost": {"1,2": 1}}}, "names '1,2' for 'cost'.*holds 1, 2, 3, 4 and 5"),
+        ({"recode": {"cost": {"1+2": 1}}}, "names '1.2' for 'cost'.*holds 1, 2, 3, 4 and 5"),
         ({"recode": {"cost": {7: 5}}}, "names '7' for 'cost'"),
         ({"recode": {"cost": {"20-30": 5}}}, "names '20-30'"),
         ({"missing_codes": {"c*": ["998 999"]}}, r"names '998 999' for 'c\*'"),

@@ -1,7 +1,7 @@
 """A column's answers, once the evident non-answers are set aside and `recode` is applied."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from unicodedata import normalize
@@ -11,6 +11,7 @@ from regreport.data.coding.cells import (
     Answer,
     AnswerSet,
     Range,
+    listed_values,
     parse,
     parse_range,
     plain,
@@ -191,12 +192,24 @@ def recode_bands(column: Column, spec: Spec) -> dict[str, Range]:
     return {str(key): band for key in keys if (band := parse_range(key))}
 
 
-def _recode_table(column: Column, spec: Spec) -> dict[Answer, object]:
+def _recode_table(column: Column, spec: Spec, texts: Collection[str] = ()) -> dict[Answer, object]:
+    """`texts` are those that the column holds."""
     table = spec.recode.get(column.name)
     if not isinstance(table, dict):
         return {}
     labels = value_labels(column)
-    return {old: new for typed, new in table.items() for old in named_answers([typed], labels)}
+    known = {to_answer(text) for text in (*texts, *labels.values())}
+    pairs = [(part, new) for key, new in table.items() for part in values_of_key(key, known)]
+    pairs += [(part, table[part]) for part, _ in pairs if part in table]  # its own key beats a list
+    return {old: new for typed, new in pairs for old in named_answers([typed], labels)}
+
+
+def values_of_key(key: str, known: Collection[Answer]) -> Sequence[str]:
+    """A key of `recode` is a list if it is no answer itself, and each of its parts could be."""
+    parts = () if to_answer(key) in known else listed_values(key)
+    answers = map(to_answer, parts)
+    possible = all(isinstance(own, float) or own in known or parse_range(own) for own in answers)
+    return parts if parts and possible else [key]
 
 
 def request_for(column: Column, spec: Spec) -> Request:
@@ -227,7 +240,7 @@ def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
         seen[text] = seen.get(text, 0) + rows
         words.setdefault(text, spelling)
 
-    stated, table = stated_missing(column, spec), _recode_table(column, spec)
+    stated, table = stated_missing(column, spec), _recode_table(column, spec, profile.text_counts)
     bands = AnswerSet((), tuple(recode_bands(column, spec).values()))
     # A labelled code inside a band has been counted under the band.
     named = {**words, **seen, **table}

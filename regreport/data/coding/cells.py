@@ -62,6 +62,15 @@ def parse_range(answer: Answer) -> Range | None:
     return min(near, far), max(near, far)
 
 
+def listed_values(text: str) -> list[str]:
+    """The parts of text that may be a list, such as "1, 2" or "9 10"; otherwise none."""
+    if re.fullmatch(r"-?\d{1,3}([, ]\d00)+", text):  # 1,000 is one number
+        return []
+    spaced = all(map(_NUMBER.fullmatch, text.split()))
+    parts = text.split() if spaced else re.split("[,;]", text)
+    return [part.strip() for part in parts if part.strip()] if len(parts) > 1 else []
+
+
 @dataclass(frozen=True)
 class Factored:
     """A column that is not plain numbers, as its distinct values and each row's choice of them."""
@@ -98,7 +107,7 @@ class _ReadOnUse(dict[str, Cells]):
         self._block = block
 
     def __missing__(self, name: str) -> Cells:
-        return self.setdefault(name, _read_column(self._block[name]))
+        return self.setdefault(name, read_column(self._block[name]))
 
 
 def read_block(block: pd.DataFrame) -> dict[str, Cells]:
@@ -115,7 +124,7 @@ def read_days(column: pd.Series) -> Cells:
     if column.dtype.kind == "M":
         codes, days = column.dt.tz_localize(None).dt.normalize().factorize()
         return Factored(codes, [day.date().isoformat() for day in days])
-    cells = _read_column(column)
+    cells = read_column(column)
     if not isinstance(cells, Factored) or not any(":" in str(own) for own in cells.distinct):
         return cells
     dates = [split_clock(own)[0] or own if isinstance(own, str) else own for own in cells.distinct]
@@ -127,7 +136,7 @@ def _is_plain_number(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "fiub"
 
 
-def _read_column(column: pd.Series) -> Cells:
+def read_column(column: pd.Series) -> Cells:
     dtype = column.dtype
     if _is_plain_number(dtype):
         return np.ascontiguousarray(column.values, dtype=np.float64)

@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from regreport.data.coding.answers import refuse_extremes
+from regreport.data.coding.answers import Answers, refuse_extremes
 from regreport.data.coding.batteries import find_batteries
 from regreport.data.coding.categories import doubt_numbers, read_named_categories
 from regreport.data.coding.entry import Doubt, Entry, Reading, is_survey, labelled_scale
 from regreport.data.coding.non_answers import find_non_answers, is_count
+from regreport.data.coding.nps import read_for_nps, settle_nps_scale
 from regreport.data.coding.plain_items import plain_items
 from regreport.data.coding.questions import Guess, guesses_about
 from regreport.data.coding.ratings import find_ratings
-from regreport.data.coding.roles import IDENTIFIER, is_serial_number
+from regreport.data.coding.roles import IDENTIFIER, PERIOD, is_serial_number
 from regreport.data.coding.scales import known_wordings, read_labels
 from regreport.data.coding.scan import Scan, check_values, scan_columns
 from regreport.data.coding.strays import place_strays
@@ -20,6 +21,7 @@ from regreport.data.coding.weights import LOOKS_LIKE_WEIGHTS, find_weights
 from regreport.data.dataset import Dataset
 from regreport.data.names import named_predictors, resolve
 from regreport.data.terms import Scale
+from regreport.data.vocabulary.periods import is_period
 from regreport.errors import Choice, Question
 from regreport.spec import Spec
 
@@ -52,7 +54,7 @@ def read_codebook(
         check_values(dataset, given, scan)
     left_out = dict(scan.left_out)
     for name, reason in whole.left_out.items() if whole else ():
-        if name in scan.usable and reason in (LOOKS_LIKE_WEIGHTS, IDENTIFIER):
+        if name in scan.usable and reason in (LOOKS_LIKE_WEIGHTS, IDENTIFIER, PERIOD):
             left_out[name] = reason
     inherited = whole.entries if whole else {}
     wordings = known_wordings(scan.answers[name] for name in (spec.response, *scan.usable))
@@ -64,6 +66,7 @@ def read_codebook(
             entries[name] = Entry(answers, known.scoring, known.evidence)
         else:
             entries[name] = read_labels(answers, spec, wordings)
+            read_for_nps(entries[name], spec.recode.get(name) == "nps")
 
     def undecided() -> list[Entry]:
         return [entry for name, entry in entries.items() if name not in inherited]
@@ -77,6 +80,8 @@ def read_codebook(
     _find_scales(undecided(), sample, spec)
     doubt_numbers(tested, sample, spec)
     for entry in undecided():
+        if spec.recode.get(entry.name) == "nps":
+            settle_nps_scale(entry)
         _settle_good_end(entry, spec)
     role_guesses = []
     if whole is None:
@@ -142,10 +147,18 @@ def _settle_good_end(entry: Entry, spec: Spec) -> None:
         entry.doubt(Doubt(tuple(readings), finding, must_ask=True))
 
 
+def _is_period(answers: Answers, spec: Spec) -> bool:
+    """An option that says how to read a column shows that it is wanted."""
+    if any(answers.name in own for own in (spec.categorical, spec.transform, spec.reference)):
+        return False
+    values = [answers.labels.get(value, value) for value in answers.counts or answers.numbers]
+    return is_period(answers.name, values)
+
+
 def _leave_out_by_role(
     scan: Scan, sample: ScoredSample, spec: Spec, left_out: dict[str, str], unweighted: bool
 ) -> list[Guess]:
-    """Move weights and serial numbers, which only other columns reveal, into `left_out`."""
+    """Move weights, periods and serial numbers, which other columns reveal, into `left_out`."""
     entries, survey = sample.entries, is_survey(sample.entries.values())
     roles = (spec.response, spec.by, spec.wave, spec.cluster, spec.strata)
     declared = {*roles, *named_predictors(spec), *spec.numeric}
@@ -158,7 +171,10 @@ def _leave_out_by_role(
         if entries.pop(name, None) or not spec.weights:
             left_out[name] = LOOKS_LIKE_WEIGHTS
     for name in [name for name in entries if name not in declared]:
-        if survey and is_serial_number(entries[name].answers):
+        if survey and _is_period(entries[name].answers, spec):
+            del entries[name]
+            left_out[name] = PERIOD
+        elif survey and is_serial_number(entries[name].answers):
             del entries[name]
             left_out[name] = IDENTIFIER
             choices = (

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from regreport.data import vocabulary
-from regreport.data.coding.answers import value_labels
+from regreport.data.coding.answers import value_labels, values_of_key
 from regreport.data.coding.cells import Answer, parse_range, plain, to_answer
 from regreport.data.coding.profile import Profile
 from regreport.data.dataset import Column
@@ -72,6 +72,8 @@ class Known:
 
 def mismatch(option: str, pattern: str, typed: Collection[object], known: Known) -> str | None:
     """The message, if the option names a value that must be a mistake."""
+    if option == "recode":
+        typed = [part for key in typed for part in values_of_key(str(key), known.spelling)]
     if (value := _unmatched(option, typed, known)) is None:
         return None
     near = known.near(to_answer(value), ())

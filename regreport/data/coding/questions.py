@@ -183,4 +183,5 @@ def _boxed(entry: Entry, reading: Reading, spec: Spec) -> dict[str, Any]:
     scores = scheme_of(rescored, entry.name, spec).scores
     flip = entry.name in spec.reverse  # which then turns them back
     scored = (old for old in rescored.answers.recoded if old in scores)
-    return {str(answers.typed(old)): int(scores[old] != flip) for old in scored}
+    mirror = 0 if spec.recode[entry.name] == "nps" else 1
+    return {str(answers.typed(a)): int(mirror - scores[a] if flip else scores[a]) for a in scored}

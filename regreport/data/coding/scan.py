@@ -1,6 +1,6 @@
 """The first pass: a profile of each column that the analysis may use, and a sample of the rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,6 +50,7 @@ def scan_columns(dataset: Dataset, spec: Spec) -> Scan:
     roles, named = {getattr(spec, role) for role in ROLES}, named_predictors(spec)
     candidates = spec.predictors or [n for n in dataset.columns if n not in roles or n in named]
     refuse_width(len(candidates))
+    _refuse_idle_recodes(spec, candidates)
     filters = _filters(dataset, spec)
     unused_weights = () if spec.weights else filter(is_named_as_weights, dataset.columns)
     names = [*candidates, spec.response, spec.weights, spec.by, spec.wave, *unused_weights]
@@ -159,6 +160,20 @@ def check_values(dataset: Dataset, given: Spec, scan: Scan) -> None:
                 check = partial(mismatch, option, pattern, typed)
                 if check(at_hand) and (message := check(known(names))):
                     raise SpecError(message)
+
+
+def _refuse_idle_recodes(spec: Spec, predictors: Collection[str]) -> None:
+    """Only a variable of the model takes a box, and clusters and strata take no table either."""
+    for name, recode in spec.recode.items():
+        roles = [role for role in ROLES if getattr(spec, role) == name]
+        if not roles or name == spec.response or name in predictors:
+            continue
+        takes_table = not set(roles) <= {"cluster", "strata"}
+        if isinstance(recode, str) or not takes_table:
+            raise SpecError(
+                f"This recode cannot be applied to {name!r}, which is the column for {roles[0]}. "
+                + ("Give a table of new values." if takes_table else "Change the data instead.")
+            )
 
 
 def refuse_width(columns: int) -> None:

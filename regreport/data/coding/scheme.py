@@ -21,6 +21,7 @@ from regreport.data.coding.cells import (
     plain,
 )
 from regreport.data.coding.entry import Entry
+from regreport.data.coding.nps import NPS, as_nps
 from regreport.data.coding.profile import MAX_LEVELS
 from regreport.data.ordering import natural_order
 from regreport.data.terms import Scale, Variable
@@ -133,10 +134,13 @@ def scheme_of(entry: Entry, label: str, spec: Spec) -> Scheme:
                 f"recode asks for {box} of {name!r}, which is not a rating. "
                 "Give a table of new values instead."
             )
-        if not closed and len(answers.labels) <= 3:
+        if not closed and len(answers.labels) <= 3 and not scale.nps:
             unchosen = map(float, range(int(scale.low), int(scale.high) + 1))
             scores = {point: point for point in unchosen if point not in answers.missing} | scores
-        scores, scale = _boxed(answers, scores, scale, box)
+        if box == "nps":
+            scores, scale = as_nps(scores, scale), NPS
+        else:
+            scores, scale = _boxed(answers, scores, scale, box)
         closed = True
     elif name in spec.reverse:
         low, high = (scale.low, scale.high) if scale else (min(entry.points), max(entry.points))

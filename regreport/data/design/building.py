@@ -63,12 +63,14 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
     sound = broken.without_broken(eligibility, entries[spec.response], attrition, inherited)
     if sound is not eligibility:
         eligibility, attrition = sound, _count_rows(codebook, sound, schemes)
+    named = named_predictors(spec)
+    usable, gaps = attrition.usable, attrition.gaps_when_usable
+    judged = [name for name in schemes if spec.missing == "impute" or name not in named]
+    if scarce := [n for n in judged if n in gaps and hardly_answered(usable - gaps[n], usable)]:
+        left_out |= dict.fromkeys(scarce, HARDLY_ANSWERED)
+        schemes = {name: scheme for name, scheme in schemes.items() if name not in scarce}
+        attrition = _count_rows(codebook, eligibility, schemes)
     attrition.require_rows()
-    if spec.missing == "impute":
-        usable, gaps = attrition.usable, attrition.gaps_when_usable
-        for name in [n for n in schemes if hardly_answered(usable - gaps.get(n, 0), usable)]:
-            left_out[name] = HARDLY_ANSWERED
-            del schemes[name]
     levels = {}
     for name in [name for name in schemes if entries[name].scoring is None]:
         schemes[name], levels[name] = _levels_used(entries[name], schemes[name], attrition)
@@ -83,7 +85,6 @@ def build_design(codebook: Codebook, parent: Parent | None = None) -> Design:
 
     variables = {spec.response: response.variable} | {n: s.variable for n, s in schemes.items()}
     segments = eligibility.by.variable.levels if eligibility.by else ()
-    named = named_predictors(spec)
     missed = {
         name: _label(dataset, name, spec)
         for name, reason in left_out.items()

@@ -1,4 +1,4 @@
-"""Who stands behind each category and segment, counted as far as a minimum base."""
+"""Who stands behind each category, segment and wave, counted as far as a minimum base."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -39,6 +39,8 @@ class Census:
     """By variable. A number has two: the cases at its usual value, and all the others."""
     segments: list[Base]
     """The last holds the cases that have no segment."""
+    waves: list[Base]
+    """Likewise."""
 
     def is_small(self, *bases: Base) -> bool:
         """Whether they have some cases between them, but too few."""
@@ -54,26 +56,29 @@ class Census:
 
 
 def take_census(design: Design, min_base: int) -> Census:
-    """The pass ends once no base is small, which on most data is at the first block."""
+    """Without segments or waves the pass ends once no base is small: often at the first block."""
     variables = design.variables
     groups = {own.name: range(len(own.levels) or 2) for own in variables}
-    segments = range(0) if design.is_segment else range(len(design.segments))
+    segments, waves = (0, 0) if design.is_segment else (len(design.segments), len(design.waves))
     bases: dict[Hashable, Base] = {}
     usual = next(design.map("Counting cases", _medians), None)
     if usual is not None:
         frequencies = design.spec.weights is not None and design.spec.weight_kind == "frequency"
         wanted = [(name, level) for name, own in groups.items() for level in own]
-        work = partial(_count, variables, usual, len(segments), frequencies, min_base)
+        work = partial(_count, variables, usual, segments, waves, frequencies, min_base)
         for block in design.map("Counting cases", work):
             bases = {key: bases.get(key, Base()) + base for key, base in block.items()}
-            if all(bases[key].size >= min_base for key in (*wanted, *segments)):
+            if not (segments or waves) and all(bases[key].size >= min_base for key in wanted):
                 break
 
     def of(keys: Iterable[Hashable]) -> list[Base]:
         return [bases.get(key, Base()) for key in keys]
 
     levels = {name: of((name, level) for level in own) for name, own in groups.items()}
-    return Census(min_base, bases.get(None, Base()), levels, of([*segments, -1]))
+    splits = (
+        of((split, n) for n in (*range(count), -1)) for split, count in enumerate((segments, waves))
+    )
+    return Census(min_base, bases.get(None, Base()), levels, *splits)
 
 
 def _medians(rows: Rows) -> Floats:
@@ -86,12 +91,15 @@ def _count(
     variables: Sequence[Variable],
     usual: Floats,
     segments: int,
+    waves: int,
     frequencies: bool,
     min_base: int,
     rows: Rows,
 ) -> dict[Hashable, Base]:
     base = partial(base_of, rows, frequencies, min_base)
-    return {key: base(members) for key, members in _groups(variables, usual, segments, rows)}
+    return {
+        key: base(members) for key, members in _groups(variables, usual, (segments, waves), rows)
+    }
 
 
 def base_of(rows: Rows, frequencies: bool, min_base: int, members: Bools) -> Base:
@@ -103,11 +111,12 @@ def base_of(rows: Rows, frequencies: bool, min_base: int, members: Bools) -> Bas
 
 
 def _groups(
-    variables: Sequence[Variable], usual: Floats, segments: int, rows: Rows
+    variables: Sequence[Variable], usual: Floats, counts: tuple[int, int], rows: Rows
 ) -> Iterator[tuple[Hashable, Bools]]:
     yield None, np.ones(len(rows.index), bool)
-    if segments and rows.segments is not None:
-        yield from ((segment, rows.segments == segment) for segment in range(-1, segments))
+    for split, places in enumerate((rows.segments, rows.waves)):
+        if counts[split] and places is not None:
+            yield from (((split, place), places == place) for place in range(-1, counts[split]))
     start = 0
     for variable in variables:
         own = slice(start, start := start + len(variable.columns))

@@ -104,15 +104,24 @@ class Design:
         coder = replace(self._coder, predictors=tuple(schemes.values()))
         return replace(self, terms=terms, _coder=coder)
 
-    def without_segments(self, positions: Sequence[int], reason: str) -> "Design":
-        """Without the rows of these segments."""
-        rows = int(self._attrition.used[list(positions)].sum())
-        ledger = replace(
-            self.ledger,
-            rows_used=self.ledger.rows_used - rows,
-            dropped={**self.ledger.dropped, reason: rows},
+    def without(
+        self, reason: str, segments: Sequence[int] = (), waves: Sequence[int] = ()
+    ) -> "Design":
+        """Without the rows of these segments and waves, where -1 stands for none."""
+        coder, ledger = self._coder, self.ledger
+        coder = replace(
+            coder,
+            excluded_segments=(*coder.excluded_segments, *segments),
+            excluded_waves=(*coder.excluded_waves, *waves),
         )
-        return replace(self, ledger=ledger, _coder=replace(self._coder, excluded=tuple(positions)))
+        used = sum(replace(self, _coder=coder).map("Counting cases", _size))
+        dropped = {
+            **ledger.dropped,
+            reason: ledger.dropped.get(reason, 0) + ledger.rows_used - used,
+        }
+        findings = (f for f in ledger.findings if not (waves and f.kind == "outside_waves"))
+        ledger = replace(ledger, rows_used=used, dropped=dropped, findings=tuple(findings))
+        return replace(self, ledger=ledger, _coder=coder)
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -241,6 +250,10 @@ class Design:
             advice = suggestion(label, self.segments) if self.segments else "Set by first."
             raise SpecError(f"There is no segment {label!r}. {advice}")
         return self.segments.index(label)
+
+
+def _size(rows: Rows) -> int:
+    return len(rows.index)
 
 
 def _with_products(

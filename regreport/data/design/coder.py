@@ -103,8 +103,8 @@ class Coder:
     """The predictors whose gaps drop a row."""
     drops_rows: bool
     segment: int | None = None
-    excluded: tuple[int, ...] = ()
-    """Segments whose rows are dropped."""
+    excluded_segments: tuple[int, ...] = ()
+    excluded_waves: tuple[int, ...] = ()
     products: int = 0
     """How many columns the work will add to each block."""
 
@@ -165,8 +165,9 @@ class Coder:
         ]
         if segments is not None and self.segment is not None:
             faults.append(segments != self.segment)
-        if segments is not None and self.excluded:
-            faults.append(np.isin(segments, self.excluded))
+        for places, excluded in ((segments, self.excluded_segments), (waves, self.excluded_waves)):
+            if places is not None and excluded:
+                faults.append(np.isin(places, excluded))
         return np.flatnonzero(~np.logical_or.reduce(faults)) if faults else None
 
 

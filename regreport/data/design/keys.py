@@ -1,15 +1,16 @@
 """Columns that may tie rows together, in the model or not: identifiers, dates and periods."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Ints
+from regreport.arrays import Bools, Ints
 from regreport.data import vocabulary
-from regreport.data.coding.answers import Answers
+from regreport.data.coding.answers import Answers, stated_missing
+from regreport.data.coding.cells import AnswerSet, read_column
 from regreport.data.dataset import Outcome
 from regreport.data.design.coded import Design
 from regreport.data.design.coder import Coder, cluster_numbers
@@ -26,17 +27,30 @@ def possible_identifiers(design: Design) -> list[str]:
     """Those that the first pass left open. Strata and categories in the model are allowed for."""
     spec, scanned = design.spec, design.codebook.scan.answers
     modelled = {variable.name: variable for variable in design.variables}
-    roles, unused, predictors = (spec.response, spec.weights, spec.strata), [], []
+    roles, unused, predictors = (spec.response, spec.weights, spec.strata, spec.wave), [], []
     for name in design.dataset.columns:
         answers, variable = scanned.get(name), modelled.get(name)
         if name in roles or (answers and not _may_identify(answers)):
             continue
         if variable is None:
-            unused.append(name)
+            unused += [] if _is_rating(design, name) else [name]
         elif answers and not (variable.levels or variable.scale) and _has_many_values(answers):
             predictors.append(name)
     predictors.sort(key=lambda name: vocabulary.name_kind(name) is None)
     return unused + predictors[:MOST_PREDICTORS_TRIED]
+
+
+def _is_rating(design: Design, name: str) -> bool:
+    """Of a column that is not in the model: by its labels, or as another item on a scale in it."""
+    if vocabulary.known_scale(design.dataset.columns[name].value_labels.values()):
+        return True
+    answers = design.codebook.scan.answers.get(name)
+    if answers is None or answers.many or vocabulary.name_kind(name) or name == design.spec.by:
+        return False
+    if answers.texts:
+        return bool(vocabulary.known_scale(map(answers.label, answers.texts)))
+    scales = (variable.scale for variable in design.variables if variable.scale)
+    return any(all(own.low <= n <= own.high for n in answers.numbers) for own in scales)
 
 
 def _may_identify(answers: Answers) -> bool:
@@ -68,10 +82,21 @@ def is_time(name: str, column: pd.Series) -> bool:
     return bool(np.all(np.abs(np.diff(first)) == 1)) and are_years(first.tolist())
 
 
-def identifiers_of(column: pd.Series) -> tuple[Ints, Ints]:
-    """The positions of the cells that are filled, and their `cluster_numbers`."""
-    filled = np.flatnonzero(column.notna().to_numpy())
+def non_identifiers(design: Design, name: str) -> AnswerSet:
+    """The column's missing codes, whose rows have nothing in common."""
+    answers = design.codebook.scan.answers.get(name)
+    return answers.missing if answers else stated_missing(design.dataset.columns[name], design.spec)
+
+
+def identifiers_of(column: pd.Series, missing: AnswerSet) -> tuple[Ints, Ints]:
+    """The positions of the cells that hold one, and their `cluster_numbers`."""
+    filled = np.flatnonzero(~_unidentified(column, missing))
     return filled, cluster_numbers(column)[filled]
+
+
+def _unidentified(column: pd.Series, missing: AnswerSet) -> Bools:
+    blank = column.isna().to_numpy()
+    return blank | missing.find(read_column(column)) if missing else blank
 
 
 def map_with_keys(
@@ -103,13 +128,15 @@ class _ClusteringCoder(Coder):
     """Unlike the option `cluster` it drops no row: those with no identifier stand alone."""
 
     key: str = ""
+    missing: AnswerSet = field(default_factory=AnswerSet)
 
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys([*super().columns, self.key]))
 
     def run(self, work: Callable[[Rows], Outcome], block: pd.DataFrame) -> list[Outcome]:
-        numbers, blank = cluster_numbers(block[self.key]), block[self.key].isna().to_numpy()
+        numbers = cluster_numbers(block[self.key])
+        blank = _unidentified(block[self.key], self.missing)
         if blank.any():
             own = pd.util.hash_pandas_object(block).to_numpy().view(np.int64)
             numbers = np.where(blank, own, numbers)
@@ -121,6 +148,6 @@ class _ClusteringCoder(Coder):
 
 def clustered_on(design: Design, key: str) -> Design:
     """The same rows and terms, in clusters by this column."""
-    coder = _ClusteringCoder(**vars(design._coder), key=key)
+    coder = _ClusteringCoder(**vars(design._coder), key=key, missing=non_identifiers(design, key))
     spec = design.spec.model_copy(update={"cluster": key, "strata": None, "errors": "classical"})
     return replace(design, spec=spec, _coder=coder)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.cells import plain, to_answer
+from regreport.data.coding.cells import listed_values, plain, to_answer
 from regreport.data.coding.entry import Entry
 from regreport.data.design.attrition import Attrition
 from regreport.data.phrases import listed
@@ -49,13 +49,20 @@ def _coding(entry: Entry, variable: Variable, spec: Spec) -> Iterator[str]:
     else:
         yield _scale_words(scale) if scale else "Seconds" if answers.column.duration else "Number"
     recode = spec.recode.get(variable.name)
-    if isinstance(recode, str):
+    if recode == "nps":
+        if (own := entry.scale) and not own.nps:
+            yield f"from {_scale_words(own)}{', read as 0 to 10' * (own.high == 11)}"
+    elif isinstance(recode, str):
         yield f"{recode[:-1]} {recode[-1]} box"
     elif variable.name in spec.reverse:
         yield "reversed"
     if isinstance(recode, dict):
         values = {*answers.rows, *(answers.words.get(old, "").casefold() for old in answers.rows)}
-        applied = [f"{old} to {new}" for old, new in recode.items() if to_answer(old) in values]
+        applied = [
+            f"{old} to {new}"
+            for old, new in recode.items()
+            if not values.isdisjoint([to_answer(old), *map(to_answer, listed_values(old))])
+        ]
         yield from ["recoded " + listed(applied, 8)] * bool(applied)
     elif entry.scoring and answers.texts and not recode:
         yield "scored from text"
@@ -70,6 +77,8 @@ def _coding(entry: Entry, variable: Variable, spec: Spec) -> Iterator[str]:
 
 
 def _scale_words(scale: Scale) -> str:
+    if scale.nps:
+        return "NPS: promoters 100, passives 0, detractors -100"
     low, high = (
         f"{plain(end)} = {label}" if label else str(plain(end))
         for end, label in ((scale.low, scale.low_label), (scale.high, scale.high_label))

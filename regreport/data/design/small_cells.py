@@ -18,7 +18,8 @@ from regreport.errors import DataError
 
 POOLED = "Rare categories"
 JOINED = " or other"
-SMALL_SEGMENT = "the segment is too small to report"
+SMALL_SEGMENT = "the segment is missing or too small to report"
+SMALL_WAVE = "the wave is missing or too small to report"
 _ADVICE = "If these data expose nobody, lower the report's option min_base."
 
 
@@ -34,10 +35,10 @@ def protected(design: Design, min_base: int) -> Design:
             "their answers away.",
             _ADVICE,
         )
-    small = [place for place, base in enumerate(census.segments[:-1]) if census.is_small(base)]
-    # The whole, less the reports on the other segments, would leave just these few cases.
-    if small and census.is_small(*(census.segments[place] for place in (*small, -1))):
-        return protected(design.without_segments(small, SMALL_SEGMENT), min_base)
+    if left_over := _left_over(census, census.segments):
+        return protected(design.without(SMALL_SEGMENT, segments=left_over), min_base)
+    if left_over := _left_over(census, census.waves):
+        return protected(design.without(SMALL_WAVE, waves=left_over), min_base)
     schemes = {own.variable.name: _pooled(own, census) for own in design.schemes}
     withheld = [name for name, scheme in schemes.items() if scheme is None]
     pooled = {
@@ -53,6 +54,15 @@ def protected(design: Design, min_base: int) -> Design:
     notices = _notices([own.variable for own in pooled.values()], len(withheld), few)
     design = _with_ledger(design, pooled, withheld, list(notices))
     return _without_thin_cells(replace(design, withheld=dict.fromkeys(withheld, "")), min_base)
+
+
+def _left_over(census: Census, groups: Sequence[Base]) -> list[int]:
+    """The small segments or waves, and -1 for the cases in none, if they are too few together.
+
+    The total, less the groups that are shown, would give their answers away.
+    """
+    small = [place for place, base in enumerate(groups[:-1]) if census.is_small(base)] + [-1]
+    return small if census.is_small(*(groups[place] for place in small)) else []
 
 
 def _without_thin_cells(design: Design, min_base: int) -> Design:

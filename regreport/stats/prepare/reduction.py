@@ -137,7 +137,8 @@ def reduce(design: Design, family: Family | None = None) -> Problem:
     if family is None:
         # Only a linear model can do without an intercept.
         either_or = len(reduced[0].answers) == 2 and spec.intercept is True
-        automatic: Family = "logistic" if either_or else "linear"
+        nps = design.response.scale is not None and design.response.scale.nps
+        automatic: Family = "logistic" if either_or and not nps else "linear"
         family = automatic if spec.family == "auto" else spec.family
     factors = [part.factor.take(screened.kept) for part in reduced]
     return Problem(

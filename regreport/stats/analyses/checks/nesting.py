@@ -44,7 +44,8 @@ def nesting(problem: Problem) -> Nesting | None:
     source = problem.require_rows("checks")
     # Where a row stands for many cases, it is a cell of a table and not a member of a group.
     tried = {} if source.frequencies else structure(problem).groups
-    likeness = {name: _likeness(own) for name, own in tried.items() if _may_nest(own)}
+    rows = problem.sampling.rows
+    likeness = {name: _likeness(own) for name, own in tried.items() if _may_nest(own, rows)}
     level = np.log(ALIKE_BY_CHANCE / max(len(likeness), 1))
     alike = [
         name
@@ -89,9 +90,11 @@ def _between_shares(problem: Problem) -> Floats:
     return between / np.where(total > 0, total, np.inf)
 
 
-def _may_nest(groups: Groups) -> bool:
+def _may_nest(groups: Groups, all_rows: int) -> bool:
     count, rows = len(groups.ids), groups.sums[0].sum()
-    few = count >= FEWEST_CLUSTERS and groups.fixes_a_predictor
+    # Where most rows share one value, or have none, a predictor may be fixed by chance.
+    spread = groups.sums[0].max(initial=0) <= rows / 2 and rows >= all_rows / 2
+    few = count >= FEWEST_CLUSTERS and groups.fixes_a_predictor and spread
     return (count > MOST_POINTS or few) and rows >= count + max(FEWEST_REPEATS, count / 10)
 
 

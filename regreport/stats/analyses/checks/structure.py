@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regreport.arrays import Floats, Ints
+from regreport.data.coding.cells import AnswerSet
 from regreport.data.design import keys
 from regreport.data.ordering import times_of
 from regreport.data.terms import Rows
@@ -104,7 +105,8 @@ def structure(problem: Problem) -> Structure:
     if not (columns := list(dict.fromkeys(identifiers + times))):
         return Structure({}, None)
     solution = problem.estimate(problem.names, True).solution
-    work = partial(_of_block, solution, source.kept, identifiers, times)
+    missing = {name: keys.non_identifiers(design, name) for name in identifiers}
+    work = partial(_of_block, solution, source.kept, missing, times)
     if source.imputations is None:
         return reduce(Structure.merged, keys.map_with_keys(design, columns, work))
     return work(source.imputations.completed(0), pd.concat(_of_imputed_rows(source, columns)))
@@ -126,28 +128,32 @@ def _cells(repeated: bool, rows: Rows, cells: pd.DataFrame) -> pd.DataFrame:
 def _of_block(
     solution: Solution,
     kept: Ints,
-    identifiers: Sequence[str],
+    identifiers: Mapping[str, AnswerSet],
     times: Sequence[str],
     rows: Rows,
     cells: pd.DataFrame,
 ) -> Structure:
     if len(kept) < len(rows.values):
         rows = replace(rows, values=rows.values[kept])
-    groups = dict(_groups(solution, rows, cells[list(identifiers)])) if identifiers else {}
+    groups = dict(_groups(solution, rows, cells, identifiers)) if identifiers else {}
     timed = {name: times_of(cells[name]) for name in times if keys.is_time(name, cells[name])}
     return Structure(groups, Timed(rows, pd.DataFrame(timed)).thinned() if timed else None)
 
 
-def _groups(solution: Solution, rows: Rows, cells: pd.DataFrame) -> Iterator[tuple[str, Groups]]:
+def _groups(
+    solution: Solution, rows: Rows, cells: pd.DataFrame, identifiers: Mapping[str, AnswerSet]
+) -> Iterator[tuple[str, Groups]]:
+    """`identifiers` are the columns to try, with their missing codes."""
     residuals = rows.values[-1] - solution.predict(rows.values[:-1], solution.effects)[0]
     parts = np.array([np.ones(len(residuals)), residuals, residuals**2])
-    for name, column in cells.items():
+    for name, missing in identifiers.items():
+        column = cells[name]
         if column.dtype.kind == "f" and np.any(column.to_numpy(float, na_value=np.nan) % 1 > 0):
             continue
-        filled, ids = keys.identifiers_of(column)
+        filled, ids = keys.identifiers_of(column, missing)
         glance = slice(None, None, len(ids) // GLANCE + 1)
         fixes = _fixes_a_predictor(rows.values[:-1, filled[glance]], ids[glance])
-        yield str(name), Groups.of(ids, parts[:, filled], fixes)
+        yield name, Groups.of(ids, parts[:, filled], fixes)
 
 
 def _fixes_a_predictor(values: Floats, ids: Ints) -> bool:
