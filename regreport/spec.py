@@ -25,7 +25,11 @@ Family = Literal["linear", "logistic", "ordinal"]
 Measure = Literal["theil", "theil_adjusted", "lmg"]
 SectionName = Literal[
     "findings",
+    "scores",
+    "trend",
+    "competitors",
     "priorities",
+    "what_if",
     "segments",
     "importance",
     "selection",

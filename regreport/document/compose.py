@@ -9,16 +9,17 @@ from regreport.data.dataset import Dataset
 from regreport.document import markdown
 from regreport.document.blocks import Block, Callout, Document, Heading, Section, Text
 from regreport.document.language.bases import scope
-from regreport.document.language.naming import clip, names_of
-from regreport.document.language.wording import quoted
+from regreport.document.language.naming import names_of
 from regreport.document.parts import notice, small, with_note
 from regreport.document.plain import Image
 from regreport.document.provenance import provenance_of
 from regreport.document.sections import (
     Draft,
     NotApplicable,
+    NotAsked,
     calibration_section,
     collinearity_section,
+    competitors_section,
     correlations_section,
     data_section,
     findings_section,
@@ -27,23 +28,31 @@ from regreport.document.sections import (
     priorities_section,
     regression_section,
     residuals_section,
+    scores_section,
     segments_section,
     selection_section,
     stability_section,
+    trend_section,
+    what_if_section,
 )
 from regreport.document.theme import DEFAULT_COLORS, Theme
 from regreport.errors import SpecError, UndefinedError
 from regreport.progress import checkpoint
-from regreport.spec import ReportSpec, SectionName, Spec
+from regreport.spec import SECTIONS, ReportSpec, SectionName, Spec
 from regreport.stats.analyses.audit import audit
 from regreport.stats.analyses.disclosure import publishable
+from regreport.stats.analyses.scores import focus_of
 from regreport.stats.problem import Problem
 
 Chapter = tuple[str, Callable[[Problem, ReportSpec], Draft]]
 """A section's title, and the function that writes it."""
 CHAPTERS: Mapping[SectionName, Chapter] = {
     "findings": ("Key findings", findings_section.write),
+    "scores": ("Scores", scores_section.write),
+    "trend": ("Trend", trend_section.write),
+    "competitors": ("Competitors", competitors_section.write),
     "priorities": ("Priorities", priorities_section.write),
+    "what_if": ("What if", what_if_section.write),
     "segments": ("Segments", segments_section.write),
     "importance": ("Information shares", importance_section.write),
     "selection": ("Method comparison", selection_section.write),
@@ -55,7 +64,7 @@ CHAPTERS: Mapping[SectionName, Chapter] = {
     "data": ("The data", data_section.write),
     "methods": ("Methods and references", methods_section.write),
 }
-FRONT: tuple[SectionName, ...] = ("findings", "priorities", "segments")
+FRONT = SECTIONS[: SECTIONS.index("importance")]
 LEAST_APART = 70
 """The distance in RGB, out of 255, at which two series can be told apart."""
 LOGO_TYPES = {
@@ -69,12 +78,13 @@ LOGO_TYPES = {
 def compose(problem: Problem, spec: Spec, dataset: Dataset) -> Document:
     """`spec` is as the user gave it, with the report's options."""
     problem = publishable(problem, spec.report.min_base)
-    options, response = spec.report, names_of(problem).whole[problem.response.name]
+    options, response = spec.report, names_of(problem).response
     subtitle = " · ".join(filter(None, ("Driver analysis", scope(problem))))
     # A logo that cannot be read, or a mistyped term, fails before the long work.
-    document = empty_document(f"What drives {quoted(clip(response, 120))}", subtitle, options)
+    document = empty_document(f"What drives {response}", subtitle, options)
     if isinstance(options.model, tuple):
         problem.terms_matching(options.model, "model")
+    focus_of(problem, options.focus)
     sections, provenance = _sections(problem, options), provenance_of(spec, dataset, problem)
     made = {"sections": sections, "provenance": provenance, "deck": options.deck}
     return document.model_copy(update=made)
@@ -139,7 +149,7 @@ def _drafts(problem: Problem, options: ReportSpec) -> dict[SectionName, Draft]:
             absent = isinstance(error, NotApplicable) and not options.commentary.get(name)
             draft = Draft(None, [notice("Not available for these data", reason)])
             (omitted if absent else drafts)[name] = draft
-            if absent and name != "segments":  # without `by`, their absence needs no remark
+            if absent and not isinstance(error, NotAsked):
                 reasons.append(f"The section “{title}” is left out. {reason}")
     if drafts and reasons:
         host = "methods" if "methods" in drafts else next(reversed(drafts))

@@ -17,9 +17,11 @@ from regreport.document.sections import (
     models_view,
     recovery_view,
     regression_section,
+    scores_section,
     segments_section,
     selection_section,
     stability_section,
+    what_if_section,
 )
 from regreport.document.sections.alternatives_view import describe_alternatives, describe_dominance
 from regreport.result import Result
@@ -75,6 +77,8 @@ for _describe in (
     _importance,
     stability_section.describe,
     segments_section.describe,
+    scores_section.describe,
+    what_if_section.describe,
     describe_alternatives,
     describe_dominance,
     models_view.describe_hierarchy,

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from regreport.data.terms import Scale, Variable
+from regreport.document.language.bases import cases_noun
 from regreport.document.language.direction import end_label, event, is_binary, leaning
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import MCFADDEN, amount, percent
@@ -44,7 +45,9 @@ def prevalence(problem: Problem) -> str:
     """What a logistic model predicts, and how common it is."""
     response, share = as_chance(problem), top_share(problem)
     share = share if leaning(response.scale) > 0 else 1 - share
-    return f"The outcome is {event(response)}, which {percent(share)} of cases have."
+    return (
+        f"The outcome is {event(response)}, which {percent(share)} of {cases_noun(problem)} have."
+    )
 
 
 def as_chance(problem: Problem) -> Variable:

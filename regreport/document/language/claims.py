@@ -90,6 +90,16 @@ class Claims:
     def clear(self) -> tuple[Driver, ...]:
         return tuple(driver for driver in self.drivers if driver.clear)
 
+    @property
+    def aim_known(self) -> bool:
+        """Whether the response's good end is the aim, so that advice can be given.
+
+        Unless that is stated, mostly negative links suggest a response to be lowered, like churn.
+        """
+        response, links = self.problem.response, sum(driver.direction for driver in self.clear)
+        understood = response.scale is None or response.scale.good_end is not None
+        return response.name in self.problem.spec.good_end or (understood and links >= 0)
+
 
 def measure_of(problem: Problem, options: ReportSpec) -> Measure:
     return leading_measure(problem) if options.measure == "auto" else options.measure

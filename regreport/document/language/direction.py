@@ -11,6 +11,8 @@ from regreport.document.language.wording import amount, quoted, series
 SMALL_SPREAD, LARGE_SPREAD = 0.4, 100
 LOG_STEP = 0.1
 """The relative rise by which a logged predictor is described."""
+TICKS = frozenset(("selected", "checked", "ticked", "chosen", "mentioned", "quoted", "true"))
+"""What survey tools call a box that was ticked. In a sentence these words say nothing."""
 
 
 def leaning(scale: Scale | None) -> int:
@@ -22,10 +24,15 @@ def is_binary(variable: Variable) -> bool:
     return variable.scale is not None and variable.scale.binary
 
 
+def is_tick(variable: Variable) -> bool:
+    scale = variable.scale
+    return scale is not None and scale.binary and str(scale.high_label).casefold() in TICKS
+
+
 def end_label(variable: Variable, side: int = 1) -> str | None:
     """The quoted label of the end that means the most, or with side -1 the least."""
     scale = variable.scale
-    if scale is None:
+    if scale is None or is_tick(variable):
         return None
     label = scale.high_label if side * leaning(scale) > 0 else scale.low_label
     return quoted(clip(label, 40)) if label and any(map(str.isalpha, label)) else None
@@ -62,7 +69,7 @@ def effect(
         change = moved(slope * math.log1p(LOG_STEP))
         return f"each rise of {LOG_STEP:.0%} in {name} goes with {change}"
     if is_binary(predictor):
-        step = f"{event(predictor)} on {name}"
+        step = name if is_tick(predictor) else f"{event(predictor)} on {name}"
     elif label := _end(predictor):
         step = f"each point towards {label} on {name}"
     elif label := _end(predictor, -1):
@@ -81,9 +88,12 @@ def movement(response: Variable, change: float, names: Names) -> str:
         size = amount(100 * abs(math.expm1(change)))
         return f"a {'rise' if change > 0 else 'fall'} of {size}% in {names.response}"
     side, size = (1 if change > 0 else -1) * leaning(response.scale), amount(abs(change))
+    if response.scale and response.scale.nps:
+        return f"a {'rise' if change > 0 else 'fall'} of {size} points in NPS"
     if is_binary(response):
         points = f"{amount(100 * abs(change))} percentage points"
-        chance = f"the chance of {event(response)} on {names.response}"
+        answer = "" if is_tick(response) else f"{event(response)} on "
+        chance = f"the chance of {answer}{names.response}"
         return f"a {'rise' if side > 0 else 'fall'} of {points} in {chance}"
     if label := _end(response, side):
         return f"a move of {size} points towards {label} on {names.response}"
@@ -102,11 +112,13 @@ def link(response: Variable, side: int) -> str:
 
 def event(variable: Variable) -> str:
     assert variable.scale is not None
+    if is_tick(variable):
+        return "a yes" if leaning(variable.scale) > 0 else "a no"
     code = variable.scale.high if leaning(variable.scale) > 0 else variable.scale.low
-    return _box_of_numbers(variable) or end_label(variable) or f"a {code:g}"
+    return box_of_numbers(variable) or end_label(variable) or f"a {code:g}"
 
 
-def _box_of_numbers(variable: Variable) -> str | None:
+def box_of_numbers(variable: Variable) -> str | None:
     """A box of points that have no words, which would read oddly as a quoted label."""
     scale = variable.scale
     label = scale.high_label if scale and leaning(scale) > 0 else None

@@ -14,3 +14,7 @@ class Draft(NamedTuple):
 
 class NotApplicable(UndefinedError):
     """The section is left out, with a word why, unless it has commentary or is all there is."""
+
+
+class NotAsked(NotApplicable):
+    """The same, where the absence needs no remark, as of segments when `by` is not set."""

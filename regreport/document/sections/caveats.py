@@ -6,7 +6,7 @@ from regreport.document.blocks import Figure
 from regreport.document.charts import Dots
 from regreport.document.language.claims import Claims
 from regreport.document.language.naming import column_label, names_of
-from regreport.document.language.wording import MEASURE_NAMES, percent, quoted
+from regreport.document.language.wording import percent, quoted
 from regreport.document.parts import MOST_CHARTED, SHARE_AXIS, dots, figure
 from regreport.document.sections.effect_plots import effect_figure
 from regreport.errors import UndefinedError
@@ -69,7 +69,7 @@ def both_shares(claims: Claims) -> list[Figure]:
     return [
         figure(
             claims.problem,
-            f"Share of what the drivers explain ({MEASURE_NAMES[shift.measure]})",
+            "Share of what the drivers explain",
             Dots(labels=tuple(names.of(shown)), series=lanes, axis=SHARE_AXIS),
             finding,
             "Dot chart of each driver’s two shares",

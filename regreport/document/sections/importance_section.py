@@ -1,5 +1,7 @@
 """All the measures of importance, and where they disagree with the p-values."""
 
+from contextlib import suppress
+
 import pandas as pd
 
 from regreport.document.blocks import Block, Figure, Heading, Table
@@ -31,11 +33,14 @@ from regreport.document.parts import (
 )
 from regreport.document.sections import Draft
 from regreport.document.sections.ranking import headline, ranking_figure, sampling_note
+from regreport.document.sections.segments_section import segment_tables
+from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.checks.retests import Threat
 from regreport.stats.analyses.claim_tests import is_too_well_separated
 from regreport.stats.analyses.importance import ranks
 from regreport.stats.analyses.intervals import Intervals
+from regreport.stats.analyses.segments import segments
 from regreport.stats.problem import Problem
 
 MEASURE_COLUMNS: Headings = {
@@ -63,7 +68,11 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     blocks: list[Block] = [text(_information(problem, frame), _explanation(claims))]
     if claims.test.passes and len(frame) > 1 and is_linear(problem):
         blocks.append(_comparison(claims, frame))
-    return Draft(_first_place(claims, frame), [*blocks, *_tables(claims, frame)])
+    blocks += _tables(claims, frame)
+    if problem.spec.by is not None and "segments" in options.sections:
+        with suppress(UndefinedError):
+            blocks += segment_tables(segments(problem, claims.measure, options.min_base))
+    return Draft(_first_place(claims, frame), blocks)
 
 
 def _first_place(claims: Claims, frame: pd.DataFrame) -> str:

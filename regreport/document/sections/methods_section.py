@@ -115,6 +115,7 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             "correction.",
             f"The seed is {spec.seed}.",
         )
+    yield from _scores(problem)
     yield from _transforms(problem)
     if problem.interactions:
         yield point(
@@ -173,6 +174,22 @@ def _least_squares(problem: Problem, measure: str) -> Iterator[Paragraph]:
         spec.intercept == "both"
         and "Models with and without an intercept compete, each with its own family’s s² and "
         "total sum of squares; the step methods keep the intercept.",
+    )
+
+
+def _scores(problem: Problem) -> Iterator[Paragraph]:
+    spec = problem.spec
+    if problem.source is None:
+        return
+    yield point(
+        "Scores.",
+        "A score is a mean over the cases analysed, with any weights and a design-based interval.",
+        bool(spec.by or spec.wave)
+        and "Differences have t tests that allow for anyone who is on both sides, with Holm’s "
+        "correction among the drivers and segments that are compared together.",
+        spec.wave is not None
+        and "A driver’s part in a change is its movement times its coefficient in the full model"
+        + ("." if is_linear(problem) else ", scaled by the mean slope of the prediction."),
     )
 
 

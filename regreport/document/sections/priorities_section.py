@@ -1,30 +1,31 @@
 """Importance against current performance, for the drivers that share a scale."""
 
-from collections import defaultdict
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 from regreport.data.terms import Scale
 from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Guide, Scatter
-from regreport.document.language.claims import Claims, Driver, claims_for, measure_of
+from regreport.document.language.claims import Claims, Driver
 from regreport.document.language.direction import end_label, leaning, outcome
 from regreport.document.language.naming import Names, names_of
-from regreport.document.language.wording import agree, count, quoted, series
+from regreport.document.language.standing import Standing, standing_of
+from regreport.document.language.wording import agree, capital, count, percent, quoted, series
 from regreport.document.parts import MOST_CHARTED, figure, remarks
 from regreport.document.sections import Draft, NotApplicable
+from regreport.document.sections.competitors_section import competition, priority_map
 from regreport.document.sections.ranking import (
     LONGEST_HEADLINE,
     sampling_note,
     share_title,
     tone_of,
 )
-from regreport.errors import UndefinedError
+from regreport.document.sections.shared_scale import ranked_claims, shared_scale
 from regreport.spec import ReportSpec
-from regreport.stats.analyses.claim_tests import mean_rating, rating_margin
+from regreport.stats.analyses.claim_tests import rating_margin
 from regreport.stats.problem import Problem
 
-FEWEST_POINTS = 3
 LEAST_GAP = 1 / 40
 """The part of a scale within which a rating is about average, however large the sample."""
 
@@ -52,7 +53,7 @@ ADVICE = MapWords(
 # These maps give no advice, because the better end is unknown: most links are negative, or the
 # labels do not show which end is the top, or the drivers are yes-or-no questions.
 UNJUDGED = MapWords.neutral("rated lower", "rated about average", "rated higher")
-YES_NO = MapWords.neutral("less common", "about as common as the rest", "more common")
+YES_NO = MapWords.neutral("less common", "of average frequency", "more common")
 
 
 class MapPoint(NamedTuple):
@@ -65,30 +66,33 @@ class MapPoint(NamedTuple):
     """Whether it is turned round because its link is clearly negative."""
 
 
+class Priorities(NamedTuple):
+    draft: Draft
+    first: list[Driver]
+    """Those that the map says to improve first."""
+
+
 def write(problem: Problem, options: ReportSpec) -> Draft:
+    return priorities(problem, options).draft
+
+
+def priorities(problem: Problem, options: ReportSpec) -> Priorities:
     if problem.source is None:
         raise NotApplicable("A correlation matrix has no average ratings to map.")
-    scale, members = _battery(problem)
-    try:
-        claims = claims_for(problem, measure_of(problem, options))
-    except UndefinedError as error:
-        raise NotApplicable(error.reason) from None
-    if not claims.test.testable:
-        raise NotApplicable("The drivers cannot be tested, so no priorities are set.")
-    if not claims.test.passes:
-        raise NotApplicable("The overall test found no drivers to set priorities among.")
+    if options.focus is not None:
+        found = competition(problem, options)
+        return Priorities(
+            priority_map(found), [gap.driver for gap in found.major(-1) if found.claims.aim_known]
+        )
+    (scale, members), claims = shared_scale(problem), ranked_claims(problem, options)
     drivers = [driver for driver in claims.drivers if driver.name in members]
     links = [driver.direction for driver in drivers if driver.clear]
-    # Mostly negative links suggest a response to be lowered, such as churn, unless told otherwise.
-    stated = problem.response.name in problem.spec.good_end
-    aim_known, reversing = stated or sum(links) >= 0, stated or 1 in links
-    scales = [problem.response.scale, *(v.scale for d in drivers for v in d.term.variables)]
-    understood = all(own.good_end for own in scales if own)
-    reading = YES_NO if _yes_no(scale) else ADVICE if aim_known and understood else UNJUDGED
-    places = [_place(problem, driver, scale, reversing) for driver in drivers]
+    reversing = problem.response.name in problem.spec.good_end or 1 in links
+    understood = all(v.scale and v.scale.good_end for d in drivers for v in d.term.variables)
+    reading = YES_NO if scale.binary else ADVICE if claims.aim_known and understood else UNJUDGED
+    standing = standing_of(problem, options)
+    places = [_place(standing, driver, scale, reversing) for driver in drivers]
     centre = fmean(place.score for place in places), fmean(driver.share for driver in drivers)
-
-    names = names_of(problem)
     major = [
         place
         for place in places[:MOST_CHARTED]
@@ -96,17 +100,16 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     ]
     band = _band(problem, major or places, scale)
 
-    sides: dict[str, list[str]] = {reading.low: [], reading.middle: [], reading.high: []}
+    sides: dict[str, list[MapPoint]] = {reading.low: [], reading.high: [], reading.middle: []}
     for place in major:
         gap = place.score - centre[0]
         side = reading.middle if abs(gap) <= band else (reading.low, reading.high)[gap > 0]
-        sides[side].append(quoted(_label(place, names)))
-    headline = "No driver stands out as a priority"
-    found = [(own, side) for side, own in sides.items() if own]
-    if found:
-        headline = _standing(*found[0], most=3)
-        headline = headline if len(headline) <= LONGEST_HEADLINE else _standing(*found[0], most=2)
-    points = [f"{said}." for own in found if (said := _standing(*own, most=6)) != headline]
+        sides[side].append(place)
+    names, headline = names_of(problem), "No driver stands out as a priority"
+    said = [partial(_standing, names, own, side, reading) for side, own in sides.items() if own]
+    if said:
+        headline = said[0](3) if len(said[0](3)) <= LONGEST_HEADLINE else said[0](2)
+    points = [f"{words}." for own in said if (words := own(6)) != headline]
     if reading is ADVICE:
         aim = f"If the aim is {outcome(problem.response, 1)} on {names.response}"
         points.append(
@@ -115,7 +118,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
             else "No driver with a clear link and direction lies in the top left."
         )
     exhibit = _figure(claims, places, scale, centre, band, reading, headline)
-    return Draft(headline, [exhibit, *remarks(points)])
+    first = [place.driver for place in sides[reading.low] if reading is ADVICE]
+    return Priorities(Draft(headline, [exhibit, *remarks(points)]), first)
 
 
 def _band(problem: Problem, judged: list[MapPoint], scale: Scale) -> float:
@@ -124,10 +128,22 @@ def _band(problem: Problem, judged: list[MapPoint], scale: Scale) -> float:
     return max(margin, LEAST_GAP * (scale.high - scale.low))
 
 
-def _standing(drivers: list[str], side: str, most: int) -> str:
-    matter, are = agree(drivers, "matters", "matter"), agree(drivers, "is", "are")
+def _standing(names: Names, places: list[MapPoint], side: str, reading: MapWords, most: int) -> str:
+    drivers = series(
+        (
+            quoted(_label(own, names)) if own.opposed else names.quote(own.driver.name)
+            for own in places
+        ),
+        most,
+    )
+    opening = f"{capital(drivers)} {agree(places, 'matters', 'matter')} more than average"
+    if reading is YES_NO:
+        rates = sorted(place.score for place in places)
+        span = " to ".join(dict.fromkeys(map(percent, (rates[0], rates[-1]))))
+        only = "only " * (side == reading.low)
+        return f"{opening}, and {agree(places, 'applies', 'apply')} to {only}{span} of cases"
     joiner = "but" if side == ADVICE.low else "and"
-    return f"{series(drivers, most)} {matter} more than average {joiner} {are} {side}"
+    return f"{opening} {joiner} {agree(places, 'is', 'are')} {side}"
 
 
 def _figure(
@@ -140,24 +156,19 @@ def _figure(
     finding: str,
 ) -> Figure:
     names, shown = names_of(claims.problem), places[:MOST_CHARTED]
-    origin = scale.low if _yes_no(scale) else 0
-    middle = centre[0] - origin
+    middle = centre[0]
     chart = Scatter(
-        x=tuple(place.score - origin for place in shown),
+        x=tuple(place.score for place in shown),
         y=tuple(place.driver.share for place in shown),
         x_axis=Axis(
             title=_axis_title(scale, places),
-            format="percent" if _yes_no(scale) else "number",
+            format="percent" if scale.binary else "number",
             covers=(middle - 2 * band, middle + 2 * band),
         ),
         y_axis=Axis(title=share_title(claims), format="percent"),
         labels=tuple(_label(place, names) for place in shown),
         tones=tuple(tone_of(place.driver) for place in shown),
-        guides=(
-            Guide(axis="x", at=middle - band),
-            Guide(axis="x", at=middle + band),
-            Guide(axis="y", at=centre[1]),
-        ),
+        guides=(Guide(axis="x", at=middle, margin=band), Guide(axis="y", at=centre[1])),
         corners=reading.corners,
     )
     opposed = [place.driver.name for place in places if place.opposed]
@@ -171,8 +182,7 @@ def _figure(
         chart,
         finding,
         f"Scatter of {len(shown)} drivers by average score and share",
-        f"Between the two upright lines a driver is {reading.middle}: its gap is small, or "
-        "could be chance.",
+        f"In the shaded band a driver is {reading.middle}: its gap is small, or could be chance.",
         f"The line across is the mean share of the {count(len(places), 'driver')} on this scale.",
         "muted" in (chart.tones or ()) and "Grey points have no clear link or direction.",
         bool(opposed)
@@ -191,39 +201,22 @@ def _label(place: MapPoint, names: Names) -> str:
     return names.short[place.driver.name] + (" (reversed)" if place.opposed else "")
 
 
-def _battery(problem: Problem) -> tuple[Scale, set[str]]:
-    """The scale that the most terms have, and those terms. A rating is preferred to yes or no."""
-    batteries: dict[tuple[float, float], set[str]] = defaultdict(set)
-    for term in problem.terms:
-        ends = {(v.scale.low, v.scale.high) if v.scale else None for v in term.variables}
-        alike = len(ends) == 1 and len({leaning(v.scale) for v in term.variables}) == 1
-        straight = not any(v.basis for v in term.variables)
-        if alike and straight and term.name not in problem.spec.include and (own := ends.pop()):
-            batteries[own].add(term.name)
-    large = [item for item in batteries.items() if len(item[1]) >= FEWEST_POINTS]
-    if not large:
-        raise NotApplicable("A priority map needs at least three drivers rated on one scale.")
-    (low, high), members = max(large, key=lambda item: (item[0][1] - item[0][0] > 1, len(item[1])))
-    return Scale(low, high), members
-
-
-def _place(problem: Problem, driver: Driver, scale: Scale, reversing: bool) -> MapPoint:
-    mean, error = mean_rating(problem, driver.name)
+def _place(standing: Standing, driver: Driver, scale: Scale, reversing: bool) -> MapPoint:
+    items = [item for item in standing.result.items if item.term == driver.name]
+    rows = standing.overall.loc[[item.name for item in items]]
     # A yes-or-no map gives no advice, and "more common" must mean just that.
-    opposed = reversing and driver.clear and driver.direction < 0 and not _yes_no(scale)
-    turned = (leaning(driver.term.variables[0].scale) < 0) != opposed
-    return MapPoint(driver, scale.low + scale.high - mean if turned else mean, error, opposed)
-
-
-def _yes_no(scale: Scale) -> bool:
-    return scale.high - scale.low == 1
+    opposed = reversing and driver.clear and driver.direction < 0 and not scale.binary
+    mean, ends = float(rows["score"].mean()), 1 if scale.binary else scale.low + scale.high
+    turned = (items[0].better < 0) != opposed
+    error = rows["std_error"].fillna(0).mean()
+    return MapPoint(driver, ends - mean if turned else mean, error, opposed)
 
 
 def _axis_title(scale: Scale, places: list[MapPoint]) -> str:
     variables = [variable for place in places for variable in place.driver.term.variables]
     tops = {end_label(variable) for variable in variables}
     top = tops.pop() if len(tops) == 1 else None
-    if _yes_no(scale):
+    if scale.binary:
         return f"Cases with {top}" if top else "Cases to which it applies"
     turned = any(leaning(variable.scale) < 0 for variable in variables)
     title = f"Average rating, {scale.low:g} to {scale.high:g}"

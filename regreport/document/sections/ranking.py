@@ -11,7 +11,6 @@ from regreport.document.language.claims import Claims, Driver
 from regreport.document.language.direction import end_label, leaning, link
 from regreport.document.language.naming import Names, names_of
 from regreport.document.language.wording import (
-    MEASURE_NAMES,
     agree,
     capital,
     count,
@@ -26,10 +25,10 @@ MOST_NAMED = 3
 LONGEST_HEADLINE = 130
 
 
-def headline(claims: Claims) -> str:
+def headline(claims: Claims, named: bool = True) -> str:
     """The strongest statement that the tests support, without the response's name if too long."""
-    named = _headline(claims, f" of {names_of(claims.problem).response}")
-    return named if len(named) <= LONGEST_HEADLINE else _headline(claims, "")
+    whole = _headline(claims, f" of {names_of(claims.problem).response}")
+    return capital(whole if named and len(whole) <= LONGEST_HEADLINE else _headline(claims, ""))
 
 
 def _headline(claims: Claims, of: str) -> str:
@@ -89,8 +88,7 @@ def sampling_note(claims: Claims) -> str:
         return ""
     error = 100 * result.table[f"{claims.measure}_share_error"].fillna(0).max()
     return (
-        f"Shares are sampled from {result.orderings:,} orders of entry, to within "
-        f"{max(error, 0.01):.2f} of a percentage point."
+        f"Shares are estimated by sampling, to within {max(error, 0.01):.2f} of a percentage point."
     )
 
 
@@ -123,10 +121,9 @@ def ranking_figure(claims: Claims, finding: str, most: int = MOST_CHARTED) -> Fi
         _reading_note(claims, shown, names),
     )
     values = (f"{names.short[driver.name]} {show(driver.share, 'percent')}" for driver in shown)
-    sampled = "" if claims.result.exact else ", sampled"
     return Figure(
         finding=finding,
-        title=f"{share_title(claims)} ({MEASURE_NAMES[claims.measure]}{sampled})",
+        title=share_title(claims) + claims.sampled,
         alt=f"Bar chart of the drivers’ shares: {series(values, 6)}.",
         chart=Bars(bars=bars, axis=Axis(format="percent1"), legend=_legend(claims, shown)),
         base=base(claims.problem),

@@ -1,23 +1,26 @@
-"""What differs between segments or waves."""
+"""Which drivers matter more in some segments than in others."""
 
 import re
+from functools import partial
 
 import pandas as pd
 
-from regreport.document.blocks import Block, Figure, Table
+from regreport.document.blocks import Block, Cell, Figure, Table
 from regreport.document.charts import Dots
+from regreport.document.formats import Format
 from regreport.document.language.bases import base
 from regreport.document.language.chances import r2_name
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import clip, names_of
+from regreport.document.language.standing import segment_name
 from regreport.document.language.wording import (
     MEASURE_NAMES,
     agree,
     capital,
     count,
     number,
-    p_value,
     percent,
+    plainly,
     portion,
     quoted,
     sentences,
@@ -36,13 +39,14 @@ from regreport.document.parts import (
     text,
     warnings,
 )
-from regreport.document.sections import Draft, NotApplicable
+from regreport.document.sections import Draft, NotAsked
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.segments import Segments, segments
 from regreport.stats.problem import Problem
 
-MOST_SERIES = 5
-MOST_COMPARED = 8
+MOST_SERIES = 4
+MOST_COMPARED = 6
+MOST_TABULATED, MOST_COLUMNS = 12, 10
 MOST_DESCRIBED = 4
 MOST_REASONS = 2
 MOST_NOTES = 12
@@ -56,36 +60,48 @@ BASE_COLUMNS: Headings = {
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if problem.spec.by is None:
-        raise NotApplicable("No column was named to divide the cases into segments.")
-    return describe(segments(problem, measure_of(problem, options), options.min_base))
+        raise NotAsked("No column was named to divide the cases into segments.")
+    return _story(segments(problem, measure_of(problem, options), options.min_base))
 
 
 def describe(result: Segments) -> Draft:
+    headline, blocks = _story(result)
+    told = [block for block in blocks if not isinstance(block, Table)]
+    return Draft(headline, [*told, *segment_tables(result)])
+
+
+def segment_tables(result: Segments) -> list[Table]:
+    """With the tests, for the appendix."""
+    compared = bool(result.compared) and len(result.tests) > 1
+    return [*([_tested_shares(result, _ranked(result))] if compared else []), _bases(result)]
+
+
+def _story(result: Segments) -> Draft:
     names, tests, compared = names_of(result.problem), result.tests, result.compared
-    by = quoted(clip(result.by_label))
-    shares = _by_segment(result, compared)
-    shares = shares.loc[shares.mean(axis=1).sort_values(ascending=False, kind="stable").index]
+    by, shares = plainly(clip(result.by_label)), _ranked(result)
     differing = tests[tests["differs"]].sort_values("p", kind="stable")
-    tested = tests["p"].notna().any()
+    named = partial(segment_name, result.problem)
 
     if len(compared) < 2:
         headline = f"There are too few usable segments to compare the drivers by {by}"
     elif len(tests) == 1:
-        headline = f"How much {names.quote(tests.index[0])} explains, by {by}"
+        headline = f"With one driver, there is no importance to compare by {by}"
+    elif len(differing) == 1:
+        name, row = differing.index[0], differing.iloc[0]
+        where = f"{named(row['highest'])} than for {named(row['lowest'])}"
+        headline = f"{capital(names.quote(name))} matters more for {where}"
     elif len(differing):
-        who = names.listed(differing.index, 3)
-        headline = f"The importance of {who} differs by {by}"
-    elif tested:
-        headline = f"No driver’s importance differs reliably by {by}"
+        headline = f"The importance of {names.listed(differing.index, 3)} differs by {by}"
+    elif tests["p"].notna().any():
+        headline = f"No driver’s importance clearly differs by {by}"
     else:
-        headline = f"Shares by {by}, with the differences untested"
+        headline = f"The drivers’ importance by {by}, with the differences untested"
 
     points = [
         point(
             f"{names.short[name]}:",
-            f"{percent(shares.at[name, row['highest']])} in {quoted(row['highest'])}, against "
-            f"{percent(shares.at[name, row['lowest']])} in {quoted(row['lowest'])} "
-            f"({p_value(row['p_holm'])}, corrected{'' if result.exact else '; sampled'}).",
+            f"{percent(shares.at[name, row['highest']])} for {named(row['highest'])}, against "
+            f"{percent(shares.at[name, row['lowest']])} for {named(row['lowest'])}.",
         )
         for name, row in differing.head(MOST_DESCRIBED).to_dict("index").items()
     ]
@@ -95,11 +111,20 @@ def describe(result: Segments) -> Draft:
     blocks = [*_warnings(result, compared), *remarks(points)]
     if len(compared) > 1 and len(tests) > 1:
         blocks.append(text(_reading(tests)))
-    if compared and len(tests) > 1:
-        blocks.append(_figure(result, shares, differing.index.tolist(), headline))
-        blocks.append(_shares(result, shares))
-    blocks.append(_bases(result))
-    return Draft(headline, blocks)
+        wanted = list(dict.fromkeys([*differing.index, *shares.index]))
+        # A chart of a few segments has a row for each of them under each driver.
+        few = len(compared) <= MOST_SERIES
+        shown = shares[shares.index.isin(wanted[: MOST_COMPARED if few else MOST_TABULATED])]
+        blocks.append((_figure if few else _share_table)(result, shown, headline))
+    return Draft(headline, blocks or [text(f"{headline}.")])
+
+
+def _ranked(result: Segments) -> pd.DataFrame:
+    """Each compared segment's shares, in the order of the total's."""
+    shares = _by_segment(result, result.compared)
+    return shares.loc[
+        result.total.reindex(shares.index).sort_values(ascending=False, kind="stable").index
+    ]
 
 
 def _by_segment(result: Segments, compared: list[str], suffix: str = "") -> pd.DataFrame:
@@ -136,7 +161,7 @@ def _warnings(result: Segments, compared: list[str]) -> list[Block]:
     ):
         if len(left):
             texts.append(f"In {series(map(quoted, left), 12)} {why}, so no shares are shown.")
-    if len(result.skipped) > MOST_REASONS:
+    if len(set(result.skipped.values())) > MOST_REASONS:
         named = series(map(quoted, result.skipped), 30)
         texts.append(f"{named} could not be analysed. The table of bases says why.")
     else:
@@ -163,63 +188,98 @@ def _reasons(result: Segments) -> list[str]:
 
 
 def _sampling(result: Segments) -> str:
-    return "" if result.exact else "Shares are sampled from the orders of entry."
+    return "" if result.exact else "Shares are estimated by sampling."
 
 
-def _figure(result: Segments, shares: pd.DataFrame, differing: list[str], finding: str) -> Figure:
-    names = names_of(result.problem)
-    wanted = list(dict.fromkeys([*differing, *shares.index]))[:MOST_COMPARED]
-    terms, compared = [name for name in shares.index if name in wanted], shares.columns.tolist()
-    labels = tuple(
-        names.short[name] + (" (differs)" if name in differing else "") for name in terms
-    )
+def _labels(result: Segments, shares: pd.DataFrame) -> list[str]:
+    names, differs = names_of(result.problem), result.tests["differs"]
+    return [names.short[name] + " (differs)" * bool(differs[name]) for name in shares.index]
+
+
+def _title(result: Segments) -> str:
+    return f"Share of what the drivers explain, by {clip(result.by_label)}"
+
+
+def _cut(result: Segments, shares: pd.DataFrame) -> str | bool:
+    total = len(result.tests)
+    return len(shares) < total and f"Of the {total} drivers, {number(len(shares))} are shown."
+
+
+def _figure(result: Segments, shares: pd.DataFrame, finding: str) -> Figure:
+    compared, rows = shares.columns.tolist(), result.bases["rows"]
     limits = [
-        _by_segment(result, compared, side).loc[terms]
+        _by_segment(result, compared, side).loc[shares.index]
         for side in ("_low", "_high")
         if f"{result.measure}_share{side}" in result.table
     ]
-    few = len(compared) <= MOST_SERIES
-    if few:
-        frames = [shares.loc[terms], *limits]
-        lanes = tuple(dots(segment, *(own[segment] for own in frames)) for segment in compared)
-    else:
-        summaries = {"Lowest segment": "min", "Middle segment": "median", "Highest segment": "max"}
-        shown = shares.loc[terms]
-        lanes = tuple(dots(name, shown.agg(summary, axis=1)) for name, summary in summaries.items())
+    lanes = tuple(
+        dots(f"{clip(name, 30)} (base {rows[name]:,})", *(own[name] for own in (shares, *limits)))
+        for name in compared
+    )
     note = sentences(
-        few and bool(limits) and f"Lines are {result.problem.confidence} intervals.",
-        len(terms) < len(shares)
-        and f"Of the {len(shares)} drivers, {number(len(terms))} are shown.",
+        bool(limits) and f"Lines are {result.problem.confidence} intervals.",
+        _cut(result, shares),
         _sampling(result),
     )
     return Figure(
         finding=finding,
-        title=f"{MEASURE_NAMES[result.measure]} by {clip(result.by_label)}",
+        title=_title(result),
         alt=f"Each driver’s share in {series(compared, 6)}. {finding}.",
-        chart=Dots(labels=labels, series=lanes, axis=SHARE_AXIS),
-        base=f"{base(result.problem)} Each segment’s base is in the table of bases.",
+        chart=Dots(labels=tuple(_labels(result, shares)), series=lanes, axis=SHARE_AXIS),
+        base=base(result.problem),
         note=note or None,
     )
 
 
-def _shares(result: Segments, shares: pd.DataFrame) -> Table:
+def _share_columns(result: Segments, shares: pd.DataFrame, format: Format) -> list[TableColumn]:
+    largest = shares.max(axis=None) or 1
+    return [
+        TableColumn("Total", result.total[shares.index], format),
+        *(
+            TableColumn(clip(segment, 40), own, format, shades=numbers(0.7 * own / largest))
+            for segment, own in shares.items()
+        ),
+    ]
+
+
+def _share_table(result: Segments, shares: pd.DataFrame, finding: str) -> Table:
+    """Of the largest segments and of those that the findings name, with their bases."""
+    tests, rows = result.tests, result.bases["rows"][shares.columns]
+    named = tests.loc[tests["differs"]].sort_values("p")[["highest", "lowest"]].to_numpy().ravel()
+    kept = list(dict.fromkeys([*named, *rows.nlargest(MOST_COLUMNS).index]))[:MOST_COLUMNS]
+    shown = shares.loc[:, shares.columns.isin(kept)]
+    note = sentences(
+        _cut(result, shares),
+        len(kept) < len(rows) and f"Of the {len(rows)} segments, {len(kept)} are shown.",
+        _sampling(result),
+        base(result.problem),
+    )
+    columns = [
+        TableColumn("Driver", _labels(result, shown)),
+        *_share_columns(result, shown, "percent"),
+    ]
+    made = table(_title(result), columns, finding=finding, note=note)
+    sizes = (result.problem.sampling.rows, *rows[shown.columns].tolist())
+    bases = (Cell(value="Base"), *(Cell(value=size, format="count") for size in sizes))
+    return made.model_copy(update={"rows": (*made.rows, bases)})
+
+
+def _tested_shares(result: Segments, shares: pd.DataFrame) -> Table:
     names, alpha = names_of(result.problem), result.problem.confidence.alpha
-    tests, largest = result.tests.loc[shares.index], shares.max(axis=None) or 1
+    tests = result.tests.loc[shares.index]
     # One note for a driver, however many segments it is left out of.
     notes = {found.columns: found for found in result.findings if found.severity == "note"}
     differing = {row for row, differs in enumerate(tests["differs"]) if differs}
     columns = [
         TableColumn("Driver", names.of(shares.index), strong=differing),
-        *(
-            TableColumn(segment, own, "percent1", shades=numbers(0.7 * own / largest))
-            for segment, own in shares.items()
-        ),
+        *_share_columns(result, shares, "percent1"),
     ]
-    if tested := tests["p_holm"].notna().any():
-        columns.append(TableColumn("Holm p", tests["p_holm"], "p", strong=differing))
+    if tested := tests["p"].notna().any():
+        columns.append(TableColumn("p", tests["p"], "p", strong=differing))
     note = sentences(
         bool(tested)
-        and f"A Holm p below {alpha:g} shows that the driver’s share differs by segment.",
+        and "p tests that the share is the same in every segment. Bold rows are still below "
+        f"{alpha:g} after Holm’s correction.",
         _sampling(result),
         bool(shares.isna().any(axis=None)) and "A dash marks a driver left out of a segment.",
         *map(names.said, list(notes.values())[:MOST_NOTES]),

@@ -49,6 +49,11 @@ class Segments(ProblemResult):
     exact: bool
 
     @property
+    def total(self) -> pd.Series:
+        """The shares in all the cases together."""
+        return importance(self.problem, None, None).table[f"{self.measure}_share"]
+
+    @property
     def compared(self) -> list[str]:
         """The segments whose overall test passes."""
         return self.bases.index[self.bases["p"] < self.problem.confidence.alpha].tolist()

@@ -53,6 +53,16 @@ def f_log_p_value(f: ArrayLike, df1: ArrayLike, df2: ArrayLike) -> Floats:
         return np.where(p < 1e-290, leading - np.log1p(-x * (a + b) / (a + 1)), np.log(p))
 
 
+def barnard_rubin_df(
+    within: Floats, between: Floats, complete_df: Floats | float, imputations: int
+) -> Floats:
+    """The degrees of freedom of an estimate that is pooled over imputations."""
+    with np.errstate(all="ignore"):
+        missing = between / (within + between)
+        observed = (1 - 2 / (complete_df + 3)) * complete_df * (1 - missing)
+        return 1 / (missing**2 / (imputations - 1) + 1 / observed)
+
+
 def holm(p_values: Floats) -> Floats:
     """Holm's correction for making all of these tests. NaN is no test."""
     order = np.argsort(p_values)

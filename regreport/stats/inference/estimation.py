@@ -3,7 +3,7 @@
 import numpy as np
 
 from regreport.arrays import Bools, Floats, Ints
-from regreport.stats.inference.distributions import f_log_p_value
+from regreport.stats.inference.distributions import barnard_rubin_df, f_log_p_value
 from regreport.stats.inference.row_source import RowSource
 from regreport.stats.inference.sampling import SamplingDesign
 from regreport.stats.inference.variance import covariances
@@ -112,11 +112,7 @@ class Estimate:
         return float(sum(ratios) / widths.sum())
 
     def _df(self, within: Floats, between: Floats) -> Floats:
-        """Barnard and Rubin's degrees of freedom."""
         df = self._complete_df if self._complete_df > 0 else np.nan
         if self._imputations == 1:
             return np.full(np.shape(within), df)
-        with np.errstate(all="ignore"):
-            missing = between / (within + between)
-            observed = (1 - 2 / (df + 3)) * df * (1 - missing)
-            return 1 / (missing**2 / (self._imputations - 1) + 1 / observed)
+        return barnard_rubin_df(within, between, df, self._imputations)
