@@ -127,7 +127,9 @@ def _names(plot: Plot, chart: Lines, labels: EndLabels) -> Iterator[PlotMark]:
         edge = plot.moved(last, (plot.width - x - 0.5, middle - y))
         if len(chart.lines) > 1:
             start = plot.moved(last, (min(6, plot.width - x - 1), 0))
-            yield Curve("Leader line", [start, edge], "muted", 0.7, dashed=True)
+            # A long leader in the line's own colour would look like more of the line.
+            leader = "muted" if last[0] < latest else line_style(index, line)[1]
+            yield Curve("Leader line", [start, edge], leader, 0.7, dashed=True)
         yield Annotation(labels.texts[index], edge, (_INDENT, 0), "left", color, bold)
 
 
