@@ -1,11 +1,12 @@
 """The analysis object: data and a spec in, results out."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from regreport.arguments import holds_models, model_name, named_items, one_of, term_list
 from regreport.data.dataset import Dataset
 from regreport.data.names import resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
@@ -13,7 +14,6 @@ from regreport.data.stacking import stack
 from regreport.document.compose import compose
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import names_of
-from regreport.document.language.wording import METHOD_NAMES
 from regreport.errors import SpecError
 from regreport.files import PathLike, expanded
 from regreport.kernels.blas import one_blas_thread
@@ -28,6 +28,7 @@ from regreport.stats.analyses.hierarchical import Hierarchy, hierarchy
 from regreport.stats.analyses.importance import Importance, importance
 from regreport.stats.analyses.intervals import intervals as bootstrap
 from regreport.stats.analyses.recovery import Recovery, recovery
+from regreport.stats.analyses.scores import Scores, focus_of, scores
 from regreport.stats.analyses.segments import Segments, segments
 from regreport.stats.analyses.selection import Comparison, Selection, compare, select
 from regreport.stats.analyses.side_by_side import SideBySide, side_by_side
@@ -208,8 +209,8 @@ class Analysis:
         Hierarchy
             A row per block, with `r2`, `r2_change` and its test. `.side_by_side()` has the models.
         """
-        named = _named(blocks, "blocks", lambda place, _: f"Block {place}")
-        terms = {name: _terms(block, "blocks") for name, block in named.items()}
+        named = named_items(blocks, "blocks", lambda place, _: f"Block {place}")
+        terms = {name: term_list(block, "blocks") for name, block in named.items()}
         return hierarchy(self._problem, terms)
 
     def side_by_side(self, *models: ModelChoice | Mapping[str, ModelChoice]) -> SideBySide:
@@ -225,14 +226,14 @@ class Analysis:
         SideBySide
             A column per model, and rows by coefficient and statistic.
         """
-        given: Any = models[0] if len(models) == 1 and _holds_models(models[0]) else models
-        named = _named(given, "side_by_side", _model_name)
+        given: Any = models[0] if len(models) == 1 and holds_models(models[0]) else models
+        named = named_items(given, "side_by_side", model_name)
         return side_by_side({name: self._fitted(model) for name, model in named.items()})
 
     def _fitted(self, model: Any) -> Fit:
         if isinstance(model, Selection):
             return model.fit
-        return model if isinstance(model, Fit) else self.fit(_terms(model, "side_by_side"))
+        return model if isinstance(model, Fit) else self.fit(term_list(model, "side_by_side"))
 
     def subsets(self, *, best: int | None = None, criterion: Criterion | None = None) -> Subsets:
         """Subsets of the terms, with their criteria.
@@ -250,7 +251,7 @@ class Analysis:
             A row per model. `.proven` is false if the search was cut short.
         """
         if criterion is not None:
-            criterion = _one_of(criterion, CRITERIA, "criterion")
+            criterion = one_of(criterion, CRITERIA, "criterion")
         return subsets(self._problem, best, criterion)
 
     def select(self, method: Method) -> Selection:
@@ -259,7 +260,7 @@ class Analysis:
         `method` is aic, bic (Sawa's), sbc (Schwarz's), cp, adj_r2, rmse, forward, backward or
         stepwise.
         """
-        return select(self._problem, _one_of(method, METHODS, "method"))
+        return select(self._problem, one_of(method, METHODS, "method"))
 
     def compare(self) -> Comparison:
         """A row per selection method, with its choice. `.kept` says which keeps which term."""
@@ -300,6 +301,18 @@ class Analysis:
     def segments(self) -> Segments:
         """Importance for each value of `by`, with tests of the differences."""
         return segments(self._problem, measure_of(self._problem, self._spec.report))
+
+    def scores(self) -> Scores:
+        """The level of the response and of each driver, in total and by segment and wave.
+
+        Returns
+        -------
+        Scores
+            Columns `variable segment wave score low high base`, and the tests of differences.
+            `.at(segment, wave)` picks out one segment in one wave.
+        """
+        problem, options = self._problem, self._spec.report
+        return scores(problem, measure_of(problem, options), focus_of(problem, options.focus))
 
     def what_if(
         self, scenario: Mapping[str, float | str] | None = None, *, segment: str | None = None
@@ -357,38 +370,3 @@ class Analysis:
     @property
     def _problem(self) -> Problem:
         return self._prepared.problem()
-
-
-def _named(given: Any, call: str, name_of: Callable[[int, Any], str]) -> dict[str, Any]:
-    """The items of a dict, or of a list under default names, which are made to differ."""
-    if isinstance(given, str) or not isinstance(given, Collection) or not len(given):
-        raise SpecError(f'{call} needs lists of terms, such as [["age", "region"], ["price"]].')
-    if isinstance(given, Mapping):
-        return {str(name): item for name, item in given.items()}
-    named: dict[str, Any] = {}
-    for place, item in enumerate(given, 1):
-        name = name_of(place, item)
-        named[f"{name} ({place})" if name in named else name] = item
-    return named
-
-
-def _model_name(place: int, model: Any) -> str:
-    return METHOD_NAMES[model.method] if isinstance(model, Selection) else f"Model {place}"
-
-
-def _holds_models(given: Any) -> bool:
-    """Whether it is a list or a dict of models, and not one model's terms."""
-    listed = isinstance(given, list | tuple) and not any(isinstance(own, str) for own in given)
-    return listed or isinstance(given, Mapping)
-
-
-def _terms(given: Any, call: str) -> list[str]:
-    if not isinstance(given, Iterable):
-        raise SpecError(f"{call} needs a list of terms in place of {given!r}.")
-    return [given] if isinstance(given, str) else list(given)
-
-
-def _one_of(typed: Any, known: tuple[Any, ...], option: str) -> Any:
-    if str(typed).lower() not in known:
-        raise SpecError(f"There is no {option} {typed!r}. Choose from {', '.join(known)}.")
-    return str(typed).lower()
