@@ -14,7 +14,7 @@ from regreport.spec import Spec
 ROLES = ("response", "weights", "cluster", "strata", "by", "wave")
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w ]*)\}")
 """Such as {brand}, in the name of a stacked column."""
-_MAY_SHARE = {("strata", "by"), ("strata", "wave"), ("by", "wave"), ("cluster", "wave")}
+MAY_SHARE = {("strata", "by"), ("strata", "wave"), ("by", "wave"), ("cluster", "wave")}
 
 
 def fold(text: str) -> str:
@@ -151,7 +151,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
         roles.setdefault("cluster", dataset.respondent)
     role_of = {name: role for role, name in reversed(roles.items())}
     for role, name in roles.items():
-        if role_of[name] != role and (role_of[name], role) not in _MAY_SHARE:
+        if role_of[name] != role and (role_of[name], role) not in MAY_SHARE:
             raise SpecError(
                 f"{name!r} is given for both {role_of[name]!r} and {role!r}. Choose one."
             )
