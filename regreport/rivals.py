@@ -27,6 +27,8 @@ _CLEAR_P, _CLEAR_T = 0.02, 3.0
 _MOST_EXACT, _MOST_SHARED = 14, 60
 """Past these numbers of terms, a trial samples the shares, and then does without them."""
 _MOST_TRIED = 30
+_UNTRIED = ("where", "by", "wave", "period", "missing", "labels", "reference", "intercept")
+"""Options that a trial leaves at their defaults: they are slow, or may not fit a rival reading."""
 _PLACES = (
     *("first", "second", "third", "fourth", "fifth", "sixth"),
     *("seventh", "eighth", "ninth", "tenth", "eleventh", "twelfth"),
@@ -132,29 +134,23 @@ def _with_outcomes(text: str, outcomes: Mapping[int, Trial | None], sampled: boo
 
 
 def _for_sample(codebook: Codebook, unweighted: bool) -> Spec:
-    """The sample holds only the rows that pass the filter, and only the columns in use."""
-    spec, known = codebook.spec, codebook.scan.sample.columns
-    options: dict[str, object] = {"where": {}, "by": None, "missing": "listwise", "labels": {}}
-    options["wave"] = None
-    for option in ("missing_codes", "recode", "good_end", "transform"):
-        options[option] = {
-            name: own for name, own in getattr(spec, option).items() if name in known
-        }
-    for option in ("categorical", "numeric", "reverse"):
-        options[option] = [name for name in getattr(spec, option) if name in known]
-    options["family"] = "linear"  # it is the quickest, and takes any reading of the response
-    pairs = [pair for pair in spec.interactions if set(pair) <= codebook.entries.keys()]
-    lost = {interaction_name(pair) for pair in spec.interactions if pair not in pairs}
-    options |= {"interactions": pairs, "include": [own for own in spec.include if own not in lost]}
-    if spec.errors == "newey_west":  # the sample has neither the dates nor neighbouring rows
-        options["errors"] = "robust"
-    options["reference"] = {}  # a rival reading may have no such category
-    if spec.cluster is None:  # a sample of rows may leave too few in each stratum
-        options["strata"] = None
+    """The options of a trial. Its rows have passed the filter, and only the columns in use vary."""
+    spec = codebook.spec
     # Naming the predictors keeps out what the whole data showed to be unusable.
     predictors = [name for name in codebook.entries if name != spec.response]
-    weights = spec.weights or (False if unweighted else None)
-    return spec.replace(**options, predictors=predictors, weights=weights, intercept=True)
+    pairs = [pair for pair in spec.interactions if set(pair) <= codebook.entries.keys()]
+    lost = {interaction_name(pair) for pair in spec.interactions if pair not in pairs}
+    return spec.replace(
+        **{name: Spec.model_fields[name].default for name in _UNTRIED},
+        family="linear",  # it is the quickest, and takes any reading of the response
+        predictors=predictors,
+        interactions=pairs,
+        include=[name for name in spec.include if name not in lost],
+        weights=spec.weights or (False if unweighted else None),
+        # The sample has no neighbouring rows, and may have too few in each stratum.
+        errors="robust" if spec.errors == "newey_west" else spec.errors,
+        strata=spec.strata if spec.cluster else None,
+    )
 
 
 def _outcome(sample: Dataset, spec: Spec, choices: Sequence[Choice]) -> Trial | None:

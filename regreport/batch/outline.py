@@ -2,6 +2,7 @@
 
 import datetime
 import os
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -12,13 +13,12 @@ from pydantic import BaseModel
 
 from regreport.analysis import Analysis
 from regreport.arrays import Floats
-from regreport.data.design import Design
+from regreport.data.design import Design, build_design
 from regreport.data.phrases import listed
 from regreport.data.sources import TEXT_SUFFIXES
 from regreport.data.terms import Finding, Rows, Scale, Variable
 from regreport.errors import DataError, RegreportError, SpecError
 from regreport.files import PathLike
-from regreport.rivals import settled_design
 from regreport.spec import Spec
 
 SAMPLE_ROWS = 10_000
@@ -82,12 +82,15 @@ class Outline(BaseModel):
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
-        spec = analysis.spec
-        if spec.correlation_n is not None:
+        if analysis.spec.correlation_n is not None:
             raise SpecError("A correlation matrix has no rows to compare.")
+        design = analysis._prepared.design()
+        spec = design.codebook.spec
         # A box or a reversal would hide the scale that it is taken from.
         tables = {name: new for name, new in spec.recode.items() if not isinstance(new, str)}
-        design = settled_design(analysis.dataset, spec.replace(recode=tables, reverse=()))
+        if spec.reverse or tables != spec.recode:
+            unboxed = spec.model_copy(update={"recode": tables, "reverse": ()})
+            design = build_design(replace(design.codebook, spec=unboxed))
         findings = design.ledger.findings
         return cls(
             file=analysis.dataset.name,

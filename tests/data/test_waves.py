@@ -91,6 +91,8 @@ def test_dates_in_any_form_and_any_blocks_give_the_quarters_of_pandas(form):
     [
         ("2024-03-24", 20, "week", 12),
         ("2024-12-31", 20, "month", 12),  # weeks would be too many
+        ("2024-12-31", 5, "quarter", 4),  # months of 150 would show mostly noise
+        ("2024-06-30", 5, "month", 6),  # but two quarters would be too few
         ("2024-12-31", 2, "quarter", 4),
         ("2026-12-31", 5, "quarter", 12),
         ("2024-03-31", 1, "month", 3),  # nothing is usable, and a quarter would give no trend
@@ -102,7 +104,7 @@ def test_the_period_is_the_shortest_with_usable_bases(end, each, period, count):
 
 
 def test_bases_are_of_respondents_and_of_each_segment():
-    dates = daily("2024-01-01", "2024-12-31", 4)
+    dates = daily("2024-01-01", "2024-12-31", 8)
     rows = np.arange(len(dates))
     frame = tracker(dates, group=np.array(list("abcd"))[rows % 4], person=rows // 2)
     options = {"wave": "when", "predictors": ["x"]}
@@ -121,11 +123,11 @@ def test_a_round_of_fieldwork_is_not_split():
 
 
 def test_stray_dates_and_a_thin_last_period_are_in_the_totals_only():
-    dates = daily("2024-01-01", "2025-01-02", 5).strftime("%Y-%m-%d").tolist()
+    dates = daily("2024-01-01", "2025-01-02", 8).strftime("%Y-%m-%d").tolist()
     design = waves_of([*dates, "2042-05-01", "2024-02-31", "soon", None, *["1970-01-01"] * 60])
     assert (design.waves[0], design.waves[-1], len(design.waves)) == ("Jan 2024", "Dec 2024", 12)
-    assert np.count_nonzero(rows_of(design).waves == -1) == 74
-    assert findings_of(design)["outside_waves"].text.startswith("74 rows are in the totals")
+    assert np.count_nonzero(rows_of(design).waves == -1) == 80
+    assert findings_of(design)["outside_waves"].text.startswith("80 rows are in the totals")
     assert design.ledger.dropped == {}
 
 

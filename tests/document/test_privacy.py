@@ -66,7 +66,7 @@ def test_no_format_holds_a_marker(tmp_path):
         missing_codes={"x2": ["ring zqxann", 7654.321]},
         recode={"x2": {"zqxbob said two": 2}},
     )
-    report = analysis.report()
+    report = analysis.report(deck="full")
     for suffix, content in report.render(".html", ".pdf", ".pptx", ".xlsx", ".json").items():
         text = contents(content)
         assert "Depot" in text, suffix

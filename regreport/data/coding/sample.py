@@ -64,7 +64,7 @@ class RowSample(Dataset):
 
     def __init__(self, frame: pd.DataFrame, columns: Mapping[str, Column]) -> None:
         self.frame = frame
-        self.columns = {name: column for name, column in columns.items() if name in frame}
+        self.columns = columns  # all of them, so that any option may name them
 
     def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
         yield work(self.frame[list(columns)])

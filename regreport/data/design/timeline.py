@@ -2,7 +2,7 @@
 
 import datetime
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,6 @@ Span = Literal[Period, "half"]
 
 PERIODS: tuple[Period, ...] = get_args(Period)
 DAYS: dict[Span, float] = {"week": 7, "month": 30.4, "quarter": 91.3, "half": 182.6, "year": 365.2}
-MOST_READABLE = 26
-USABLE_BASE, USABLE_SEGMENT_BASE = 100, 50
 MOST_RESPONDENTS = 0.8
 """The share of the respondents whose wave, and whose segment in it, must have a usable base."""
 THIN_BASE, THIN_SHARE = 30, 0.2
@@ -27,6 +25,18 @@ _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 _SHORTEST_PAUSE, _LONGEST_FIELDWORK, _LATE_DAYS = 7, 70, 14
 _TEN_YEARS = 3_650
+
+
+class Standard(NamedTuple):
+    """What is asked of a period."""
+
+    waves: range
+    base: int
+    segment_base: int
+
+
+AMPLE = Standard(range(4, 16), 200, 100)
+USABLE = Standard(range(2, 27), 100, 50)
 
 
 def first_day(moment: Moment) -> int:
@@ -88,10 +98,12 @@ class Tally:
     whole: Floats
     """`used`, with each respondent counted in only one of their segments."""
 
-    def is_usable(self, waves: Ints) -> bool:
+    def meets(self, standard: Standard, waves: Ints) -> bool:
         cells = waves * (self.segments.max() + 2) + self.segments
-        return _mostly_reach(self.whole, waves, USABLE_BASE) and _mostly_reach(
-            self.used, cells, USABLE_SEGMENT_BASE
+        return (
+            self.count(waves) in standard.waves
+            and _mostly_reach(self.whole, waves, standard.base)
+            and _mostly_reach(self.used, cells, standard.segment_base)
         )
 
     def count(self, waves: Ints) -> int:
@@ -108,24 +120,27 @@ def _mostly_reach(cases: Floats, groups: Ints, base: int) -> bool:
 
 
 def choose_period(tally: Tally) -> tuple[Period, Ints]:
-    """The shortest period with usable bases and a readable number of waves, and each cell's.
+    """The shortest period that is ample, or else usable; and each cell's period.
 
-    Where none has them, it is the longest that still gives a trend.
+    Where none is usable, it is the longest that still gives a trend.
     """
-    shortest, days = _whole_rounds(tally)
+    rounds = _whole_rounds(tally)
+    shortest, days = rounds or ("week", tally.days)
     periods = PERIODS[PERIODS.index(shortest) :]
     waves = {period: period_numbers(days, period) for period in periods}
-    several = [period for period in periods if tally.count(waves[period]) > 1] or [periods[0]]
-    fit = (p for p in several if tally.count(waves[p]) <= MOST_READABLE)
-    chosen = next((period for period in fit if tally.is_usable(waves[period])), several[-1])
+    # Rounds of fieldwork are the study's own waves, and are merged only where they must be.
+    standards = (USABLE,) if rounds else (AMPLE, USABLE)
+    fit = (p for standard in standards for p in periods if tally.meets(standard, waves[p]))
+    several = [period for period in periods if tally.count(waves[period]) > 1] or [shortest]
+    chosen = next(fit, several[-1])
     return chosen, waves[chosen]
 
 
-def _whole_rounds(tally: Tally) -> tuple[Period, Ints]:
+def _whole_rounds(tally: Tally) -> tuple[Period, Ints] | None:
     """If fieldwork ran in rounds: the period of their rhythm, and one day for all of each round."""
     rounds = _rounds(tally)
     if rounds is None:
-        return "week", tally.days
+        return None
     firsts, middles, lasts = rounds
     spacing = np.diff(middles)
     for period in reversed([p for p in PERIODS if DAYS[p] <= 1.25 * np.median(spacing)]):
@@ -135,7 +150,7 @@ def _whole_rounds(tally: Tally) -> tuple[Period, Ints]:
                 nearest = np.searchsorted((lasts[:-1] + firsts[1:]) / 2, tally.days)
                 off = np.maximum(firsts[nearest] - tally.days, tally.days - lasts[nearest])
                 return period, np.where(off <= _LATE_DAYS, marks[nearest], tally.days)
-    return "week", tally.days
+    return None
 
 
 def _rounds(tally: Tally) -> tuple[Ints, Ints, Ints] | None:
