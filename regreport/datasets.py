@@ -167,7 +167,7 @@ def tracker(
     brands, drivers : int
         From 2 to 10, and from 3 to 21.
     waves : int
-        The number of quarters, which end in December 2025.
+        The number of quarters, up to the end of 2025. Each has its fieldwork in its last month.
     seed : int
         The seed of the simulation.
 
@@ -183,7 +183,7 @@ def tracker(
     _require_between("waves", waves, 1, _MOST_WAVES)
     quarters = pd.period_range(end=_LATEST_QUARTER, periods=waves, freq="Q")
     wave = np.arange(n) * waves // n
-    days = pd.to_timedelta(random.integers(0, 90, n), unit="D")
+    days = pd.to_timedelta(62 + random.integers(0, 90, n) * 28 // 90, unit="D")
     region, design_weight = _regions(n, random)
     columns = {
         "respondent_id": np.arange(100_001, 100_001 + n),
@@ -220,7 +220,7 @@ def _brand_answers(
             gap = _CLIENT_GAPS.get(name, 0) - _CLIENT_LATEST_FALL.get(name, 0) * latest
         answers[name] = _on_scale(mean + gap + halo + 1.35 * random.standard_normal(n), low=1)
         liking += effect * (answers[name] - mean)
-    answers["recommend"] = _on_scale(liking, low=0)
+    answers["recommend"] = _on_scale(np.where(liking < 2, 0, liking), low=0)  # the angry give 0
     asked = random.random(n) < share_asked
     return {name: np.where(asked, own, np.nan) for name, own in answers.items()}
 
