@@ -40,3 +40,21 @@ def answered(family: str, terms: int, rows: int, seed: int) -> pd.DataFrame:
     frame = simulated("ratings", terms, rows, seed)
     points = 1 + np.digitize(frame["y"], frame["y"].quantile([0.1, 0.3, 0.6, 0.85]))
     return frame.assign(y=points if family == "ordinal" else 1 * (points >= 4))
+
+
+def wide_tracker(
+    respondents: int, drivers: int, brands: int, waves: int, seed: int
+) -> pd.DataFrame:
+    """A monthly tracker of any size: `date`, `weight`, and `ratings` such as `x3_b1` and `y_b1`."""
+    random = np.random.default_rng(seed)
+    long = simulated("ratings", drivers, respondents * brands, seed)
+    long["y"] = long["y"].round().clip(0, 10)
+    months = pd.date_range(end="2025-12-01", periods=waves, freq="MS")
+    columns = {
+        "date": months[np.arange(respondents) * waves // respondents],
+        "weight": random.lognormal(0, 0.3, respondents),
+    }
+    for name, ratings in long.items():
+        each = ratings.to_numpy().reshape(brands, respondents)
+        columns |= {f"{name}_b{brand}": own for brand, own in enumerate(each, 1)}
+    return pd.DataFrame(columns)

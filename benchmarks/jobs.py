@@ -22,6 +22,7 @@ from regreport.kernels.gains.orderings import sampled_gains
 from regreport.kernels.jit import NOTICE
 
 ROWS = 1000
+STEPPING_LIMIT = 3  # seconds; at 200 terms R's step would take many minutes
 SHARE_ERROR = 0.001
 IMPORTS = "import pandas, scipy.special, matplotlib.figure, numba, jinja2"
 
@@ -63,6 +64,13 @@ def beside(case: str, ours: Timed, peer: str, theirs: Timed, agree: Any, target:
 
 def alone(case: str, ours: Timed, correct: bool | None = None, note: str = "") -> Row:
     return Row(case, ours.seconds, correct=correct, note=note)
+
+
+def python(*arguments: object, **environment: str) -> str:
+    """Run a new process, and return its standard error."""
+    command, env = [sys.executable, *map(str, arguments)], os.environ | environment
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiles a package, but not a checkout
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=env).stderr
 
 
 def equal(ours: Any, theirs: Any, rtol: float = 1e-8) -> bool:
@@ -145,20 +153,22 @@ def _path(frame: pd.DataFrame, method: str) -> np.ndarray:
 
 
 def stepping(options: Options) -> Iterator[Row]:
-    """The whole path, as leaps has no rule for stopping."""
+    """The whole path, as leaps has no rule for stopping. Each peer is given the data frame."""
 
     def agree(ours: np.ndarray, theirs: np.ndarray) -> bool:
         # The last term's p-value may be too small for any alpha_stay to remove it.
         return equal(ours[: len(theirs) - 1], theirs[:-1])
 
-    for terms in options.size((15, 50, 200, 500), (6,)):
+    for terms in options.size((15, 50, 200), (6,)):
         frame = simulated("ratings", terms, max(ROWS, 10 * terms), options.seed)
         for method in ("forward", "backward"):
             case, ours = f"{method.title()}, {terms} terms", warm(partial(_path, frame, method))
-            if installed("leaps"):
-                theirs = time_peer("leaps", method, frame, options.limit)
-                yield beside(case, ours, "leaps", theirs, agree, "≥ 2")
-            else:
+            peers = {"regsubsets": "leaps", "step": "stats"}
+            for peer in (peer for peer, package in peers.items() if installed(package)):
+                limit = min(options.limit, STEPPING_LIMIT)
+                theirs = time_peer(peers[peer], f"{peer}_{method}", frame, limit)
+                yield beside(case, ours, peer, theirs, agree, "≥ 2")
+            if not installed("stats"):
                 yield alone(case, ours)
 
 
@@ -213,10 +223,6 @@ def fit(options: Options) -> Iterator[Row]:
 
 def process(options: Options) -> Iterator[Row]:
     """Here the ratio is regreport's time over that of the imports, so less is better."""
-
-    def python(*arguments: object, **environment: str) -> str:
-        command, env = [sys.executable, *map(str, arguments)], os.environ | environment
-        return subprocess.run(command, check=True, capture_output=True, text=True, env=env).stderr
 
     def row(case: str, ours: Timed, target: str, correct: bool) -> Row:
         ratio = ours.seconds / imports.seconds

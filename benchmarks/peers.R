@@ -12,7 +12,13 @@ frame <- data.frame(x, y)
 
 chosen <- function(penalty) unlist(lmSelect(x, y, penalty = penalty)$subset[1, -1])
 path <- function(method) {
-  regsubsets(x, y, nvmax = ncol(x), method = method, really.big = TRUE)$ress[, 1]
+  regsubsets(y ~ ., frame, nvmax = ncol(x), method = method, really.big = TRUE)$ress[, 1]
+}
+# With no penalty every term enters, and with a huge one every term leaves.
+stepped <- function(start, direction, penalty) {
+  found <- step(lm(start, frame), reformulate(colnames(x)), direction = direction, k = penalty,
+                trace = 0)
+  found$anova[["Resid. Dev"]][-1]
 }
 dominance <- function(fit) {
   null <- deviance(fit(y ~ 1))
@@ -42,8 +48,10 @@ cases <- list(
   sizes = function() na.omit(lmSubsets(x, y)$submodel$RSS),
   sbc = function() chosen("BIC"),
   aic = function() chosen("AIC"),
-  forward = function() path("forward")[-1],
-  backward = function() rev(path("backward"))[-1],
+  regsubsets_forward = function() path("forward")[-1],
+  regsubsets_backward = function() rev(path("backward"))[-1],
+  step_forward = function() stepped(y ~ 1, "forward", 0),
+  step_backward = function() stepped(y ~ ., "backward", 1e6),
   regsubsets = function() summary(regsubsets(x, y, nvmax = ncol(x), really.big = TRUE))$rss
 )
 

@@ -1,7 +1,8 @@
 """Time regreport beside whichever peers are installed, and print a Markdown table.
 
-A ratio is the peer's time over regreport's, except for the whole process, where it is regreport's
-over the imports'. The exit status is 1 if any answers differ.
+A ratio is the peer's time over regreport's, except where the target is an upper limit (≤) or the
+peer is a reference such as the imports: there it is regreport's over the peer's.
+The exit status is 1 if any answers differ.
 """
 
 import argparse
@@ -11,10 +12,11 @@ import sys
 
 import jobs
 import likelihood_jobs
+import waits
 from jobs import Options, Row
 from timing import R_PACKAGES, installed
 
-JOBS = jobs.JOBS | likelihood_jobs.JOBS
+JOBS = jobs.JOBS | likelihood_jobs.JOBS | waits.JOBS
 COLUMNS = ["Case", "regreport", "Peer", "Peer's time", "Ratio", "Target", "Check", "Note"]
 PEERS = ["pingouin", "ls_spa", "statsmodels", *sorted(R_PACKAGES)]
 

@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 # peers.R follows the same rule.
 MOST_RUNS = 7
 ENOUGH_SECONDS = 2.0
-R_PACKAGES = {"relaimpo", "lmSubsets", "leaps", "domir", "BranchGLM"}
+R_PACKAGES = {"stats", "relaimpo", "lmSubsets", "leaps", "domir", "BranchGLM"}
 
 
 @dataclass(frozen=True)
