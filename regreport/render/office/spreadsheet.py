@@ -9,15 +9,22 @@ from regreport.document.formats import SMALLEST_P, UNDEFINED, Format, Notation, 
 from regreport.render.office.markup import xml_safe
 
 
-def number_format(value: float, format: Format) -> str:
-    """The Office format code that shows this finite value as the pages do."""
-    code = format_code(notation_of(value, format))
-    return f'[<{SMALLEST_P}]"<{SMALLEST_P}";{code.removeprefix("#,##")}' if format == "p" else code
+def number_format(value: float, format: Format, mark: str | None = None) -> str:
+    """The Office format code that shows this finite value as the pages do, after any mark."""
+    notation, before = notation_of(value, format), f'"{mark} "' if mark else ""
+    code = format_code(notation._replace(signed=False))
+    if format == "p":
+        return f'[<{SMALLEST_P}]{before}"<{SMALLEST_P}";{before}{code.removeprefix("#,##")}'
+    if notation.signed and round(value, notation.decimals):
+        return ";".join(before + part for part in format_code(notation).split(";"))
+    # A code with one section would put a minus sign before the mark.
+    return f"{before}{code};{before}-{code}" if mark else code
 
 
 def format_code(notation: Notation) -> str:
     digits = f"{0:.{notation.decimals}f}"
-    return {"f": f"#,##{digits}", "%": f"{digits}%", "e": f"{digits}E+00"}[notation.style]
+    code = {"f": f"#,##{digits}", "%": f"{digits}%", "e": f"{digits}E+00"}[notation.style]
+    return f"+{code};-{code};{code}" if notation.signed else code
 
 
 def new_workbook(stream: IO[bytes], **options: Any) -> Workbook:
