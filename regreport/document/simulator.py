@@ -1,6 +1,5 @@
 """The what-if simulator as plain data: a few averages for each driver, and no respondent's row."""
 
-from regreport.document.formats import Format
 from regreport.document.plain import Plain
 
 
@@ -30,13 +29,19 @@ class Simulator(Plain):
     """What is predicted, such as "Average “Satisfaction”"."""
     level: float
     """Its value now."""
-    level_format: Format
+    signed_level: bool = False
+    ends: tuple[float, float] | None = None
+    """Of the response's scale, which a straight line can run past."""
     unit: str
     """Of a change, such as "percentage points"."""
-    change_format: Format
+    decimals: int
     confidence: str
     sliders: tuple[Slider, ...]
     correlations: tuple[tuple[float, ...], ...]
     sums: tuple[float, ...]
     curvatures: tuple[float, ...]
     notes: tuple[str, ...]
+
+    @property
+    def overrun(self) -> str:
+        return "This is past the end of the scale, so the model does not hold for so large a move."

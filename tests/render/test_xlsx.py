@@ -5,7 +5,10 @@ import openpyxl
 import pytest
 
 from regreport.document import blocks as b
+from regreport.document.parts import point
+from regreport.document.plain import Image
 from regreport.document.theme import DEFAULT_COLORS, Theme
+from regreport.errors import OutputError
 from regreport.render.xlsx import render_xlsx
 from tests.render import specimen
 
@@ -109,3 +112,35 @@ def test_the_theme_sets_the_font_and_the_headings_colour():
     sheet = opened(specimen.document(specimen.table(), theme=theme)).worksheets[1]
     assert sheet["B4"].fill.fgColor.rgb == "FF5A1030"
     assert sheet["B4"].font.name == sheet["B5"].font.name == "Georgia"
+
+
+@pytest.mark.parametrize(
+    ("cell", "code"),
+    [
+        (b.Cell(value=0.25, format="signed2"), "+#,##0.00;-#,##0.00;#,##0.00"),
+        (b.Cell(value=0.2, format="signed"), "#,##0"),
+        (b.Cell(value=0.4, format="percent", mark="▲"), '"▲ "0%;"▲ "-0%'),
+        (b.Cell(value=-7, format="signed", mark="▼"), '"▼ "+#,##0;"▼ "-#,##0;"▼ "#,##0'),
+    ],
+)
+def test_a_sign_or_a_mark_is_in_the_format_and_the_number_stays_a_number(cell, code):
+    table = b.Table(title="T", header=("x",), rows=((cell,),))
+    written = opened(specimen.document(table)).worksheets[1]["A5"]
+    assert (written.value, written.number_format) == (cell.value, code)
+
+
+def test_a_summary_has_a_row_for_each_of_its_headings():
+    parts = {"How we are doing": "Well.", "What to do first": "Train the staff."}
+    content = tuple(point(f"{heading}.", words) for heading, words in parts.items())
+    contents = opened(specimen.document(b.Text(content=content, role="summary")))["Contents"]
+    assert parts.items() <= dict(contents.iter_rows(values_only=True)).items()
+
+
+def test_the_logo_stands_above_the_title_and_a_broken_one_is_named():
+    document = specimen.document(specimen.table(), theme=Theme(logo=specimen.png()))
+    contents = opened(document)["Contents"]
+    (logo,) = contents._images
+    assert logo.anchor.to.row == 0 and contents["A2"].value == document.title
+    broken = Theme(logo=Image(media_type="image/png", content=b"no picture"))
+    with pytest.raises(OutputError, match="cannot show the logo"):
+        render_xlsx(specimen.document(specimen.table(), theme=broken))

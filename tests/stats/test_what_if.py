@@ -11,13 +11,9 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 import regreport as rr
 from regreport.errors import SpecError, UndefinedError
 from regreport.stats.analyses import mean_changes
-from regreport.stats.analyses.what_if import what_if as what_if_of
 
 RATINGS = ["q1", "q2", "q3"]
-
-
-def what_if(analysis, scenario=None, segment=None):
-    return what_if_of(analysis._problem, scenario, segment)
+what_if = rr.Analysis.what_if
 
 
 def simulated(n=400, seed=3):

@@ -198,24 +198,23 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
             shown, tables.reaches, tables.changes, tables.margins, strict=True
         )
     )
-    format = _change_format(gain.size for gain in shown)
-    format = "decimal4" if format == "number" else format
     thin = [*gains.too_few, *(gain.name for gain in gains.drivers if not gain.two_way)]
     return Simulator(
         title="Try a scenario" + (f" for {clip(gains.segment)}" if gains.segment else ""),
         instructions=sentences(
             not all(gain.yes_no for gain in shown)
-            and "A move of +1 takes everyone’s rating one point toward its good end, and no "
-            "further than the scale goes.",
+            and "A move of +1 takes everyone’s rating one point towards the top of its scale, and "
+            "never past it.",
             any(gain.yes_no for gain in shown)
             and "On a yes-or-no question, +10% turns a tenth of the noes to yes, and −10% a tenth "
             "of the yeses to no.",
         ),
         outcome=_level_name(asked),
         level=_rounded([gains.level])[0],
-        level_format=_level_format(problem, format),
+        signed_level=_unit(problem) == "NPS points",
+        ends=_ends(problem),
         unit=_unit(problem),
-        change_format=format,
+        decimals=_decimals(abs(gains.best.size)),
         confidence=str(problem.confidence),
         sliders=sliders,
         correlations=tuple(map(_rounded, tables.correlations)),
@@ -232,13 +231,25 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
     )
 
 
+def _decimals(change: float) -> int:
+    """Those of `_change_format`, and more for a very small change."""
+    return 0 if change >= 100 else 1 if change >= 2 else max(2, 1 - math.floor(math.log10(change)))
+
+
+def _ends(problem: Problem) -> tuple[float, float] | None:
+    scale = problem.response.scale
+    if in_percentage_points(problem):
+        return 0, 100
+    return (scale.low, scale.high) if scale else None
+
+
 def _slider_detail(gain: Gain) -> str:
     variable, count = gain.term.variables[0], len(gain.term.variables)
     assert variable.scale is not None
     scale = "Yes or no" if gain.yes_no else f"{variable.scale.low:g} to {variable.scale.high:g}"
     parts = (
         scale if count == 1 else f"{count} questions together",
-        "" if gain.yes_no or leaning(variable.scale) > 0 else "low is good",
+        "" if gain.yes_no or leaning(variable.scale) > 0 else f"{variable.scale.low:g} is the top",
         "no clear link" if not gain.clear else "negative link" if _tone(gain) == "accent" else "",
     )
     return " · ".join(filter(None, parts))
@@ -274,7 +285,7 @@ def describe(result: WhatIf) -> list[Block]:
         frame = frame.iloc[np.argsort(-frame["change"].abs().to_numpy(), kind="stable")]
         terms = [term for term in problem.terms if term.name in frame.index]
         stub, labels = "Driver", [names.whole[name] for name in frame.index]
-        finding = "What the model predicts if each driver moves toward its good end"
+        finding = "What the model predicts if each driver moves towards its good end"
         note = sentences(
             _moves_note([own for term in terms for own in term.variables if not own.levels]),
             bool(result.left_out) and f"Not moved: {names.listed(result.left_out, 3)}.",
