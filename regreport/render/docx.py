@@ -52,8 +52,6 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
     painter.add(_colophon(document.provenance) if document.provenance else [plain("spacer", "")])
 
     body = painter.flow
-    if isinstance(opening := body.content[0], WordParagraph):
-        opening.new_page, opening.before = True, 0
     listed = len(sections) >= FEWEST_SECTIONS_FOR_CONTENTS
     contents = _contents(file, body, numbers) if listed else []
     return file.save([*_cover(file, document), *contents, *body.content], has_contents=listed)

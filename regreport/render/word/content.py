@@ -7,6 +7,8 @@ from typing import Literal
 from regreport.document.blocks import Span
 from regreport.render.layout.palette import Align
 
+VerticalAlign = Literal["top", "center", "bottom"]
+
 
 @dataclass(frozen=True)
 class Run:
@@ -66,6 +68,9 @@ class WordParagraph:
     closes_field: bool = False
     kind: Literal["paragraph"] = "paragraph"
 
+    def keep_with_next(self) -> None:
+        self.keep = True
+
     @property
     def text(self) -> str:
         return "".join(run.span.text for run in self.runs if isinstance(run, Run))
@@ -76,7 +81,7 @@ class WordCell:
     paragraphs: Sequence[WordParagraph]
     fill: str | None = None
     """A hex colour."""
-    anchor: Literal["top", "center", "bottom"] = "top"
+    anchor: VerticalAlign = "top"
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,10 @@ class WordTable:
     title: str = ""
     alt: str = ""
     kind: Literal["table"] = "table"
+
+    def keep_with_next(self) -> None:
+        for row in self.rows:
+            row.keep_with_next()
 
 
 Content = WordParagraph | WordTable

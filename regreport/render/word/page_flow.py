@@ -3,12 +3,12 @@
 That gives the contents their page numbers, and lets a chart take the room that is left on a page.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from regreport.render.office.typeface import Typeface
 from regreport.render.word.content import Content, Graphic, Run, WordParagraph, WordRow, WordTable
-from regreport.render.word.word_styles import BODY_SIZE, LIST_INDENT, STYLES
+from regreport.render.word.word_styles import BODY_SIZE, LIST_INDENT, Style
 
 RULE = 0.5
 """The thickness of the line under a table's row."""
@@ -34,6 +34,7 @@ class PageFlow:
     """Content is added in order. `width` and `height` are those inside a page's margins."""
 
     typeface: Typeface
+    styles: Mapping[str, Style]
     width: float
     height: float
     content: list[Content] = field(default_factory=list)
@@ -102,10 +103,10 @@ class PageFlow:
         return top + tallest + bottom + RULE * (table.look != "plain")
 
     def _text_lines(self, item: WordParagraph, width: float) -> list[_Line]:
-        style = STYLES[item.style]
+        style = self.styles[item.style]
         style = replace(style, size=item.size) if item.size else style
         listed = LIST_INDENT * (item.numbering[1] + 1) if item.numbering else 0
-        width -= (item.indent or listed or style.indent) + (item.right_indent or style.right_indent)
+        width -= (item.indent or listed or style.indent) + item.right_indent
         size, text = style.size or BODY_SIZE, item.text
         if style.font:
             across = max(1, int(width / (_MONOSPACE_WIDTH * size)))
@@ -123,7 +124,7 @@ class PageFlow:
             lines[0],
             height=height + (border.width + border.gap if border and border.side == "top" else 0),
             before=style.before if item.before is None else item.before,
-            new_page=item.new_page,
+            new_page=item.new_page or style.new_page,
             bookmark=item.bookmark,
         )
         after = style.after if item.after is None else item.after

@@ -1,6 +1,7 @@
 """A Word file's styles and lists. A template's own are used, and any that it lacks are added."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from docx.oxml import parse_xml
@@ -9,7 +10,15 @@ from docx.oxml.ns import qn
 from regreport.document.theme import contrast
 from regreport.render.layout.palette import WHITE
 from regreport.render.office.markup import XmlTemplates
-from regreport.render.word.word_styles import LIST_INDENT, MONOSPACE, ON_COVER, STYLES
+from regreport.render.office.typeface import LEADING
+from regreport.render.word.word_styles import (
+    BODY_SIZE,
+    LIST_INDENT,
+    MONOSPACE,
+    ON_COVER,
+    STYLES,
+    Style,
+)
 
 LANGUAGE = "en-GB"
 _OTHER_STYLES = {
@@ -48,6 +57,8 @@ class StyleSheet:
         )
         styles.extend(parse_xml(added))
         self._set_language()
+        self._by_id = {own.styleId: own for own in styles.style_lst if own.styleId}
+        self.styles = STYLES if ours else {key: self._measured(key) for key in STYLES}
 
     def _match_styles(self) -> set[str]:
         """Give each style an identifier, and return those that the file lacks.
@@ -66,11 +77,7 @@ class StyleSheet:
                 self.ids[key] = own.styleId
                 self._adapt(key, own)
                 continue
-            self.ids[key] = (
-                "TOC" + name[-1]
-                if key.startswith("toc")
-                else "".join(w[0].upper() + w[1:] for w in name.split())
-            )
+            self.ids[key] = name.title().replace("Toc", "TOC").replace(" ", "")
             while self.ids[key].casefold() in taken:
                 self.ids[key] += "1"
             missing.add(key)
@@ -105,14 +112,40 @@ class StyleSheet:
 
     def body_font(self) -> str | None:
         """None if it is the theme's."""
-        fonts = self._styles.xpath(
-            "(w:docDefaults | w:style[w:name/@w:val = 'Normal'])"
-            "//w:rFonts[@w:ascii or @w:asciiTheme]"
+        fonts = self._inherited("body", "w:rPr/w:rFonts[@w:ascii or @w:asciiTheme]")
+        return None if fonts is None or fonts.get(qn("w:asciiTheme")) else fonts.get(qn("w:ascii"))
+
+    def _inherited(self, key: str, path: str) -> Any:
+        """What the path finds in a style, or else in those that it is based on, or the defaults."""
+        chain = [self._by_id[self.ids[key]]]
+        while (
+            parent := self._by_id.get(chain[-1].basedOn_val)
+        ) is not None and parent not in chain:
+            chain.append(parent)
+        found = [each for style in chain for each in style.xpath(path)]
+        return next(iter(found + self._styles.xpath(f"w:docDefaults/*/{path}")), None)
+
+    def _measured(self, key: str) -> Style:
+        """The style with the size and spacing that it has in this file."""
+
+        def number(path: str, default: float) -> float:
+            value = self._inherited(key, path) or ""
+            return float(value) if value.isdigit() else default
+
+        size = number("w:rPr/w:sz/@w:val", 20) / 2 or BODY_SIZE
+        before, after = (
+            number(f"w:pPr/w:spacing/@w:{side}", 0) / 20 for side in ("before", "after")
         )
-        return (
-            fonts[-1].get(qn("w:ascii"))
-            if fonts and not fonts[-1].get(qn("w:asciiTheme"))
-            else None
+        line = number("w:pPr/w:spacing/@w:line", 240)
+        in_points = self._inherited(key, "w:pPr/w:spacing[@w:line]/@w:lineRule") not in (
+            None,
+            "auto",
+        )
+        leading = max(LEADING, line / 20 / size) if in_points else LEADING * line / 240
+        page_break = self._inherited(key, "w:pPr/w:pageBreakBefore")
+        new_page = page_break is not None and page_break.val
+        return replace(
+            STYLES[key], size=size, before=before, after=after, leading=leading, new_page=new_page
         )
 
     def _add_lists(self) -> None:

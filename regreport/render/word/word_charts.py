@@ -60,8 +60,22 @@ def row_charts(
     labels = ["\n".join(lines) for lines in wrapped]
     for run in filter(None, runs):
         box = Box(0, 0, width, above + row * len(run) + below)
-        # The frame takes in the names of groups, which the painter sets beside the chart.
-        yield replace(painter.rows(chart, labels, run, LABEL_SIZE, box), box=box)
+        yield _framed(painter.rows(chart, labels, run, LABEL_SIZE, box), box)
+
+
+def plot_chart(
+    painter: ChartPainter, panel: Panel, width: float, height: float
+) -> tuple[NativeChart, list[tuple[str, str]]]:
+    """The chart, and the key to any points that are numbered."""
+    box = Box(0, 0, width / ZOOM, height / ZOOM)
+    chart, key = painter.plot(panel, box)
+    return _framed(chart, box), key
+
+
+def _framed(chart: NativeChart, box: Box) -> NativeChart:
+    """The frame takes in the shapes beside the chart. A legend's symbols do not shrink with it."""
+    legend = replace(chart.legend_box, width=min(box.width, chart.legend_box.width / ZOOM))
+    return replace(chart, box=box, legend_box=legend)
 
 
 def plot_height(panel: Panel, width: float, rows: int, room: Room) -> float:
@@ -69,7 +83,7 @@ def plot_height(panel: Panel, width: float, rows: int, room: Room) -> float:
     if isinstance(panel, Scatter) and panel.labels:
         height = 300.0 if len(panel.labels) < 10 else 350 if len(panel.labels) < 25 else 420
     else:
-        height = min(max(0.8 * width, 135), 230)
+        height = min(max(0.8 * width, 165 if rows == 1 else 135), 230)
     here, fresh = (each / rows for each in room)
     if here >= SQUEEZE * height:
         return math.floor(min(height, here))

@@ -12,11 +12,11 @@ from regreport.render.layout.plots import PlotPanels
 from regreport.render.layout.row_charts import RowChart
 from regreport.render.layout.tabular import YES, GridCell, TableGrid
 from regreport.render.office.chart_painter import ChartPainter
-from regreport.render.office.drawing import Box
 from regreport.render.pages import Exhibit, SvgPlots
 from regreport.render.word.content import (
     Content,
     Run,
+    VerticalAlign,
     WordCell,
     WordParagraph,
     WordRow,
@@ -25,13 +25,15 @@ from regreport.render.word.content import (
     run,
 )
 from regreport.render.word.page_flow import PageFlow
-from regreport.render.word.word_charts import ZOOM, plot_height, row_charts
+from regreport.render.word.word_charts import plot_chart, plot_height, row_charts
 from regreport.render.word.word_file import WordFile
 
 SAFETY = 8
 """The points that a chart leaves free at the foot of a page, as programs differ a little."""
 ROWS_KEPT_TOGETHER = 3
 """At each end of a table that runs over pages."""
+WIDEST_GAP = 0.2
+"""The share of a page that may be left empty to keep a table whole."""
 HEADING_SLACK = 1.04
 GUTTER = 10
 MARK_COLORS = {"▲": "brand", "▼": "alert"}
@@ -75,14 +77,23 @@ class ExhibitPainter:
             key = [entry for entry in grid.key if entry[0] in part.header]
             notes = _notes(exhibit) if number == len(parts) else []
             table = self._table(grid, part)
-            for index, row in enumerate(table.rows):
-                left = len(table.rows) - 1 - index
-                at_an_end = index < ROWS_KEPT_TOGETHER or left < ROWS_KEPT_TOGETHER
-                if (left or key or notes) and (at_an_end or not part.tall) and not row.splits:
-                    row.keep_with_next()
+            self._keep_together(table, notes, followed=bool(key or notes))
             yield replace(table, title=exhibit.title or exhibit.heading, alt=exhibit.alt)
             yield from self._key(key, bool(notes))
             yield from notes
+
+    def _keep_together(self, table: WordTable, notes: Sequence[Content], followed: bool) -> None:
+        """A table moves whole to the next page, unless it is long or would leave a wide gap."""
+        here, fresh = self._room(notes)
+        height = self.flow.height_of([table])
+        runs_on = height > fresh or (
+            here > WIDEST_GAP * self.flow.height and height > min(here, fresh / 2)
+        )
+        for index, row in enumerate(table.rows):
+            left = len(table.rows) - 1 - index
+            at_an_end = index < ROWS_KEPT_TOGETHER or left < ROWS_KEPT_TOGETHER
+            if (left or followed) and (at_an_end or not runs_on) and not row.splits:
+                row.keep_with_next()
 
     def _table(self, grid: TableGrid, part: TablePart) -> WordTable:
         style = "dense" if part.size <= DENSE[0] else "cell"
@@ -92,8 +103,8 @@ class ExhibitPainter:
             text = WordParagraph(style, _cell_runs(entry), align=part.aligns[column])
             text.indent, text.right_indent = part.indents[column], entry.pad * digit
             fill = tint(self.file.colors, entry.shade) if entry.shade else None
-            anchor = "bottom" if heading else "top" if grid.style == "table" else "center"
-            return WordCell([text], fill, anchor)  # type: ignore[arg-type]
+            anchor: VerticalAlign = "top" if grid.style == "table" else "center"
+            return WordCell([text], fill, "bottom" if heading else anchor)
 
         spans = dict(zip(grid.header, grid.header_spans, strict=False))
         header = [GridCell(text, True, spans=spans.get(text, ())) for text in part.header]
@@ -132,7 +143,7 @@ class ExhibitPainter:
             cells = []
             for title, panel in line:
                 height = plot_height(panel, width, len(lines), (here - above, fresh - above))
-                chart, own = painter.plot(panel, Box(0, 0, width / ZOOM, height / ZOOM))
+                chart, own = plot_chart(painter, panel, width, height)
                 key.update(own)
                 alt = f"{title}. {exhibit.alt}" if title else exhibit.alt
                 graphic = self.file.add_chart(chart, title or exhibit.title, alt)

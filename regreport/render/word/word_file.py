@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from docx.opc.constants import CONTENT_TYPE as CT
@@ -18,7 +18,6 @@ from docx.opc.part import PartFactory
 from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 from docx.package import Package
-from docx.shared import Pt
 
 from regreport.document.blocks import Document
 from regreport.document.plain import Image
@@ -33,27 +32,22 @@ from regreport.render.office.office_theme import NEUTRAL_INK, OfficeTheme, theme
 from regreport.render.office.packages import reproducible
 from regreport.render.office.pictures import picture_file
 from regreport.render.office.typeface import Typeface
-from regreport.render.word.content import Content, Graphic, WordParagraph, plain, run
-from regreport.render.word.letterhead import open_letterhead, running_parts
+from regreport.render.word.content import Content, Graphic
+from regreport.render.word.letterhead import open_letterhead
 from regreport.render.word.page_flow import PageFlow
+from regreport.render.word.page_setup import missing_page_numbers, own_running_text, set_up_page
 from regreport.render.word.style_sheet import LANGUAGE, StyleSheet
 from regreport.render.word.word_charts import ZOOM
 
-PAPERS = {"a4": (595.3, 841.9), "letter": (612.0, 792.0)}
-MARGINS = {"top": 68, "bottom": 62, "left": 56, "right": 56}
 LONGEST_LINK = 2000
 """Word cannot follow a longer address."""
-LONGEST_RUNNING_TEXT = 70
 _RIGHT_TO_LEFT = re.compile(r"([\u0590-\u08ff](?:[\u0590-\u08ff\W]*[\u0590-\u08ff])?)")
-_CHART_SHAPES = "application/vnd.openxmlformats-officedocument.drawingml.chartshapes+xml"
+_AFTER_UPDATE_FIELDS = "w:compat w:themeFontLang w:clrSchemeMapping w:decimalSymbol w:listSeparator"
 
-
-class Page(NamedTuple):
-    width: float
-    height: float
-    top: float
-    text_width: float
-    text_height: float
+# The name, relationship and content type of each of a chart's parts.
+_CHART = ("/word/charts/chart{}.xml", RT.CHART, CT.DML_CHART)
+_WORKBOOK = ("/word/embeddings/Microsoft_Excel_Sheet{}.xlsx", RT.PACKAGE, CT.SML_SHEET)
+_CHART_SHAPES = ("/word/drawings/drawing{}.xml", RT.CHART_USER_SHAPES, CT.DML_CHARTSHAPES)
 
 
 class WordFile:
@@ -71,7 +65,7 @@ class WordFile:
             self._main = PartFactory(name, CT.WML_DOCUMENT_MAIN, RT.OFFICE_DOCUMENT, xml, package)
             package.relate_to(self._main, RT.OFFICE_DOCUMENT)
         self._section = self._main.document.sections[0]
-        self.page = self._set_up_page()
+        self.page = set_up_page(self._section, document.theme.paper)
 
         theme = OfficeTheme.read(self._part(RT.THEME, CT.OFC_THEME, theme_xml(document.theme)).blob)
         accents = (theme.colors.get(f"accent{n}", own) for n, own in enumerate(DEFAULT_COLORS, 1))
@@ -90,26 +84,9 @@ class WordFile:
         )
         font = self._sheet.body_font() or theme.body_font
         self._typeface = Typeface.named(font)
-        self.knows_pages = self.is_ours and (
-            self._typeface.face.family != FALLBACK or font == FALLBACK
-        )
+        installed = self._typeface.face.family != FALLBACK or font == FALLBACK
+        self.knows_pages = self.is_ours and installed
         """Whether text can be measured as Word will set it."""
-
-    def _set_up_page(self) -> Page:
-        section = self._section
-        if not (section.page_width and section.page_height):
-            section.page_width, section.page_height = map(Pt, PAPERS[self.document.theme.paper])
-        lengths = {f"{side}_margin": length for side, length in MARGINS.items()}
-        for name, length in (
-            lengths | {"header_distance": 34, "footer_distance": 30, "gutter": 0}
-        ).items():
-            if getattr(section, name) is None:
-                setattr(section, name, Pt(length))
-        top, bottom, left, right = (abs(getattr(section, name).pt) for name in lengths)
-        width, height = section.page_width.pt, section.page_height.pt
-        return Page(
-            width, height, top, width - left - right - section.gutter.pt, height - top - bottom
-        )
 
     def _part(self, kind: str, content_type: str, content: bytes | None = None) -> Any:
         """The document's part of this kind, which is made if the template has none."""
@@ -131,7 +108,8 @@ class WordFile:
         return part, owner.relate_to(part, kind)
 
     def new_flow(self) -> PageFlow:
-        return PageFlow(self._typeface, self.page.text_width, self.page.text_height)
+        page = self.page
+        return PageFlow(self._typeface, self._sheet.styles, page.text_width, page.text_height)
 
     def add_list(self, start: int | None, level: int) -> int:
         """A list that counts from `start`, or has bullets."""
@@ -142,21 +120,14 @@ class WordFile:
         return (self._sheet.heading_lists[appendix], 0) if self.is_ours else None
 
     def add_chart(self, chart: NativeChart, name: str, alt: str) -> Graphic:
-        path = "/word/charts/chart{}.xml"
-        part, key = self._attach(self._main, path, RT.CHART, CT.DML_CHART, b"")
+        part, key = self._attach(self._main, *_CHART, b"")
         root = parse_xml(chart.xml(self._chart_xml))
-        path = "/word/embeddings/Microsoft_Excel_Sheet{}.xlsx"
-        keys = {
-            "externalData": self._attach(part, path, RT.PACKAGE, CT.SML_SHEET, chart.workbook())[1]
-        }
+        root.append(parse_xml(self._chart_xml.fill("chart_font", size=chart.size)))
+        keys = {"c:externalData": self._attach(part, *_WORKBOOK, chart.workbook())[1]}
         if chart.shapes:
             shapes = self._chart_xml.fill("chart_shapes", shapes=chart.shapes, frame=chart.box)
-            path = "/word/drawings/drawing{}.xml"
-            keys["userShapes"] = self._attach(
-                part, path, RT.CHART_USER_SHAPES, _CHART_SHAPES, shapes.encode()
-            )[1]
-        for tag, own in keys.items():
-            root.append(root.makeelement(qn(f"c:{tag}"), {qn("r:id"): own}))
+            keys["c:userShapes"] = self._attach(part, *_CHART_SHAPES, shapes.encode())[1]
+        root.extend(root.makeelement(qn(tag), {qn("r:id"): own}) for tag, own in keys.items())
         part._blob = serialize_part_xml(root)
         return Graphic("chart", key, ZOOM * chart.box.width, ZOOM * chart.box.height, name, alt)
 
@@ -180,16 +151,8 @@ class WordFile:
         self._main.element.replace(self._main.element.body, body)
         settings = self._part(RT.SETTINGS, CT.WML_SETTINGS).element
         if has_contents and not self.knows_pages:
-            later = (
-                "w:compat",
-                "w:themeFontLang",
-                "w:clrSchemeMapping",
-                "w:decimalSymbol",
-                "w:listSeparator",
-            )
-            settings.insert_element_before(
-                OxmlElement("w:updateFields", {qn("w:val"): "true"}), *later
-            )
+            update = OxmlElement("w:updateFields", {qn("w:val"): "true"})
+            settings.insert_element_before(update, *_AFTER_UPDATE_FIELDS.split())
         self._describe()
         self._main.package.save(stream := BytesIO())
         return reproducible(stream.getvalue())
@@ -199,11 +162,8 @@ class WordFile:
 
         def link(address: str | None) -> str | None:
             address = quote(xml_safe(address or ""), safe="%/:?#[]@!$&'()*+,;=")
-            return (
-                part.relate_to(address, RT.HYPERLINK, True)
-                if 0 < len(address) <= LONGEST_LINK
-                else None
-            )
+            usable = 0 < len(address) <= LONGEST_LINK
+            return part.relate_to(address, RT.HYPERLINK, True) if usable else None
 
         xml = self._xml.fill(
             "content",
@@ -216,34 +176,11 @@ class WordFile:
         return parse_xml(xml)
 
     def _add_running_text(self) -> None:
-        """Our own header and footer; on a template, only a page number, if it has none."""
-        document, section = self.document, self._section
-        number = [run("\t"), run("2", field="PAGE")]
         if self.is_ours:
-            section.different_first_page_header_footer = True
-            # The mark keeps a name that is written from right to left apart from the date.
-            client = (
-                f"{_shortened(document.client)}\N{LEFT-TO-RIGHT MARK}  ·  "
-                if document.client
-                else ""
-            )
-            lines = [
-                (section.header, plain("header", _shortened(document.title))),
-                (
-                    section.footer,
-                    WordParagraph("footer", [run(client + document.date_in_words), *number]),
-                ),
-            ]
+            lines = own_running_text(self._section, self.document)
         else:
-            fields = "//w:instrText/text() | //w:fldSimple/@w:instr"
-            found = " ".join(f for p in running_parts(self._main) for f in p.element.xpath(fields))
-            footers = [section.footer]
-            if self._main.settings.odd_and_even_pages_header_footer:
-                footers.append(section.even_page_footer)
-            line = WordParagraph("footer", number[1:], align="right")
-            lines = (
-                [] if re.search(r"\bPAGE\b", found, re.IGNORECASE) else [(f, line) for f in footers]
-            )
+            facing_pages = self._main.settings.odd_and_even_pages_header_footer
+            lines = missing_page_numbers(self._section, facing_pages)
         for running, line in lines:
             new, root = running.is_linked_to_previous, running.part.element
             root[:] = [*([] if new else root), *self._written(running.part, [line])]
@@ -252,12 +189,6 @@ class WordFile:
         document, properties = self.document, self._main.package.core_properties
         properties.title = xml_safe(document.title)[:255]
         properties.author = properties.last_modified_by = xml_safe(document.author or "")[:255]
-        properties.created = properties.modified = datetime.datetime.combine(
-            document.date, datetime.time()
-        )
+        midnight = datetime.datetime.combine(document.date, datetime.time())
+        properties.created = properties.modified = midnight
         properties.language = LANGUAGE
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= LONGEST_RUNNING_TEXT else f"{text[: LONGEST_RUNNING_TEXT - 1]}…"

@@ -54,25 +54,40 @@ class WordPainter:
     flow: PageFlow
 
     def add(self, items: Iterable[Content]) -> None:
-        """Add each in turn, with space after a table. Word would join two tables that touch."""
+        """Add each in turn, with space after a table or a chart. The first starts a page."""
         for item in items:
             last = self.flow.content[-1] if self.flow.content else None
-            if isinstance(last, WordTable) and isinstance(item, WordTable):
-                keep = last.rows[-1].cells[0].paragraphs[0].keep
-                self.flow.add([WordParagraph("spacer", keep=keep, before=GAP - 4)])
-            elif isinstance(item, WordParagraph):
-                style = STYLES[item.style]
-                if style.outline:
-                    item.bookmark = f"_Toc{900_000_000 + len(self.flow.content)}"
-                if (
-                    isinstance(last, WordTable) or (last and last.style == "figure")
-                ) and not style.before:
-                    item.before = item.before or GAP
+            if isinstance(item, WordParagraph):
+                self._place(item, last)
+            elif not isinstance(last, WordParagraph):
+                # Word would join two tables that touch.
+                keep = last is None or last.rows[-1].cells[0].paragraphs[0].keep
+                self.add([WordParagraph("spacer", keep=keep, before=GAP - 4)])
             self.flow.add([item])
 
+    def _place(self, item: WordParagraph, last: Content | None) -> None:
+        style = self.flow.styles[item.style]
+        if style.outline:
+            item.bookmark = f"_Toc{900_000_000 + len(self.flow.content)}"
+        if last is None:
+            item.new_page, item.before = True, 0
+        elif (isinstance(last, WordTable) or last.style == "figure") and not style.before:
+            item.before = item.before or GAP
+
     def paint(self, blocks: Sequence[Block | Exhibit]) -> None:
-        for block in blocks:
-            self.add(self._block(block))
+        """Near the foot of a page, the words that open a section stay with what they introduce."""
+        opening = True
+        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+            if opening and isinstance(block, Text) and isinstance(following, Exhibit | Text):
+                content = list(self._block(block))
+                low = self.flow.room(content)[0] < self.flow.height / 6
+                short = self.flow.height_of(content) < self.flow.height / 8
+                for item in content if low and short else ():
+                    item.keep_with_next()
+                self.add(content)
+            else:
+                self.add(self._block(block))
+            opening = isinstance(block, Heading) or (opening and isinstance(block, Text))
 
     def _block(self, block: Block | Exhibit) -> Iterator[Content]:
         match block:
