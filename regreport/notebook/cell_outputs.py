@@ -1,95 +1,112 @@
-"""A notebook's Markdown and outputs, as blocks. Nothing in them is run or fetched."""
+"""A code cell's outputs, as blocks. What cannot be kept is said in its place."""
 
+import json
 import re
-from base64 import b64decode, b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
-from bs4 import BeautifulSoup, Tag
 from nbconvert.filters import strip_ansi
 from pydantic import TypeAdapter, ValidationError
 
-from regreport.document import markdown
 from regreport.document.blocks import (
     MIME_TYPE,
     Block,
-    Cell,
+    Callout,
     Figure,
     Preformatted,
-    Table,
     Text,
     paragraph,
 )
 from regreport.document.charts import Picture
-from regreport.document.compose import LOGO_TYPES
-from regreport.document.plain import Image
+from regreport.document.from_html import Title
+from regreport.document.parts import warnings
 from regreport.errors import OutputError
+from regreport.notebook.images import IMAGE_TYPES, NotKept, decoded
+from regreport.notebook.plotly_figures import redrawn
+from regreport.notebook.rich_text import RichText, not_kept
+from regreport.notebook.vega_figures import drawn, vega_spec
 
-# Not from mimetypes, whose answers depend on the machine's own tables.
-_SUFFIX_TYPES = LOGO_TYPES | {".gif": "image/gif", ".webp": "image/webp"}
-IMAGE_TYPES = tuple(dict.fromkeys(_SUFFIX_TYPES.values()))
+Output = Mapping[str, Any]
+APP_KEY = "regreport"
+"""Where, in an output's metadata, the app keeps its choices."""
 _WIDGET = "application/vnd.jupyter.widget-view+json"
+_PLOTLY = "application/vnd.plotly.v1+json"
+_SILENT = re.compile(r"text/plain|application/(javascript|vnd\.\w+_load\..*)")
 _BLOCKS = TypeAdapter(tuple[Block, ...])
-_CODE = r"(?P<code>^ {0,3}(?P<fence>```+|~~~+).*?^ {0,3}(?P=fence)|(?P<ticks>`+)[^`\n]+(?P=ticks))"
-_HTML = re.compile(
-    _CODE + r"|<!--.*?-->|<(?P<hidden>script|style)\b.*?</(?P=hidden)>"
-    r"|</?(?P<tag>img|br|b|strong|i|em|p|div|center|span|font|u)(?:\s+[\w-]+=[^<>]*)?\s*/?>",
-    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+_ADDRESS = re.compile(r"<[^<>\n]* at 0x[0-9a-fA-F]+>|<IPython\.[\w.]+ object>")
+_ARTIST = re.compile(
+    r"<(?:Axes\w*[:>]|Figure size |(?:matplotlib|mpl_toolkits|seaborn)\.|\w+Container object)"
+    r"|^[\s\[(]*Text\(",
+    re.MULTILINE,
 )
-_MARKS = {"br": "  \n", "b": "**", "strong": "**", "i": "*", "em": "*", "p": "\n\n", "div": "\n\n"}
-_IMAGE = re.compile(r"(!\[[^\]]*\]\()(<[^>]+>|[^)\s]+)")
-_OBJECT = re.compile(r"\[?<.*>\]?|.* at 0x[0-9a-fA-F]+>.*", re.DOTALL)
+_PROGRESS = re.compile(r"\d%|it/s|s/it|\d/\d")
+_CANVAS = re.compile(r"<div\b[^<>]*\bid=[^<>]*>\s*</div>")
 
 
-def plain_markdown(text: str, folder: Path, attachments: Mapping[str, Any]) -> str:
-    """Markdown with its images inside it, its simple HTML translated and its comments gone."""
-
-    def translate(match: re.Match[str]) -> str:
-        if (tag := (match["tag"] or "").lower()) == "img":
-            image = BeautifulSoup(match[0], "html.parser")("img")[0]
-            return f"![{image.get('alt', '')}](<{image.get('src', '')}>)"
-        return match["code"] or _MARKS.get(tag, "")
-
-    def embed(match: re.Match[str]) -> str:
-        name = unquote(match[2].strip("<>"))
-        for kind, content in attachments.get(name.removeprefix("attachment:"), {}).items():
-            return f"{match[1]}data:{kind};base64,{''.join(content.split())}"
-        # Windows would fetch a path that starts with two slashes, of either kind, from that host.
-        remote = name.replace("\\", "/").startswith("//")
-        if (media_type := _SUFFIX_TYPES.get(Path(name).suffix.lower())) and not remote:
-            with suppress(OSError, ValueError):
-                content = b64encode((folder / name).read_bytes()).decode()
-                return f"{match[1]}data:{media_type};base64,{content}"
-        return match[0]
-
-    return _IMAGE.sub(embed, _HTML.sub(translate, text))
+def output_blocks(outputs: Sequence[Output], reader: RichText) -> Iterator[Block | Title]:
+    """The app's widget is passed over, because a later output of its cell holds its results."""
+    has_app = any(APP_KEY in output.get("metadata", {}) for output in outputs)
+    for output in outputs:
+        if output["output_type"] == "error":
+            missing = "The calculation that belongs here did not finish."
+            yield from warnings("A result is missing", [missing])
+        elif output["output_type"] == "stream":
+            yield from _printed(output["text"]) if output["name"] == "stdout" else ()
+        elif not (has_app and _WIDGET in output["data"]):
+            yield from _shown(output["data"], output.get("metadata", {}), reader)
 
 
-def output_blocks(output: Mapping[str, Any], *, beside_image: bool) -> tuple[Block, ...]:
-    """`beside_image` says that the cell drew something, so its plain value is only a by-product."""
-    if output["output_type"] == "stream":
-        return _printed(output["text"]) if output["name"] == "stdout" else ()
-    data = output.get("data", {})
+def _shown(data: Output, metadata: Output, reader: RichText) -> Sequence[Block | Title]:
+    """The richest form of an output that needs no script."""
     if MIME_TYPE in data:
         return _own(data[MIME_TYPE])
+    html, text = data.get("text/html", ""), data.get("text/plain", "")
+    scripted = "<script" in html or "<iframe" in html
+    if html and not scripted and (blocks := _minor(reader.html(html))):
+        return blocks
+    if "text/markdown" in data:
+        return list(reader.markdown(data["text/markdown"], {}))
+    if "text/latex" in data and not html:
+        return list(reader.latex(data["text/latex"]))
+    try:
+        if figure := _figure(data, metadata):
+            return [figure]
+    except NotKept as reason:
+        return _notice(f"a figure, which {reason}")
+    if html:
+        live = scripted and _CANVAS.search(html) and not re.search("<table|Loading BokehJS", html)
+        return [*_minor(reader.html(html)), *(_notice("an interactive output") if live else ())]
     if _WIDGET in data:
-        return ()
+        return () if _PROGRESS.search(text) else _notice("an interactive control or figure")
+    if "application/json" in data:
+        return _printed(json.dumps(data["application/json"], indent=2, ensure_ascii=False))
+    if text and not _ADDRESS.fullmatch(text.strip("[]")) and not _ARTIST.search(text):
+        return _printed(text)
+    others = [kind for kind in data if not _SILENT.fullmatch(kind)]
+    return _notice(f"an output of the type {others[0]}") if others else ()
+
+
+def _minor(parts: Iterator[Block | Title]) -> list[Block]:
+    """The headings inside a library's HTML start no sections."""
+    return [p.heading(minor=p.depth > 2) if isinstance(p, Title) else p for p in parts]
+
+
+def _figure(data: Output, metadata: Output) -> Figure | None:
     for kind in IMAGE_TYPES:
         if kind in data:
-            content = data[kind].encode() if "svg" in kind else b64decode(data[kind])
-            alt = output.get("metadata", {}).get(kind, {}).get("alt") or "Figure"
-            picture = Picture(image=Image(media_type=kind, content=content))
-            return (Figure(finding="", title="", alt=alt, chart=picture),)
-    if "text/html" in data:
-        return tuple(_from_html(data["text/html"]))
-    text = data.get("text/plain", "")
-    return () if beside_image or _OBJECT.fullmatch(text) else _printed(text)
+            alt = str(metadata.get(kind, {}).get("alt") or "Figure")
+            return Figure(finding="", title="", alt=alt, chart=Picture(image=decoded(data[kind])))
+    if _PLOTLY in data:
+        return redrawn(data[_PLOTLY])
+    return drawn(spec) if (spec := vega_spec(data)) else None
 
 
-def _own(bundle: Mapping[str, Any]) -> tuple[Block, ...]:
+def _notice(what: str) -> tuple[Block, ...]:
+    return (Callout(tone="note", content=(paragraph(not_kept(what)),)),)
+
+
+def _own(bundle: Output) -> tuple[Block, ...]:
     if bundle.get("version") == 1:
         with suppress(ValidationError):
             # Through JSON, which is how images in blocks are decoded.
@@ -101,67 +118,8 @@ def _own(bundle: Mapping[str, Any]) -> tuple[Block, ...]:
 
 
 def _printed(text: str) -> tuple[Block, ...]:
-    """Printed text, without progress bars: the lines that a carriage return redraws."""
+    """A line that a carriage return redraws keeps its last state, unless it is a progress bar."""
     lines = strip_ansi(text).replace("\r\n", "\n").split("\n")
-    kept = "\n".join(line for line in lines if "\r" not in line).strip("\n")
+    shown = (line for line in lines if "\r" not in line or not _PROGRESS.search(line))
+    kept = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in shown).strip("\n")
     return (Text(content=(Preformatted(text=kept),)),) if kept.strip() else ()
-
-
-def _from_html(html: str) -> Iterator[Block]:
-    page = BeautifulSoup(html, "html.parser")
-    for hidden in page(["script", "style", "progress"]):
-        hidden.decompose()
-    exhibits: list[Block] = []
-    for image in page("img"):
-        if str(image.get("src")).startswith("data:"):
-            exhibits += markdown.parse(f"![](<{''.join(str(image['src']).split())}>)")
-    for table in [table for table in page("table") if not table.find_parent("table")]:
-        exhibits += _table(table.extract())
-    if not exhibits and (words := _words(page)):
-        yield Text(content=(paragraph(words),))
-    yield from exhibits
-
-
-def _table(table: Tag) -> Iterator[Table]:
-    """Cells keep the text that the notebook shows, so the analyst's rounding is kept too."""
-    rows = table("tr")
-    heads = sum(row.find_parent("thead") is not None for row in rows) or 1
-    grid = _spread(rows)
-    if len(grid) <= heads or not grid[0]:
-        return
-    header = [" ".join(dict.fromkeys(filter(None, own))) for own in zip(*grid[:heads], strict=True)]
-    body, stub = grid[heads:], max(len(rows[heads]("th")), 1)
-    if not header[0] and [row[0] for row in body] == [str(number) for number in range(len(body))]:
-        header, body, stub = header[1:] or header, [row[1:] or row for row in body], 0
-    yield Table(
-        title=_words(table.caption) if table.caption else "",
-        header=tuple(header),
-        rows=tuple(
-            tuple(Cell(value=None if text in ("NaN", "<NA>", "NaT") else text) for text in row)
-            for row in body
-        ),
-        stub=stub,
-    )
-
-
-def _spread(rows: list[Tag]) -> list[list[str]]:
-    """A cell that spans several rows or columns is repeated in each."""
-    texts: dict[tuple[int, int], str] = {}
-    for top, row in enumerate(rows):
-        left = 0
-        for cell in row(["th", "td"], recursive=False):
-            while (top, left) in texts:
-                left += 1
-            tall, wide = (_span(cell.get(name)) for name in ("rowspan", "colspan"))
-            text = _words(cell)
-            texts |= {(top + y, left + x): text for y in range(tall) for x in range(wide)}
-    width = max((left + 1 for _, left in texts), default=0)
-    return [[texts.get((top, left), "") for left in range(width)] for top in range(len(rows))]
-
-
-def _span(attribute: object) -> int:
-    return min(max(int(text), 1), 1000) if (text := str(attribute)).isdecimal() else 1
-
-
-def _words(tag: Tag) -> str:
-    return " ".join(tag.get_text(" ").split())

@@ -1,36 +1,35 @@
-"""The exporters `regreport` and `regreport-pdf`: a notebook becomes the document for a client."""
+"""The nbconvert exporters: a notebook becomes the document for a client."""
 
 import datetime
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from markdown_it import MarkdownIt
 from nbconvert.exporters import Exporter
 from nbformat import NotebookNode
 from traitlets import List, Unicode, default
 
-from regreport.document import markdown
-from regreport.document.blocks import MIME_TYPE, Block, Document, Heading, Section
+from regreport.document.blocks import Block, Document, Section
 from regreport.document.compose import theme_of
-from regreport.document.parts import text, warnings
+from regreport.document.from_html import Title
+from regreport.document.parts import text
+from regreport.errors import SpecError
 from regreport.files import expanded
-from regreport.notebook.cell_outputs import IMAGE_TYPES, output_blocks, plain_markdown
+from regreport.notebook.cell_outputs import APP_KEY, output_blocks
+from regreport.notebook.rich_text import RichText
 from regreport.render import render
 from regreport.spec import ReportSpec, Spec
 
 _COVER = ("title", "client", "author")
-_PATHS = ("logo", "templates")
-_OPTIONS = (*_COVER, *_PATHS, "date", "colors", "font", "paper")
+_LOOK = ("date", "logo", "colors", "font", "paper")
+_TEMPLATES = ("templates", "word_template")
+_HIDING_TAGS = {"remove-cell", "remove-output", "papermill-error-cell-tag"}
 
-
-class _Title(NamedTuple):
-    """A heading of the analyst's that starts a section, unless it names the whole document."""
-
-    text: str
-    top_level: bool
+Part = Block | Title | None
+"""None stands for a cell that shows nothing but its code."""
 
 
 def _setting(name: str) -> Any:
@@ -38,7 +37,9 @@ def _setting(name: str) -> Any:
 
 
 class RegreportExporter(Exporter):
-    """The command line's settings come first, then papermill's, then the notebook's metadata."""
+    """The command line's settings come first, then papermill's, then the notebook's own."""
+
+    suffix = ".html"
 
     title = _setting("title")
     client = _setting("client")
@@ -48,67 +49,81 @@ class RegreportExporter(Exporter):
     font = _setting("font")
     paper = _setting("paper")
     templates = _setting("templates")
+    word_template = _setting("word_template")
     colors = List(Unicode(), help=ReportSpec.model_fields["colors"].description).tag(config=True)
 
     @default("file_extension")
     def _suffix(self) -> str:
-        return f".{self.output_mimetype.partition('/')[2]}"
+        return self.suffix
 
     def from_notebook_node(  # type: ignore[override]
         self, nb: NotebookNode, resources: Any = None, **options: Any
     ) -> tuple[str | bytes, dict[str, Any]]:
         nb, resources = super().from_notebook_node(nb, resources, **options)
         folder = Path(resources["metadata"].get("path") or ".")
-        settings = self._settings(nb.metadata, folder)
-        parts = [part for cell in nb.cells for part in self._parts(cell, folder)]
-        heading = next((part for part in parts if isinstance(part, _Title)), None)
-        title = resources["metadata"].get("name") or "Report"
-        if heading and heading.top_level:
-            title = heading.text
-            parts.remove(heading)
+        settings = self._settings(nb, folder)
+        reader = RichText(folder)
+        parts = [part for cell in nb.cells for part in self._parts(cell, reader)]
+        heading = _take_title(parts)
+        title = settings.title or heading or resources["metadata"].get("name") or "Report"
         document = Document(
-            title=settings.title or title,
+            title=title,
+            subtitle=heading if heading != title else None,
             client=settings.client,
             author=settings.author,
             date=settings.date or datetime.date.today(),
             theme=theme_of(settings),
             sections=_sections(parts),
         )
-        suffix = self._suffix()
-        content = render(document, [suffix], templates=settings.templates)[suffix]
-        return content.decode() if suffix == ".html" else content, resources
+        content = render(document, [self.suffix], templates=settings.templates)[self.suffix]
+        return content.decode() if self.suffix == ".html" else content, resources
 
-    def _settings(self, metadata: Mapping[str, Any], folder: Path) -> ReportSpec:
+    def _settings(self, nb: NotebookNode, folder: Path) -> ReportSpec:
+        metadata = nb.metadata
         authors = (own.get("name") for own in metadata.get("authors", ()) if isinstance(own, dict))
         cover = {"title": metadata.get("title"), "author": ", ".join(filter(None, authors))}
-        options: dict[str, Any] = cover | metadata.get("regreport", {})
-        for name in _PATHS:
+        options: dict[str, Any] = cover | self._chosen(nb, folder) | metadata.get("regreport", {})
+        for name in ("logo", *_TEMPLATES):
             if options.get(name):
-                options[name] = folder / expanded(options[name])
+                options[name] = folder.absolute() / expanded(options[name])
         parameters = metadata.get("papermill", {}).get("parameters", {})
         options |= {name: parameters[name] for name in _COVER if parameters.get(name)}
-        options |= {name: getattr(self, name) for name in _OPTIONS if getattr(self, name)}
+        names = (*_COVER, *_LOOK, *_TEMPLATES)
+        options |= {name: getattr(self, name) for name in names if getattr(self, name)}
         given = {name: value for name, value in options.items() if value}
         return Spec.of({"response": "", "report": given}).report
 
-    def _parts(self, cell: NotebookNode, folder: Path) -> Iterator[Block | _Title]:
-        tags = {tag.replace("_", "-") for tag in cell.metadata.get("tags", ())}
-        if tags & {"remove-cell", "remove-output", "papermill-error-cell-tag"}:
-            return
-        if cell.cell_type == "markdown":
-            yield from _written(plain_markdown(cell.source, folder, cell.get("attachments", {})))
-        outputs = cell.get("outputs", ())
-        drew = any(kind in own.get("data", ()) for own in outputs for kind in IMAGE_TYPES)
-        for output in outputs:
-            data = output.get("data", {})
-            if output.output_type == "error":
-                self.log.warning("A cell ended in %s: %s", output.ename, output.evalue)
-                missing = "The calculation that belongs here did not finish."
-                yield from warnings("A result is missing", [missing])
-            elif "text/markdown" in data and MIME_TYPE not in data:
-                yield from _written(plain_markdown(data["text/markdown"], folder, {}))
-            else:
-                yield from output_blocks(output, beside_image=drew)
+    def _chosen(self, nb: NotebookNode, folder: Path) -> dict[str, Any]:
+        """The cover and the look that were set in the app; never a template, which is code."""
+        chosen: dict[str, Any] = {}
+        defaults = ReportSpec()
+        for output in (output for cell in nb.cells for output in cell.get("outputs", ())):
+            if spec := output.get("metadata", {}).get(APP_KEY, {}).get("spec"):
+                with suppress(SpecError):
+                    report = Spec.from_toml(spec, folder).report
+                    own = {name: getattr(report, name) for name in (*_COVER, *_LOOK)}
+                    chosen = {k: v for k, v in own.items() if v != getattr(defaults, k)} | chosen
+        if "logo" in chosen and not chosen["logo"].is_file():
+            self.log.warning("The cover has no logo, because %s is missing.", chosen.pop("logo"))
+        return chosen
+
+    def _parts(self, cell: NotebookNode, reader: RichText) -> Iterator[Part]:
+        if cell.cell_type != "markdown":
+            yield None
+        if _HIDING_TAGS & {tag.replace("_", "-") for tag in cell.metadata.get("tags", ())}:
+            yield None
+        elif cell.cell_type == "markdown":
+            yield from reader.markdown(cell.source, cell.get("attachments", {}))
+        else:
+            outputs = cell.get("outputs", ())
+            for error in (output for output in outputs if output.output_type == "error"):
+                self.log.warning("A cell ended in %s: %s", error.ename, error.evalue)
+            yield from output_blocks(outputs, reader)
+
+
+def _is_server() -> bool:
+    module = sys.modules.get("jupyter_server.serverapp")
+    return module is not None and module.ServerApp.initialized()
 
 
 class HtmlExporter(RegreportExporter):
@@ -116,60 +131,83 @@ class HtmlExporter(RegreportExporter):
     output_mimetype = "text/html"
 
 
-class PdfExporter(RegreportExporter):
+class MenuPdfExporter(RegreportExporter):
     export_from_notebook = "regreport (PDF)"
     output_mimetype = "application/pdf"
-
-    def __init__(self, config: Any = None, **settings: Any) -> None:
-        super().__init__(config, **settings)
-        _add_route()
+    suffix = ".pdf"
 
 
-def _written(source: str) -> Iterator[Block | _Title]:
-    """Markdown as blocks. # and ## start sections, so the deeper headings move up."""
-    tokens = MarkdownIt().disable("html_block").parse(source)
-    depths = (int(own.tag[1]) for own in tokens if own.type == "heading_open" and not own.level)
-    for block in markdown.parse(source):
-        if not isinstance(block, Heading):
-            yield block
-        elif (depth := next(depths, 3)) <= 2:
-            yield _Title(block.text, depth == 1)
-        else:
-            yield Heading(text=block.text, level=2 if depth == 3 else 3)
+class MenuWordExporter(RegreportExporter):
+    export_from_notebook = "regreport (Word)"
+    output_mimetype = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    suffix = ".docx"
 
 
-def _sections(parts: Iterable[Block | _Title]) -> tuple[Section, ...]:
-    """Cut the blocks at each title. A title with nothing under it is left out."""
-    runs: list[tuple[str, list[Block], bool]] = [("", [], False)]
+class _Hyphenated(RegreportExporter):
+    """Jupyter's server routes no name with a hyphen, so these stay out of its export menu."""
+
+    @default("enabled")
+    def _outside_the_server(self) -> bool:
+        return not _is_server()
+
+
+class PdfExporter(_Hyphenated, MenuPdfExporter):
+    """`regreport-pdf`."""
+
+
+class WordExporter(_Hyphenated, MenuWordExporter):
+    """`regreport-docx`."""
+
+
+def _take_title(parts: list[Part]) -> str | None:
+    """A first heading `#` names the whole document."""
+    heading = next((part for part in parts if isinstance(part, Title)), None)
+    if heading is None or heading.depth > 1:
+        return None
+    parts.remove(heading)
+    return heading.text
+
+
+@dataclass
+class _Run:
+    """A section that is being gathered."""
+
+    title: Title
+    blocks: list[Block] = field(default_factory=list)
+    has_code: bool = False
+
+
+def _sections(parts: Iterable[Part]) -> tuple[Section, ...]:
+    """`#` starts a section, and so does `##` unless it is under a `#`.
+
+    One that holds only code, such as "Imports", is left out with its code.
+    """
+    runs = [_Run(Title(2, ()), has_code=True)]
     for part in parts:
-        if isinstance(part, _Title):
-            runs.append((part.text, [], runs[-1][2] or part.text.casefold().startswith("appendix")))
+        last = runs[-1]
+        if part is None:
+            last.has_code = True
+        elif not isinstance(part, Title):
+            last.blocks.append(part)
+        elif part.depth <= last.title.depth or (part.depth == 2 and _is_appendix(part)):
+            runs.append(_Run(part))
         else:
-            runs[-1][1].append(part)
-    nothing = [text("The notebook has no text and no results. Run it, and export it again.")]
-    runs = [run for run in runs if run[1]] or [("", [*nothing], False)]
-    untitled = "Introduction" if len(runs) > 1 else "Results"
+            last.blocks.append(part.heading(minor=part.depth > last.title.depth + 1))
+    late = next((place for place, run in enumerate(runs) if _is_appendix(run.title)), len(runs))
+    kept = [(run, at >= late) for at, run in enumerate(runs) if run.blocks or not run.has_code]
+    nothing = text("The notebook has no text and no results. Run it, and export it again.")
+    kept = kept or [(_Run(Title(2, ()), [nothing]), False)]
+    untitled = "Introduction" if len(kept) > 1 else "Results"
     return tuple(
-        Section(name=f"section-{number}", title=title or untitled, blocks=tuple(own), appendix=late)
-        for number, (title, own, late) in enumerate(runs, 1)
+        Section(
+            name=f"section-{number}",
+            title=run.title.text or untitled,
+            blocks=tuple(run.blocks),
+            appendix=appendix,
+        )
+        for number, (run, appendix) in enumerate(kept, 1)
     )
 
 
-@cache
-def _add_route() -> None:
-    """Make the entry for `regreport-pdf` in JupyterLab's export menu lead somewhere.
-
-    The server routes only names without a hyphen. It loads the exporters to list them, so the route
-    is added then, with nothing to install. The handler is Jupyter's own, and so is its login.
-    """
-    module = sys.modules.get("jupyter_server.serverapp")
-    if module is None or not module.ServerApp.initialized():
-        return
-    # These are slow to import, but a server has them already.
-    from jupyter_server.base.handlers import path_regex
-    from jupyter_server.nbconvert.handlers import NbconvertFileHandler
-    from jupyter_server.utils import url_path_join
-
-    server = module.ServerApp.instance()
-    route = url_path_join(server.base_url, f"/nbconvert/(?P<format>regreport-pdf){path_regex}")
-    server.web_app.add_handlers(".*$", [(route, NbconvertFileHandler)])
+def _is_appendix(title: Title) -> bool:
+    return title.text.casefold().startswith("appendix")

@@ -2,20 +2,22 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jinja2 import Environment
 from markupsafe import Markup, escape
 
-from regreport.document.blocks import Block
+from regreport.document.blocks import Block, Span
 from regreport.document.plain import Image
 from regreport.document.theme import Theme
+from regreport.render import unstyled
 from regreport.render.layout import fonts
 from regreport.render.layout.palette import NIGHT, palette
 from regreport.render.layout.tabular import NO, YES, GridCell, TableGrid
 from regreport.render.pages import Pages, prepare
 from regreport.render.templating import run
+from regreport.render.typeset import MATH_FONT, math_markup, math_web_font
 
 DEFAULT_THEME = Theme()
 _MARKS = {YES: "Yes", NO: "No"}
@@ -36,7 +38,12 @@ def render_html(pages: Pages, templates: Path | None = None) -> bytes:
             for family, style, weight in embedded
         ],
     }
-    return run("html/report.html.j2", _setup, templates, context).encode()
+    page = run("html/report.html.j2", _setup, templates, context)
+    if "<math " in page:  # its font is large, so only a page with a formula carries it
+        source = _data_uri("font/woff", math_web_font())
+        style = f'<style>@font-face {{ font-family: "{MATH_FONT}"; src: url({source}); }}</style>'
+        page = page.replace("</head>", f"{style}\n</head>", 1)
+    return page.encode()
 
 
 def fragment(blocks: Iterable[Block], theme: Theme = DEFAULT_THEME) -> str:
@@ -47,12 +54,47 @@ def fragment(blocks: Iterable[Block], theme: Theme = DEFAULT_THEME) -> str:
         "colors": colors,
         "dark": palette(theme, NIGHT),
     }
-    return run("html/fragment.html.j2", _setup, None, context)
+    return run("html/fragment.html.j2", _setup_fragment, None, context)
 
 
 def _setup(environment: Environment) -> None:
     environment.filters |= {"data_uri": _image_uri, "percent": "{:z.2%}".format, "cells": _cells}
-    environment.filters |= {"marked": _marked}
+    environment.filters |= {"marked": _marked, "spans": _spans, "css_string": _css_string}
+    environment.globals["formula"] = _formula
+
+
+def _setup_fragment(environment: Environment) -> None:
+    _setup(environment)
+    environment.globals |= {
+        "bare": palette(DEFAULT_THEME),
+        "glyphs": unstyled.GLYPHS,
+        "image_uri": unstyled.image_uri,
+        "track_uri": unstyled.track_uri,
+        "axis_uri": unstyled.axis_uri,
+    }
+
+
+def _css_string(text: str) -> Markup:
+    """The inside of a CSS string, in which nothing can end the string or the style element."""
+    return Markup(re.sub(r"[^\w ]", lambda match: f"\\{ord(match[0]):x} ", text))
+
+
+def _formula(latex: str, text: str, display: bool) -> Markup:
+    return Markup(math_markup(latex, display) or escape(text))
+
+
+def _spans(spans: Iterable[Span]) -> Markup:
+    pieces = []
+    for span in spans:
+        html = _formula(span.math, span.text, False) if span.math else escape(span.text)
+        tags = {"strong": span.bold, "em": span.italic, "code": span.code, "s": span.strike}
+        tags |= {"u": span.underline, "sup": span.script == "super", "sub": span.script == "sub"}
+        for tag in filter(tags.get, reversed(tags)):
+            html = Markup("<{0}>{1}</{0}>").format(tag, html)
+        if span.link:
+            html = Markup('<a href="{}" rel="noreferrer">{}</a>').format(span.link, html)
+        pieces.append(html)
+    return Markup().join(pieces)
 
 
 def _marked(text: str) -> Markup:
@@ -72,15 +114,17 @@ def _image_uri(image: Image) -> str:
     return _data_uri(image.media_type, image.content)
 
 
-def _cells(row: tuple[GridCell, ...], grid: TableGrid) -> Markup:
+def _cells(row: tuple[GridCell, ...], grid: TableGrid, columns: Sequence[int] = ()) -> Markup:
     """A row's cells as HTML. It is short, and not a macro, as there may be tens of thousands.
 
     Text is aligned inline, which survives the sanitiser of an untrusted notebook.
     """
     cells = []
-    for column, (entry, align) in enumerate(zip(row, grid.aligns, strict=True)):
+    for column, entry in zip(columns or range(len(row)), row, strict=True):
+        align = grid.aligns[column]
         tag, attributes = ("th", ' scope="row"') if column < grid.stub else ("td", "")
         text = str(_marked(entry.text) if entry.mark else escape(entry.text))
+        text = str(_spans(entry.spans)).replace("\n", "<br>") if entry.spans else text
         text = f"<b>{text}</b>" if entry.strong else text
         classes, styles = [], []
         if column == grid.stub - 1:

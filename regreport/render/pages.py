@@ -1,13 +1,13 @@
 """What the HTML and PDF templates are given: numbered sections, and exhibits laid out once."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-from regreport.document.blocks import Block, Document, Figure, Table
+from regreport.document.blocks import Block, Document, Figure, Heading, Table
 from regreport.document.charts import Panel, Picture, Scatter
 from regreport.document.simulator import Simulator
 from regreport.render.layout.exhibits import lay_out
@@ -16,6 +16,7 @@ from regreport.render.layout.palette import LegendEntry, palette
 from regreport.render.layout.plots import PlotPanels, legend_of
 from regreport.render.layout.row_charts import RowChart
 from regreport.render.layout.tabular import TableGrid
+from regreport.render.paper import Paper
 from regreport.render.svg import Drawing, draw_svg
 
 WIDE, NARROW, GUTTER = 690, 350, 24
@@ -74,6 +75,10 @@ class Exhibit(NamedTuple):
     footnotes: tuple[str, ...]
     body: TableGrid | RowChart | SvgPlots | Picture
     simulator: Simulator | None = None
+    paper: Paper | None = None
+    """The page that it is printed on. A notebook's output has none."""
+    share: float = 1.0
+    """Of the text's width."""
     kind: str = "exhibit"
 
 
@@ -95,6 +100,7 @@ def prepare(
     colors: dict[str, str],
     numbers: Counter[str] | None = None,
     headline: str | None = None,
+    paper: Paper | None = None,
 ) -> tuple[Block | Exhibit, ...]:
     """The blocks with tables and figures as exhibits, numbered on from `numbers` if it is given.
 
@@ -112,9 +118,23 @@ def prepare(
         layout = lay_out(block if isinstance(block, Table) else block.chart)
         body = SvgPlots(layout, text_face, colors) if isinstance(layout, PlotPanels) else layout
         simulator = block.simulator if isinstance(block, Figure) else None
-        return Exhibit(label, heading, title, alt, block.footnotes, body, simulator)
+        # A long note is set to the table's width, and would run to many lines.
+        brief = sum(map(len, block.footnotes)) < 120
+        share = paper.share(body) if paper and brief and isinstance(body, TableGrid) else 1.0
+        notes = block.footnotes
+        return Exhibit(label, heading, title, alt, notes, body, simulator, paper, share)
 
     return tuple(exhibit(b) if isinstance(b, Table | Figure) else b for b in blocks)
+
+
+def _in_order(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A screen reader's outline may skip no level, so a minor heading needs a major one first."""
+    opened = False
+    for block in blocks:
+        if isinstance(block, Heading):
+            opened = opened or block.level == 2
+            block = block if opened else block.model_copy(update={"level": 2})
+        yield block
 
 
 @dataclass(frozen=True)
@@ -132,6 +152,7 @@ class Pages:
         """The variables of every report template."""
         document = self.document
         colors = palette(document.theme)
+        paper = Paper(document.theme.paper, self.face)
         numbers: Counter[str] = Counter()
         front, back = count(1), count(1)
         sections: list[NumberedSection] = []
@@ -147,7 +168,14 @@ class Pages:
                     headline=section.headline,
                     appendix=appendix,
                     opens_appendix=appendix and not any(earlier.appendix for earlier in sections),
-                    blocks=prepare(section.blocks, self.face, colors, numbers, section.headline),
+                    blocks=prepare(
+                        _in_order(section.blocks),
+                        self.face,
+                        colors,
+                        numbers,
+                        section.headline,
+                        paper,
+                    ),
                 )
             )
         day = document.date_in_words

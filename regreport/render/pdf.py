@@ -8,6 +8,7 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import typst
 from jinja2 import Environment, Undefined, pass_context
@@ -16,18 +17,15 @@ from markupsafe import Markup
 from regreport.document.plain import Image
 from regreport.errors import OutputError
 from regreport.render.layout import fonts
-from regreport.render.layout.column_widths import LONGEST_WORD, fit_grid
+from regreport.render.layout.column_widths import LONGEST_WORD
 from regreport.render.layout.palette import palette, tint
-from regreport.render.layout.row_charts import RowChart
 from regreport.render.pages import GUTTER, WIDE, Pages
+from regreport.render.paper import LABEL_SIZE, MARGIN, PAPERS, Paper
 from regreport.render.svg import OUTLINES
 from regreport.render.templating import run, template_error
+from regreport.render.typeset import draw_formula
 
-MARGIN = 56.0
-PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 MOST_SETTINGS, LONGEST_SETTING = 16, 130
-LABEL_SIZE = 9.2
-TALL_ROWS = 250
 LONGEST_LINK = 8000
 """In bytes. Typst refuses a longer address, so only the link's text is kept."""
 _SOURCE = "report.typ"
@@ -41,7 +39,7 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
     """The report as a tagged PDF, with its fonts embedded."""
     theme = pages.document.theme
     page_width, page_height = PAPERS[theme.paper]
-    width = page_width - 2 * MARGIN
+    paper = Paper(theme.paper, pages.face)
     files: dict[str, bytes] = {}
 
     def file(image: Image) -> str:
@@ -52,7 +50,7 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
 
     context = pages.context | {
         "page": {"width": page_width, "height": page_height, "margin": MARGIN},
-        "pixel": width / WIDE,
+        "pixel": paper.width / WIDE,
         "digit": pages.face.width("0", 1),
         "gutter": GUTTER,
         "label_size": LABEL_SIZE,
@@ -61,9 +59,10 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         "file": file,
         "settings": _settings,
         "tint": partial(tint, palette(theme)),
-        "fit_grid": partial(fit_grid, width=width, face=pages.face),
-        "are_tall": partial(_are_tall, width=width, face=pages.face),
-        "label_width": partial(_label_width, width=width, face=pages.face),
+        "fit_grid": paper.parts,
+        "are_tall": paper.is_tall,
+        "label_width": paper.label_width,
+        "draw_formula": partial(draw_formula, color=palette(theme)["ink"]),
     }
     source = run("pdf/report.typ.j2", _setup, templates, context)
 
@@ -83,12 +82,7 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         with TemporaryDirectory(prefix="regreport-") as folder:
             for name, content in (files | {_SOURCE: source.encode()}).items():
                 Path(folder, name).write_bytes(content)
-            return typst.compile(
-                Path(folder, _SOURCE),
-                font_paths=fonts.library(system=system),
-                sys_inputs=inputs,
-                timestamp=0,
-            )
+            return _compile(Path(folder, _SOURCE), fonts.library(system=system), inputs)
     except typst.TypstError as error:
         raise _explain(error, source, templates) from error
     except OSError as error:
@@ -97,21 +91,15 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         ) from error
 
 
-def _label_width(chart: RowChart, width: float, face: fonts.FontFace) -> float:
-    """The width of the labels beside bars or dots."""
-    widest = max((face.width(label, LABEL_SIZE) for label in chart.labels), default=0)
-    return min(widest + 4, (0.5 if widest > width else 0.4) * width)
-
-
-def _are_tall(chart: RowChart, width: float, face: fonts.FontFace) -> bool:
-    """Whether the rows are so many that they should run over a page break, and not move whole."""
-    room = _label_width(chart, width, face)
-    height = sum(
-        max(0.7 * chart.height, 4 + 1.1 * LABEL_SIZE * len(face.wrap(row.label, LABEL_SIZE, room)))
-        + 12 * (row.group is not None)
-        for row in chart.rows
-    )
-    return height > TALL_ROWS
+def _compile(source: Path, library: typst.Fonts, inputs: dict[str, str]) -> bytes:
+    """As PDF/UA-1, unless the user's own text or template rules that out."""
+    options: dict[str, Any] = {"font_paths": library, "sys_inputs": inputs, "timestamp": 0}
+    try:
+        return bytes(typst.compile(source, pdf_standards=["ua-1"], **options))
+    except typst.TypstError as error:
+        if "PDF/UA" not in error.message:
+            raise
+        return bytes(typst.compile(source, **options))
 
 
 def _missing_font(characters: list[str]) -> OutputError:
@@ -167,6 +155,13 @@ def _setup(environment: Environment) -> None:
     environment.comment_start_string, environment.comment_end_string = "<#", "#>"
     environment.finalize = pass_context(lambda _, value: Markup(_literal(value)))
     environment.filters["fitting_link"] = _fitting_link
+    environment.filters["code_size"] = _code_size
+
+
+def _code_size(text: str) -> float:
+    """In points: small enough, within reason, that printed columns do not wrap."""
+    longest = max(map(len, text.expandtabs(4).split("\n")))
+    return max(6.0, min(8.2, 700 / max(longest, 1)))
 
 
 def _fitting_link(address: str | None) -> str | None:

@@ -83,6 +83,23 @@ def test_the_cover_takes_the_command_line_then_papermill_then_the_metadata():
         exported("Text", metadata={"regreport": {"clint": "Acme"}})
 
 
+def test_the_cover_takes_what_was_set_in_the_app():
+    Path("acme.png").write_bytes(base64.b64decode(png()))
+    report = {"title": "Tracker", "client": "Acme", "logo": "acme.png", "templates": "absent"}
+    record = {"spec": rr.Spec.of({"response": "y", "report": report}).to_toml()}
+    widget = {"application/vnd.jupyter.widget-view+json": {"model_id": "1"}}
+    app = new_output("display_data", {"text/plain": "Results"}, metadata={"regreport": record})
+    page = exported("# Heading", showing(widget, app), author="Us")
+    assert texts(page, "h1, .rr-subtitle, dd")[:4] == ["Tracker", "Heading", "Acme", "Us"]
+    assert page.select("header img")
+    assert "Not kept" not in page.get_text()
+
+
+def test_a_heading_with_only_subsections_is_kept():
+    page = exported("# Title", "# Part", "## One\n\nText", "# Empty", "# Setup", showing())
+    assert texts(page, "h2, h3") == ["1 Part", "One", "2 Empty"]
+
+
 def test_what_is_not_for_the_client_is_left_out():
     widget = {"application/vnd.jupyter.widget-view+json": {"model_id": "1"}, "text/plain": "secret"}
     page = exported(
@@ -101,6 +118,7 @@ def test_what_is_not_for_the_client_is_left_out():
         showing({"text/plain": "Text(0.5, 1.0, 'secret')"}, {"image/png": png()}),
     )
     assert "secret" not in str(page)
+    assert "Not kept from the notebook: an interactive control" in page.get_text()
     assert texts(page, "main strong, main code, main pre") == ["here", "<b>", "Printed"]
     assert "A result is missing" in page.get_text()
 
@@ -117,8 +135,8 @@ def test_pandas_tables_keep_each_number_under_its_heading():
         ["North", "2", "3.5", "–"],
         ["<South>", "1", "5.5", "6.0"],
         ["<South>", "2", "7.5", "8.0"],
-        ["year"],
-        ["2024"],
+        ["", "year"],
+        ["0", "2024"],
     ]
 
 
@@ -132,6 +150,7 @@ def test_attached_and_local_images_are_kept_and_remote_ones_are_not_fetched():
     page = exported(cell)
     assert [image["alt"] for image in page.select("main img")] == ["One", "Two", "Three"]
     assert "example.invalid" not in str(page)
+    assert ["Four" in note or "Five" in note for note in texts(page, "main em")] == [True, True]
 
 
 def test_an_image_s_type_does_not_depend_on_the_machine(monkeypatch):

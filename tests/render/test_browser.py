@@ -2,15 +2,20 @@
 
 import re
 import shutil
+from io import BytesIO
 from itertools import combinations
 
 import pytest
 from playwright.sync_api import Error, sync_playwright
+from pypdf import PdfReader
 
+from regreport.document import blocks as b
+from regreport.document import charts as c
 from regreport.document.theme import contrast
 from regreport.render import render
 from regreport.render.html import fragment
 from tests.render import specimen
+from tests.render.pages import runs, texts
 
 LABELS = {
     "short": specimen.DRIVERS,
@@ -80,3 +85,39 @@ def test_without_its_style_sheet_a_fragment_shows_bars_and_describes_plots(page)
     assert "Mean rating" not in text
     first, second = (page.locator("div.rr-bar").nth(n).bounding_box()["width"] for n in (0, 1))
     assert first / second == pytest.approx(0.27 / 0.21, rel=0.02)
+
+
+def test_a_scrolled_matrix_keeps_the_numbers_that_key_its_columns(page):
+    page.set_viewport_size({"width": 700, "height": 600})
+    page.set_content(fragment([specimen.figure(specimen.correlations(specimen.long_labels(20)))]))
+    page.evaluate("document.querySelector('.rr-scroll').scrollTo(9999, 9999)")
+    frame = page.locator(".rr-scroll").bounding_box()
+    number, label = (page.locator(f"tbody tr:last-child > :nth-child({n})") for n in (1, 2))
+    assert number.bounding_box()["x"] == pytest.approx(frame["x"], abs=1)
+    assert label.bounding_box()["x"] > frame["x"] + 0.9 * number.bounding_box()["width"]
+    assert page.locator("thead").bounding_box()["y"] == pytest.approx(frame["y"], abs=1)
+
+
+def test_printing_loses_no_cell_or_line_and_strands_no_caption(page):
+    size = 36
+    values = [[(row * size + column) / 1e4 for column in range(size)] for row in range(size)]
+    labels = specimen.long_labels(size, 40)
+    chart = c.Heatmap(rows=labels, columns=labels, values=values, scale="signed", format="decimal4")
+    headings = tuple(f"Heading{number:02d}" for number in range(24))
+    line = b.Preformatted(text=" ".join(f"word{number:02d}" for number in range(60)))
+    report = specimen.document(
+        b.Text(content=(line,)),
+        *[specimen.figure(specimen.lines(), "Caption")] * 4,
+        specimen.figure(chart),
+        specimen.table(header=headings),
+        client="שלום עולם",
+    )
+    page.set_content(render(report, [".html"])[".html"].decode())
+    reader = PdfReader(BytesIO(page.pdf(format="A4")))
+    sheets = texts(reader)
+    printed = " ".join(sheets)
+    assert sorted(re.findall(r"0\.\d{4}", printed)) == [f"{v:.4f}" for row in values for v in row]
+    assert all(word in printed for word in (*headings, *line.text.split()))
+    assert all(sheet.count("Caption") == sheet.count("Terms") for sheet in sheets)
+    assert all("9 March 2024" in sheet for sheet in sheets)
+    assert all(x < 545 for sheet in reader.pages for _, x, _, _ in runs(sheet))

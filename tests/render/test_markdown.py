@@ -59,7 +59,8 @@ def test_an_embedded_image_becomes_a_figure_and_any_other_its_name():
 
 def test_prose_loses_no_words_of_headings_tables_or_quotes():
     content = prose("# Top\n\n> said\n\n| x | y |\n|---|---|\n| 1 | 2 |")
-    assert words(content) == ["Top", "said", "x | y", "1 | 2"]
+    assert list(b.lines_of(content)) == ["Top", "said", "x | y", "1 | 2"]
+    assert content[1].kind == "quotation"
     assert content[0].spans[0].bold
 
 

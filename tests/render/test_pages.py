@@ -143,7 +143,7 @@ def test_a_fragment_has_no_ids_and_styles_only_itself(full):
     rules = [rule.strip() for rule in re.findall(r"([^{}]+)\{", output.style.text)]
     assert len(rules) > 50
     for rule in rules:
-        selectors = re.sub(r":is\([^)]*\)", "", rule).split(",")
+        selectors = re.sub(r":(is|not)\((?:[^()]|\([^()]*\))*\)", "", rule).split(",")
         assert rule.startswith("@") or all(re.match(r"\s*\.rr[ .]|\s*\.rr$", s) for s in selectors)
 
 

@@ -36,6 +36,8 @@ class TablePart:
     """Whether it may run over a page break."""
     deep: bool
     """Whether a single row may."""
+    columns: tuple[int, ...]
+    """Their places in the whole grid."""
 
 
 class _ColumnWidths(NamedTuple):
@@ -88,10 +90,16 @@ def fit_grid(grid: TableGrid, width: float, face: FontFace, slack: float = 1.0) 
                 size=size,
                 padding=padding,
                 tall=sum(heights) + 2.4 * size > TALL_TABLE,
+                columns=tuple(columns),
                 deep=max(heights, default=0) > DEEP_ROW,
             )
         )
     return parts
+
+
+def natural_width(grid: TableGrid, face: FontFace) -> float:
+    """The width at which nothing wraps."""
+    return sum(_measure(grid, c, *ROOMY, face, 1.0).heading for c in range(len(grid.header)))
 
 
 def _depth(

@@ -14,7 +14,7 @@ YES, NO = "■", "·"
 MANY_COLUMNS = 7
 LONG_HEADING = 44
 _DECIMAL = re.compile(r"(?:[▲▼]\s)?−?[\d,]+(\.\d+)?")
-_FIGURES = re.compile(r"(?:[-−–+<>≤≥±$€£%.,()\d\s]|to)*")
+_FIGURES = re.compile(r"(?:[-−–+<>≤≥±$€£%.,()\d\s]|to|(?<=\d)[eE](?=[-−+]?\d))*")
 
 
 class GridCell(NamedTuple):
