@@ -75,7 +75,8 @@ class RegreportExporter(Exporter):
             theme=theme_of(settings),
             sections=_sections(parts),
         )
-        content = render(document, [self.suffix], templates=settings.templates)[self.suffix]
+        own = {name: getattr(settings, name) for name in _TEMPLATES}
+        content = render(document, [self.suffix], **own)[self.suffix]
         return content.decode() if self.suffix == ".html" else content, resources
 
     def _settings(self, nb: NotebookNode, folder: Path) -> ReportSpec:

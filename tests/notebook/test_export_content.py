@@ -6,16 +6,18 @@ import json
 import re
 from pathlib import Path
 
+import docx
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from nbformat.v4 import new_output
+from nbformat.v4 import new_markdown_cell, new_notebook, new_output
 from pypdf import PdfReader
 
 from regreport.document.blocks import Paragraph, Span, lines_of
 from regreport.document.formulas import mathml, one_line
 from regreport.notebook import plotly_figures
 from regreport.notebook.cell_outputs import output_blocks
+from regreport.notebook.export import WordExporter
 from regreport.notebook.rich_text import RichText
 from tests.notebook.test_export import exported, png, showing, texts
 
@@ -84,6 +86,11 @@ def test_markdown_and_its_html_keep_their_form():
     assert len(sheet["/Annots"]) == 2
     assert b"pdfuaid" in content
 
+    notebook = new_notebook(cells=[new_markdown_cell(WRITTEN)])
+    content, resources = WordExporter().from_notebook_node(notebook)
+    assert resources["output_extension"] == ".docx"
+    assert "Said" in [paragraph.text for paragraph in docx.Document(io.BytesIO(content)).paragraphs]
+
 
 @pytest.mark.parametrize(
     "text",
@@ -127,8 +134,8 @@ def test_a_macro_holds_for_later_cells():
 @pytest.mark.parametrize(
     ("latex", "line"),
     [
-        (r"R^2 = 1 - \frac{a+b}{c}", "R² = 1 − (a + b)/c"),
-        (r"\beta_1 x^{n+k}", "β₁x^(n + k)"),
+        (r"R^2 = 1 - \frac{a+b}{c}", "R² = 1 − (a+b)/c"),
+        (r"\beta_1 x^{n+k}", "β₁x^(n+k)"),
         (r"\sqrt{\mathbf{x}}", "√x"),
     ],
 )

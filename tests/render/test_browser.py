@@ -50,9 +50,9 @@ def test_the_page_never_scrolls_sideways_and_figure_text_is_legible_and_apart(pa
     assert page.evaluate("document.documentElement.scrollWidth") == width
     drawings = page.evaluate(FIGURE_TEXT)
     assert len(drawings) == 10
-    for texts in drawings:
-        assert all(t["size"] >= 10 and t["left"] >= 0 and t["right"] <= width for t in texts)
-        for one, other in combinations(texts, 2):
+    for labels in drawings:
+        assert all(t["size"] >= 10 and t["left"] >= 0 and t["right"] <= width for t in labels)
+        for one, other in combinations(labels, 2):
             beside = one["right"] <= other["left"] or other["right"] <= one["left"]
             assert beside or abs(one["middle"] - other["middle"]) >= 0.9 * one["size"]
 

@@ -44,8 +44,8 @@ def test_json_is_the_document(full, files):
 
 
 def test_an_unknown_format_lists_the_known_ones(full):
-    with pytest.raises(OutputError, match=r"\.docx.*\.html, \.pdf, \.pptx, \.xlsx, \.json"):
-        render(full, [".html", ".docx"])
+    with pytest.raises(OutputError, match=r"\.odt.*\.html, \.pdf, \.docx, \.pptx, \.xlsx, \.json"):
+        render(full, [".html", ".odt"])
 
 
 def test_the_bytes_are_the_same_on_any_thread(full, files):
