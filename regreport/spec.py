@@ -61,6 +61,12 @@ def _usable_path(path: Path) -> Path:
     return expanded(path)
 
 
+def _old_value(key: Any) -> Any:
+    """Several values in one key of `recode`, as a file would spell them."""
+    return ", ".join(map(str, key)) if isinstance(key, range | tuple | frozenset) else key
+
+
+NewValues = dict[Annotated[str, BeforeValidator(_old_value)], int | float | str]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Codes = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(_listed)]
 File = Annotated[Path, AfterValidator(_usable_path)]
@@ -198,7 +204,7 @@ class Spec(_Options):
     missing_codes: dict[str, Codes] = _option(
         {}, "coding", "Codes that are not answers, by column. An empty list says that all are."
     )
-    recode: dict[str, dict[str, int | float | str] | Literal[Box, "nps"]] = _option(
+    recode: dict[str, NewValues | Literal[Box, "nps"]] = _option(
         {},
         "coding",
         "New values for old, by column; a box such as top2, which gives 1 or 0; or nps.",

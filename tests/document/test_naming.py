@@ -63,7 +63,7 @@ def test_fifty_predictors_are_all_there_in_under_two_megabytes():
 def test_sampled_shares_are_declared_with_their_error_wherever_they_appear():
     for name in ("findings", "priorities", "importance"):
         for exhibit in blocks(section(fifty().document, name), Figure | Table):
-            assert "Shares are sampled from" in exhibit.note
+            assert "Shares are estimated by sampling" in exhibit.note
             assert "of a percentage point" in exhibit.note
 
 

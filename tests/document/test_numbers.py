@@ -75,6 +75,7 @@ def test_shares_and_ranks_follow_the_measure(measure, heading):
         for label, row in frame.iterrows()
     ]
     assert [item.cell.value for item in blocks(findings, KeyFigures)[0].items] == [
+        pytest.approx(SURVEY["recommend"].mean()),
         edge("demo").fit().criteria["r2"],
         frame[share].max(),
         (edge("demo").fit().term_tests["p_holm"] < 0.05).sum(),
@@ -164,7 +165,7 @@ def test_the_condition_indices(kind, centered):
 
 
 def test_the_segment_tables():
-    segments = section(document("segments"), "segments")
+    segments = section(document("segments"), "importance")
     shown = table(segments, "Theil share in")
     for region, rows in SURVEY.groupby("region"):
         alone = rr.Analysis(rows, "recommend", DRIVERS).importance().table.rename(LABELS)

@@ -62,11 +62,11 @@ def test_sections_come_in_the_order_given_and_once():
 
 
 def test_a_section_that_does_not_apply_leaves_a_word_why():
-    assert "“Priorities” is left out. A priority map needs" in words(
+    assert "“Priorities” is left out. Fewer than three drivers" in words(
         section(document("two predictors"), "methods")
     )
     alone = edge("two predictors").report(sections="priorities").document
-    assert "A priority map needs" in words(section(alone, "priorities"))
+    assert "Fewer than three drivers" in words(section(alone, "priorities"))
 
 
 def test_commentary_is_kept_even_where_the_section_does_not_apply():

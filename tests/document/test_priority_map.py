@@ -95,5 +95,6 @@ def test_a_stated_good_end_of_the_response_gives_the_aim():
 def test_a_small_gap_lies_inside_the_drawn_band():
     frame = ratings([0.8, 0.1, 0.1], n=20_000, means=[2.9, 3, 3])
     chart = priority_map(front(frame, resamples=0))
-    left, right = (guide.at for guide in chart.guides if guide.axis == "x")
+    band = chart.guides[0]
+    left, right = band.at - band.margin, band.at + band.margin
     assert left < chart.x[0] < np.mean(chart.x) < right

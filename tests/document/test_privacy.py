@@ -186,8 +186,12 @@ def test_a_segments_report_does_not_quote_what_was_recoded_into_it():
 def test_a_driver_that_few_in_a_segment_vary_on_has_no_share_there():
     frame = staff().assign(award=lambda f: 1 * (f.index % 3 == 0))
     frame.loc[frame["team"] == "Shop", "award"] = [1] + [0] * 59
-    shares = table(section(whole(frame, by="team"), "segments"), "Theil share in")
-    assert shares.loc["award"].isna().to_dict() == {"Depot": False, "Office": False, "Shop": True}
+    shares = table(section(whole(frame, by="team"), "importance"), "Theil share in")
+    assert shares.loc["award"][1:].isna().to_dict() == {
+        "Depot": False,
+        "Office": False,
+        "Shop": True,
+    }
 
 
 def test_a_response_that_few_vary_on_gets_no_report():

@@ -16,8 +16,8 @@ from tests.document.cases import (
 
 def test_segments_name_only_the_real_difference():
     segments = section(document("segments"), "segments")
-    assert segments.headline == "The importance of “Coverage where you live” differs by “Region”"
-    assert "in “North”, against" in words(segments)
+    assert segments.headline == "“Coverage where you live” matters more for North than for East"
+    assert "for North, against" in words(segments)
     assert "untested" in section(document("no resampling"), "segments").headline
 
 
@@ -25,7 +25,10 @@ def test_thin_and_noisy_segments_are_named_and_get_no_shares():
     segments = section(document("thin segments"), "segments")
     assert "“tiny” is left out. It has 10 usable rows" in words(segments)
     assert "In “noise” the drivers explain no more than chance" in words(segments)
-    assert list(table(segments, "Theil share in")) == ["big"]
+    assert list(table(section(document("thin segments"), "importance"), "Theil share in")) == [
+        "Total",
+        "big",
+    ]
 
 
 def test_segments_left_out_for_one_reason_share_a_sentence():

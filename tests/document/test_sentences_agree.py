@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.stats.multitest import multipletests
 
 import regreport as rr
 from regreport.document.blocks import Figure, KeyFigures
@@ -120,7 +121,8 @@ def test_the_maps_words_agree_with_its_picture(seed):
         return
     facts, said = drivers(analysis).drop("plan", errors="ignore"), words(sections["priorities"])
     chart = blocks(sections["priorities"], Figure)[0].chart
-    left, right, level = (guide.at for guide in chart.guides)
+    band, across = chart.guides
+    left, right, level = band.at - band.margin, band.at + band.margin, across.at
     assert level == pytest.approx(facts["share"].mean())
     assert (left + right) / 2 == pytest.approx(np.mean(chart.x))
     sides = {"below|lower": [], "about": [], "above|higher": []}
@@ -147,14 +149,20 @@ def test_the_maps_words_agree_with_its_picture(seed):
 @pytest.mark.parametrize("seed", SEEDS[::3])
 def test_the_segments_words_agree_with_their_table(seed):
     _, analysis, sections = study(seed)
-    said, shown = words(sections["segments"]), table(sections["segments"], ("Theil", "Adjusted"))
+    said, shown = (
+        words(sections["segments"]),
+        table(
+            sections.get("importance", sections["segments"]),
+            ("Theil share in", "Adjusted Theil share in"),
+        ),
+    )
     result = analysis.segments()
     shares = result.table[f"{result.measure}_share"].unstack("segment")[result.compared]
     np.testing.assert_allclose(shown[result.compared], shares.loc[shown.index])
-    differing = shown.index[shown["Holm p"] < 0.05]
-    headline = re.match(rf"The importance of ({LIST}) differs", said)
+    differing = shown.index[multipletests(shown["p"], method="holm")[0]]
+    headline = re.match(rf"(?:The importance of )?({LIST}) (?:differs|matters more)", said)
     assert_lists(headline[1] if headline else "", differing)
-    described = re.findall(r"(item \w|plan): (\d+)% in “(\w+)”, against .*? in “(\w+)”", said)
+    described = re.findall(r"(item \w|plan): (\d+)% for “?(\w+)”?, against .*? for “?(\w+)", said)
     for name, share, highest, lowest in described:
         assert (highest, lowest) == (shares.loc[name].idxmax(), shares.loc[name].idxmin())
         assert_percent(share, shares.at[name, highest])

@@ -61,13 +61,15 @@ BASE_COLUMNS: Headings = {
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if problem.spec.by is None:
         raise NotAsked("No column was named to divide the cases into segments.")
-    return _story(segments(problem, measure_of(problem, options), options.min_base))
+    result = segments(problem, measure_of(problem, options), options.min_base)
+    # The tables with the tests go in the appendix, if there is one to take them.
+    return (_story if "importance" in options.sections else describe)(result)
 
 
 def describe(result: Segments) -> Draft:
     headline, blocks = _story(result)
-    told = [block for block in blocks if not isinstance(block, Table)]
-    return Draft(headline, [*told, *segment_tables(result)])
+    tables = (own.model_copy(update={"supporting": True}) for own in segment_tables(result))
+    return Draft(headline, [*blocks, *tables])
 
 
 def segment_tables(result: Segments) -> list[Table]:

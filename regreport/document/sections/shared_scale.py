@@ -24,7 +24,7 @@ def shared_scale(problem: Problem) -> tuple[Scale, set[str]]:
             batteries[own].add(term.name)
     large = [item for item in batteries.items() if len(item[1]) >= FEWEST_POINTS]
     if not large:
-        raise NotApplicable("It needs at least three drivers rated on one scale.")
+        raise NotApplicable("Fewer than three drivers are rated on one scale.")
     (low, high), members = max(large, key=lambda item: (item[0][1] - item[0][0] > 1, len(item[1])))
     return Scale(low, high), members
 
