@@ -1,6 +1,8 @@
 """The story: at most 15 slides, which lose no warning and none of the author's words."""
 
 import re
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -8,6 +10,7 @@ from regreport.document import blocks as b
 from regreport.document.compose import with_commentary
 from regreport.document.markdown import parse, prose
 from regreport.document.parts import notice, point, remarks, small, warnings
+from regreport.render.pptx import render_pptx
 from tests.render import specimen
 from tests.render.decks import assert_nothing_overlaps, opened, shapes, tables, words
 
@@ -158,3 +161,10 @@ def test_slides_keep_scripts_strikes_quotations_and_marks():
     tinted = slide.xpath(".//a:tc[a:tcPr/a:solidFill]")
     assert [cell.xpath(".//a:t/text()")[0][0] for cell in tinted] == ["▲", "▼"]
     assert slide.xpath(".//a:tcPr/a:solidFill/*/@val") == ["accent1", "accent2"]
+
+
+def test_the_same_document_gives_the_same_bytes():
+    document = specimen.document(sections=(summary(), section("trend", exhibit("Fall"))))
+    content = render_pptx(document)
+    assert content == render_pptx(document)
+    assert {entry.date_time[0] for entry in ZipFile(BytesIO(content)).infolist()} == {1980}

@@ -8,6 +8,10 @@ from pptx.enum.chart import XL_CHART_TYPE
 from regreport.document import blocks as b
 from regreport.document import charts as c
 from regreport.document.theme import Theme
+from regreport.render.layout.row_charts import bar_rows
+from regreport.render.office.chart_painter import ChartPainter
+from regreport.render.office.drawing import Box
+from regreport.render.office.typeface import Typeface
 from tests.render import specimen
 from tests.render.decks import (
     NUMBERED,
@@ -126,3 +130,22 @@ def test_a_maps_captions_keep_clear_of_its_lowest_points():
     axis = charts(chart)[0].value_axis
     assert axis.minimum_scale < -0.08 * axis.maximum_scale
     assert axis.tick_labels.number_format == "0%;;0%"  # no negative share is printed
+
+
+def test_values_with_intervals_stand_in_one_column_clear_of_the_bars():
+    source = specimen.bars(("Long", "Short", "Down"), (0.54, 0.04, -0.2))
+    rows, painter = bar_rows(source), ChartPainter(Typeface.named("Arial"))
+    chart = painter.rows(rows, list(rows.labels), range(3), 14, Box(0, 0, 800, 300))
+    scale, (up, short, down) = chart.x.scale, chart.series[0].labels.values()
+    assert {up.side, short.side, down.side} == {"inBase"}
+    widths = [painter.typeface.width(text, 14, True) for text in rows.texts]
+    right = up.shift[0] + widths[0] + 4
+    assert [short.shift[0] + widths[1] + 4, down.shift[0] - 4] == pytest.approx([right] * 2)
+    assert right < (scale.at(-0.24) - scale.at(0)) * chart.area.width
+
+
+def test_no_point_that_holds_a_caption_is_on_the_very_edge():
+    (chart,) = charts(specimen.priority_map())
+    captions = [each._element for each in chart.series if each.name == "Caption"]
+    low, high = chart.category_axis.minimum_scale, chart.category_axis.maximum_scale
+    assert [low < numbers(each, "c:xVal")[0] < high for each in captions] == [True] * 4

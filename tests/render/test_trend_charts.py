@@ -17,6 +17,9 @@ from regreport.render.layout.row_charts import dot_rows
 from regreport.render.layout.trends import spread
 from regreport.render.matplotlib_axes import draw
 from regreport.render.office.chart_data import figure_table
+from regreport.render.office.chart_painter import ChartPainter
+from regreport.render.office.drawing import Box
+from regreport.render.office.typeface import Typeface
 from regreport.render.svg import draw_svg
 from tests.render import specimen
 from tests.render.decks import opened, shapes
@@ -93,8 +96,10 @@ def test_a_guides_band_is_as_wide_as_its_margin_and_inside_the_axis():
     (band,) = marks(plot := lay_out_plot(chart, 600, 300, MEDIUM), Ribbon)
     assert (band.low[0][0], band.high[0][0]) == pytest.approx((0.1, 0.9))
     assert plot.x.low < 0.1
-    plot = lay_out_plot(chart, 600, 300, MEDIUM._replace(fills=False))
-    assert plot.marks[0].width == pytest.approx(plot.pixel((0.9, 0))[0] - plot.pixel((0.1, 0))[0])
+    native, _ = ChartPainter(Typeface(MEDIUM.face), 14).plot(chart, Box(0, 0, 800, 400))
+    (shape,), scale, area = native.shapes, native.x.scale, native.area
+    edges = [area.left + scale.at(end) * area.width for end in (0.1, 0.9)]
+    assert [shape.box.left, shape.box.right] == pytest.approx(edges)
     rows = dot_rows(specimen.dots().model_copy(update={"guides": guides}))
     assert rows.bands == [pytest.approx((rows.scale.at(0.1), rows.scale.at(0.9)))]
     assert rows.bands[0][1] < 1

@@ -65,6 +65,11 @@ class AxisScale:
         """The value's position, from 0 at the low end to 1 at the high end."""
         return (value - self.low) / (self.high - self.low)
 
+    def inside(self, value: float) -> float:
+        """The value, kept off the very ends, where Office may round a point out of sight."""
+        hair = 1e-6 * (self.high - self.low)
+        return min(max(value, self.low + hair), self.high - hair)
+
     def snapped(self, below: float = 0, above: float = 0) -> Self:
         """The shortest scale with these margins that ends on ticks, as Office's axes must."""
         if self.names:
@@ -72,7 +77,9 @@ class AxisScale:
         low, high = self.extent
         first = math.floor((low - below * (high - low)) / self.step + 1e-9)
         last = math.ceil((high + above * (high - low)) / self.step - 1e-9)
-        return replace(self, low=first * self.step, high=last * self.step)
+        # Rounded, as 17 times 0.2 is just above 3.4 and would leave a point at 3.4 off the axis.
+        low, high = (float(f"{multiple * self.step:.15g}") for multiple in (first, last))
+        return replace(self, low=low, high=high)
 
     def with_room_below(self, share: float) -> Self:
         """Snapped, with at least this share of its length, under a half, free below the values."""

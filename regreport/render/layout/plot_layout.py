@@ -41,7 +41,7 @@ def lay_out_plot(
     x, y = scale_of(chart, "x", width, medium), scale_of(chart, "y", height, medium)
     plot = Plot(x, y, width, height)
     guides = [guide for guide in chart.guides if is_finite(guide.at)]
-    plot.marks += [_band(plot, guide, medium) for guide in guides if guide.has_band]
+    plot.marks += [_band(plot, guide) for guide in guides if guide.has_band]
     for guide in guides:
         ends = _across(plot, guide, guide.at)
         plot.marks.append(Curve(guide.label or "Guide", ends, "guide", 1, dashed=True))
@@ -63,15 +63,9 @@ def _across(plot: Plot, guide: Guide, at: float) -> list[Point]:
     return [(at, y.low), (at, y.high)] if guide.axis == "x" else [(x.low, at), (x.high, at)]
 
 
-def _band(plot: Plot, guide: Guide, medium: Medium) -> Ribbon | Curve:
-    """Where an area cannot be filled, a line as thick as the band stands in for it."""
-    low, high = guide.ends
-    if medium.fills:
-        edges = _across(plot, guide, low), _across(plot, guide, high)
-        return Ribbon("Band", *edges, "muted", BAND_OPACITY)
-    scale, length = (plot.x, plot.width) if guide.axis == "x" else (plot.y, plot.height)
-    thickness = (scale.at(high) - scale.at(low)) * length
-    return Curve("Band", _across(plot, guide, guide.at), "muted", thickness, opacity=BAND_OPACITY)
+def _band(plot: Plot, guide: Guide) -> Ribbon:
+    low, high = (_across(plot, guide, end) for end in guide.ends)
+    return Ribbon("Band", low, high, "muted", BAND_OPACITY, rectangular=True)
 
 
 def _add_lines(plot: Plot, chart: Lines) -> None:

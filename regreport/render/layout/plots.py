@@ -60,6 +60,8 @@ class Ribbon(NamedTuple):
     high: Sequence[Point]
     color: str
     opacity: float = 0.18
+    rectangular: bool = False
+    """Then a plain shape can stand in for it."""
 
     @property
     def outline(self) -> list[Point]:

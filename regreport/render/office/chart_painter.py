@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from typing import assert_never
 
@@ -56,14 +57,14 @@ class ChartPainter:
             for axis, length in ((source.x_axis, box.width), (source.y_axis, box.height))
         )
         left, bottom = (14 * len(lines) + 8 * bool(lines) for lines in (y_title, x_title))
-        bottom += 36 if any(" " in name for _, name in source.x_axis.ticks) else 22
-        area = box.inset(zoom * (left + 16), legend.height + 14, 18, zoom * bottom)
+        area = box.inset(zoom * (left + 16), legend.height + 14, 18, zoom * (bottom + 22))
         medium = Medium(self.typeface.face, 1.04 * TICK_SIZE, snaps=True, fills=False)
         ticks = scale_of(source, "y", area.height / zoom, medium).ticks
         area = area.inset(left=max(self.typeface.width(tick.text, self.size) for tick in ticks))
-        plot = lay_out_plot(
-            source, area.width / zoom, area.height / zoom, medium, names_inside=True
-        )
+        lay_out = partial(lay_out_plot, source, area.width / zoom, medium=medium, names_inside=True)
+        if (plot := lay_out(area.height / zoom)).x.depth > 1:
+            area = area.inset(bottom=14 * zoom)
+            plot = lay_out(area.height / zoom)
         area = replace(area, width=zoom * plot.width)
         y = self._axis(plot.y, y_title, gridlines=plot.grid and not plot.y.names)
         chart = NativeChart(
@@ -86,6 +87,15 @@ class ChartPainter:
                     paint = translucent(mark.color, mark.opacity)
                     series.stroke = LineStyle(paint, self._zoom * mark.width, mark.dashed)
                     series.marker = zoomed(mark.marker) if mark.marker else None
+                case Ribbon(rectangular=True):
+                    (left, right), (top, bottom) = (
+                        (self._zoom * min(along), self._zoom * max(along))
+                        for along in zip(*map(plot.pixel, mark.outline), strict=True)
+                    )
+                    area = chart.area
+                    box = Box(area.left + left, area.top + top, right - left, bottom - top)
+                    paint = translucent(mark.color, mark.opacity)
+                    chart.shapes.append(Shape(mark.name, box, paint=paint))
                 case Ribbon():
                     for side, edge in (("low", mark.low), ("high", mark.high)):
                         series = chart.add_points((plot.x.title, f"{mark.name}: {side}"), edge)
@@ -100,7 +110,8 @@ class ChartPainter:
                         unlabelled[point].append((series, index))
                 case Annotation():
                     if not (own := unlabelled[mark.point]):
-                        own.append((chart.add_points(("Caption", "Caption"), [mark.point]), 0))
+                        at = plot.x.inside(mark.point[0]), plot.y.inside(mark.point[1])
+                        own.append((chart.add_points(("Caption", "Caption"), [at]), 0))
                     series, index = own.pop(0)
                     series.labels[index] = self._label(mark)
                 case _:
@@ -115,7 +126,8 @@ class ChartPainter:
                 continue
             chart.add_column(scale.title, (" ".join(tick.lines) for tick in scale.names))
             points = [(t.value, y.low) if scale is x else (x.low, t.value) for t in scale.names]
-            series = chart.add_points(("Place", "Place"), points)
+            inside = [(x.inside(across), y.inside(up)) for across, up in points]
+            series = chart.add_points(("Place", "Place"), inside)
             for index, tick in enumerate(scale.names):
                 text = para(tick.text, self.size, "soft", align="center" if scale is x else "right")
                 series.labels[index] = DataLabel(side, shift, text)

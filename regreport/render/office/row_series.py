@@ -25,7 +25,8 @@ def add_bars(chart: NativeChart, rows: RowChart, shown: range, widths: Sequence[
     read against the wrong tick.
     """
     scale, area = chart.x.scale, chart.area
-    to_column = (scale.at(scale.extent[0]) - scale.at(0)) * area.width - 7
+    # From zero to the column's right edge, which is beside the labels if bars also run leftwards.
+    to_column = max(widths) + 4 - scale.at(0) * area.width if scale.extent[0] < 0 else -7
     for each in rows.series:
         values = {row: value for row in shown if is_finite(value := each.values[row])}
         column = chart.add_column(each.name or scale.title or "Value", map(values.get, shown))
@@ -47,20 +48,25 @@ def add_bars(chart: NativeChart, rows: RowChart, shown: range, widths: Sequence[
                 chart.add_column("Interval above", map(above.get, shown)),
             )
         chart.series.append(series)
+    _add_bands(chart, rows)
     _add_guide_shapes(chart, rows)
+
+
+def _add_bands(chart: NativeChart, rows: RowChart) -> None:
+    scale, area = chart.x.scale, chart.area
+    for guide in rows.guides:
+        if guide.has_band:
+            low, high = (area.left + scale.at(end) * area.width for end in guide.ends)
+            chart.shapes.append(
+                Shape("Band", replace(area, left=low, width=high - low), paint=BAND)
+            )
 
 
 def _add_guide_shapes(chart: NativeChart, rows: RowChart) -> None:
     """A chart of horizontal bars cannot hold a vertical line, so its guides are shapes."""
     scale, area = chart.x.scale, chart.area
     for guide in rows.guides:
-        low, left, high = (
-            area.left + scale.at(at) * area.width for at in (guide.ends[0], guide.at, guide.ends[1])
-        )
-        if guide.has_band:
-            chart.shapes.append(
-                Shape("Band", replace(area, left=low, width=high - low), paint=BAND)
-            )
+        left = area.left + scale.at(guide.at) * area.width
         chart.shapes.append(Shape("Guide", replace(area, left=left, width=0), stroke=GUIDE))
         if guide.label:
             name = para(guide.label, chart.tick_size - 1, "soft", align="center")
@@ -74,11 +80,7 @@ def add_dots(chart: NativeChart, rows: RowChart, shown: range, printed: float) -
     count, scale = len(shown), chart.x.scale
     chart.y = NativeAxis(AxisScale(Axis(), (0, count), 0, count, 1), hidden=True, gridlines=True)
     tops = {row: count - position for position, row in enumerate(shown)}
-    for guide in rows.guides:
-        if guide.has_band:
-            thickness = 2 * guide.margin / (scale.high - scale.low) * chart.area.width
-            band = chart.add_points(("Band", "Band"), [(guide.at, 0), (guide.at, count)])
-            band.stroke = LineStyle(BAND, thickness)
+    _add_bands(chart, rows)
     for each in rows.series:
         assert each.shape != "bar"
         points = [finite_point(each.values[row], top - each.lane) for row, top in tops.items()]
@@ -99,7 +101,7 @@ def add_dots(chart: NativeChart, rows: RowChart, shown: range, printed: float) -
         chart.add_points(headings, [(guide.at, 0), (guide.at, count)]).stroke = GUIDE
 
     # A scatter has no category axis, so the names are the labels of invisible points at its edge.
-    edge = [(scale.low, top - 0.5) for top in tops.values()]
+    edge = [(scale.inside(scale.low), top - 0.5) for top in tops.values()]
     names = chart.add_points(("Edge", "Names"), edge)
     for index, text in enumerate(chart.columns[0].values):
         name = para(str(text), chart.size, align="right")

@@ -1,5 +1,6 @@
 """A presentation that slides are added to, on our own master or a client's."""
 
+import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
@@ -15,6 +16,7 @@ from regreport.document.theme import contrast, mix
 from regreport.errors import OutputError
 from regreport.render.office.drawing import PAINTS, Box, Paint, Shape, para
 from regreport.render.office.markup import xml_safe
+from regreport.render.office.packages import reproducible
 from regreport.render.office.typeface import LEADING, Typeface
 from regreport.render.slides import house_style
 from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas, Slide, slide_templates
@@ -218,8 +220,10 @@ class Deck:
         properties = self.presentation.core_properties
         properties.title = xml_safe(self.document.title)[:255]
         properties.author = properties.last_modified_by = xml_safe(self.document.author or "")[:255]
+        day = datetime.datetime.combine(self.document.date, datetime.time())
+        properties.created = properties.modified = day
         self.presentation.save(stream := BytesIO())
-        return stream.getvalue()
+        return reproducible(stream.getvalue())
 
 
 def _kind(layout: SlideLayout) -> str | None:

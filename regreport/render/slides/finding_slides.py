@@ -1,10 +1,19 @@
 """One exhibit under its finding, to be read from across a room. Other words are speaker notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from regreport.document.blocks import Block, Callout, Figure, Heading, KeyFigures, Table, Text
+from regreport.document.blocks import (
+    Block,
+    Callout,
+    Figure,
+    Heading,
+    KeyFigures,
+    Table,
+    Text,
+    paragraph,
+)
 from regreport.render.office.drawing import Box, LineStyle, Shape, para
 from regreport.render.slides.canvas import Piece, Slide
 from regreport.render.slides.deck import Deck
@@ -26,7 +35,7 @@ ASIDE_SIZES, STRIP_SIZES = (16, 15, 14), (16, 15, 14)
 STRIP_HEIGHT = 68
 SPARSE = 0.4
 """A column of words that fills less of its height looks empty."""
-LEGIBLE = 12
+LEGIBLE = 13
 """An exhibit's type is made no smaller than this to leave room for words."""
 MOST_PARTS = 3
 SEE_CAUTIONS = "See the cautions under “About these results”."
@@ -70,7 +79,7 @@ def finding_slides(
         comments = []  # commentary that has a table keeps together, on a slide of its own
     optional = list(_paragraphs(remarks))
     if not optional and exhibit.finding and exhibit.finding != title:
-        optional = [Heading(text=exhibit.finding, level=3)]
+        optional = [Text(content=(paragraph(f"{exhibit.finding.rstrip('.')}."),))]
 
     def bodies(room: Box) -> list[Piece]:
         above = deck.typeface.height(caption, room.width) + 8 * bool(caption)
@@ -85,12 +94,9 @@ def finding_slides(
 
     body = room_above(*[SEE_CAUTIONS] * bool(warnings))
     pieces, words = bodies(body), None
-    options = _places(deck, body, warnings, comments, optional) if len(pieces) == 1 else ()
-    for option in options:
-        narrowed = bodies(option.room)
-        if len(narrowed) == 1 and (option.insists or _is_legible(narrowed[0], pieces[0])):
-            pieces, words = narrowed, option
-            break
+    if len(pieces) == 1:
+        places = _places(deck, body, warnings, comments, optional)
+        pieces[0], words = _best_place(places, bodies, pieces[0])
     shown = words.blocks if words else ()
     more = [SEE_CAUTIONS] * any(warning not in shown for warning in warnings)
     if not (whole := len(pieces) <= MOST_PARTS):
@@ -109,8 +115,19 @@ def finding_slides(
     return FindingSlides(slides, shown, whole)
 
 
-def _is_legible(narrowed: Piece, alone: Piece) -> bool:
-    return narrowed.size >= min(alone.size, LEGIBLE) and not narrowed.cramped
+def _best_place(
+    places: Sequence[_Words], bodies: Callable[[Box], list[Piece]], alone: Piece
+) -> tuple[Piece, _Words | None]:
+    """The first place that leaves the exhibit legible, unless the next leaves it larger."""
+    best: tuple[Piece, _Words] | None = None
+    for place in places:
+        if best and (best[0].size >= alone.size or len(place.blocks) < len(best[1].blocks)):
+            break
+        piece, *more = bodies(place.room)
+        legible = piece.size >= min(alone.size, LEGIBLE) and not piece.cramped
+        if not more and (legible or place.insists) and (not best or piece.size > best[0].size):
+            best = piece, place
+    return best or (alone, None)
 
 
 def _paragraphs(remarks: Sequence[TextBlock]) -> Iterator[TextBlock]:

@@ -10,9 +10,8 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 
 from regreport.document.theme import Theme
-from regreport.render.layout.palette import SERIES, WHITE, Align, palette
+from regreport.render.layout.palette import Align
 from regreport.render.office.drawing import (
-    DEFAULT_FONT,
     Anchor,
     Box,
     Color,
@@ -21,13 +20,12 @@ from regreport.render.office.drawing import (
     Shape,
 )
 from regreport.render.office.markup import EMU_PER_POINT, XmlTemplates
+from regreport.render.office.office_theme import theme_xml
 from regreport.render.slides.canvas import SLIDE_HEIGHT, Canvas, slide_templates
 
 WIDTH, MARGIN = 960, 48
 INNER = WIDTH - 2 * MARGIN
 BRAND = Paint("tx2")
-NEUTRAL_INK = "#24272b"
-"""Office's tints keep a colour's saturation, so a bluish ink would give blue greys."""
 SECTION_LABEL, CREDITS = 13, 14
 """The indices of our own two placeholders."""
 
@@ -85,7 +83,7 @@ def new_presentation(theme: Theme) -> Any:
     presentation.slide_height = templates.emu(SLIDE_HEIGHT)
     del presentation.element.sldSz.attrib["type"]
     master = presentation.slide_master
-    master.part.part_related_by(RT.THEME).blob = _theme(theme, templates)
+    master.part.part_related_by(RT.THEME).blob = theme_xml(theme)
 
     rule = Shape("Rule", Box(MARGIN, 509, INNER, 0), stroke=LineStyle("rule", 0.5))
     _redraw(master, [_TITLE, _BODY, _FOOTER, _NUMBER], [rule], templates)
@@ -101,14 +99,6 @@ def new_presentation(theme: Theme) -> Any:
     if theme.logo:
         Canvas(master, templates).add_picture(theme.logo, Box(760, 513, 116, 20), "Logo", 1)
     return presentation
-
-
-def _theme(theme: Theme, templates: XmlTemplates) -> bytes:
-    own = palette(theme)
-    colors = {"dk1": NEUTRAL_INK, "lt1": WHITE, "dk2": own["brand"], "lt2": own["wash"]}
-    colors |= {f"accent{number}": own[series] for number, series in enumerate(SERIES, 1)}
-    colors |= {"hlink": own["brand"], "folHlink": own["brand"]}
-    return templates.fill("theme", colors=colors, font=theme.font or DEFAULT_FONT).encode()
 
 
 def _redraw(page: Any, slots: list[Slot], decoration: list[Shape], templates: XmlTemplates) -> None:

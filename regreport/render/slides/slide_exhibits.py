@@ -87,7 +87,7 @@ def exhibit_bodies(
     alt = block.alt if isinstance(block, Figure) else block.finding or block.title
     match layout := lay_out(block if isinstance(block, Table) else block.chart):
         case TableGrid():
-            zooms = LARGE_ZOOMS + ZOOMS if large else ZOOMS[density:]
+            zooms = LARGE_ZOOMS if large else ZOOMS[density:]
             pieces, key = table_pieces(deck, layout, room, block.title, alt, zooms), layout.key
         case RowChart():
             pieces = row_pieces(deck, layout, room, block.title, alt, large)

@@ -27,7 +27,7 @@ from regreport.render.slides.deck import Deck
 TextBlock = Heading | Text | Callout | KeyFigures
 
 GAP = 12
-PADDING, CARD_PADDING = (12, 7), (14, 9)
+PADDING, CARD_PADDING = (12, 7), (10, 9)
 MOST_KEY_FIGURES = 5
 LIST_NUMBERS = range(1, 32768)
 """Those that the file format can count. Any other is written as text."""

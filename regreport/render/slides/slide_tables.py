@@ -17,7 +17,8 @@ from regreport.render.slides.deck import Deck
 
 ZOOMS = ((1.5, 7.0), (1.45, 5.0), (1.35, 3.5), (1.25, 2.5), (1.15, 1.5))
 """Type size against the printed page's, and a cell's margin above and below."""
-LARGE_ZOOMS = ((2.05, 7.0), (1.85, 6.0), (1.65, 4.0))
+LARGE_ZOOMS = ((2.05, 6.0), (1.85, 4.0), *((zoom, 1.5) for zoom in (1.65, 1.5, 1.35, 1.25, 1.15)))
+"""In the story, type comes before margins, and the rows then share the height that is left."""
 MOST_STRETCH = 30
 SLACK = 1.08
 """In Arial a word of narrow letters grows by more than the average when it is bold."""
@@ -78,7 +79,7 @@ def table_pieces(
             header, *rows = _rows(deck, part, indents, zoom, margin, room.height)
             for chunk in paginate([height for height, _ in rows], room.height - header[0]):
                 shown = [header, *(rows[index] for index in chunk)]
-                if zooms[0] in LARGE_ZOOMS:
+                if zooms == LARGE_ZOOMS:
                     shown = _stretched(shown, room.height)
                 piece = table(shown, widths, room.left, across=zoom * part.padding, down=margin)
                 pieces.append(replace(piece, size=zoom * part.size))

@@ -1,7 +1,7 @@
 """The story's first slide, which sums it up, and its last, which has the cautions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from regreport.document.blocks import (
@@ -35,10 +35,10 @@ from regreport.render.slides.slide_prose import (
 from regreport.render.slides.story import Chapter, items_of, role, sentences_of, spoken
 
 CLOSING_TITLE = "About these results"
-SIZES = (20, 19, 18, 17, 16, 15, 14, 13, 12)
+SIZES = (18, 17, 16, 15, 14, 13, 12)
 COMFORTABLE = 14
 """The summary is set no smaller than this to make room for whole warnings, or for commentary."""
-KEY_FIGURE_SIZE, CALLOUT_SIZE = 16, 14
+KEY_FIGURE_SIZE, CALLOUT_SIZE = 15, 14
 GUTTER, SPACE = 28, 18
 BRIEF_WARNINGS = (2, 1, 0)
 """How many warnings are quoted, in turn, where they do not fit whole."""
@@ -117,13 +117,20 @@ def _cut_columns(deck: Deck, topics: Sequence[_Topic], room: Box) -> Piece:
     return columns
 
 
+def _by_sentence(content: Sequence[Prose]) -> Iterator[Prose]:
+    """Plain paragraphs with each sentence set apart, as that is quicker to take in."""
+    for part in content:
+        text = "".join(lines_of([part]))
+        yield from map(paragraph, sentences_of(text)) if part == paragraph(text) else [part]
+
+
 def _columns(deck: Deck, topics: Sequence[_Topic], room: Box, size: float) -> Piece:
     width = (room.width + GUTTER) / len(topics) - GUTTER
     style = replace(para("", size), before=0.45 * size)
     shapes, tallest = [], 0.0
     for index, (name, content) in enumerate(topics):
         paras = [para(name, min(size + 2, 20), "brand", bold=True)] * bool(name)
-        paras += (each.stripped() for each in styled_paragraphs(content, style))
+        paras += (each.stripped() for each in styled_paragraphs(_by_sentence(content), style))
         height = deck.typeface.height(paras, width)
         box = Box(room.left + index * (width + GUTTER), 0, width, max(height, room.height))
         shapes += [Shape("Summary", box, paras)] * bool(paras)
@@ -154,7 +161,7 @@ def closing_slide(deck: Deck, chapters: Sequence[Chapter]) -> Slide:
         more = f"The speaker notes and the full report have {len(items) - most} more."
         return [*base, *listed, *[("More cautions", [paragraph(more)])] * (most < len(items))]
 
-    attempts = [(len(items), size) for size in SIZES[2:]]
+    attempts = [(len(items), size) for size in SIZES]
     for most, size in attempts + [(most, SIZES[-1]) for most in reversed(range(len(items)))]:
         if (rows := _rows(deck, topics(most), size)).height <= deck.body.height:
             break
