@@ -25,6 +25,7 @@ from regreport.spec import Spec
 
 LARGEST = 1e70
 """Fourth powers, as in the variance of a squared error, must not overflow."""
+_NOTHING = AnswerSet()
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ class Answers:
     @cached_property
     def counts(self) -> dict[Answer, int]:
         """Rows by value. Incomplete if `many`."""
+        if not (self.fixed or self.words):
+            return dict(self.rows)
         counts: dict[Answer, int] = {}
         for answer, rows in self.rows.items():
             counts[self.recoded[answer]] = counts.get(self.recoded[answer], 0) + rows
@@ -69,23 +72,31 @@ class Answers:
     @cached_property
     def numbers(self) -> dict[float, int]:
         """Rows by numeric value. If there are `many`, only the tails are counted."""
+        if self.bare:
+            return self.profile.extremes
         tails = {n: rows for n, rows in self.profile.tails.items() if n not in self.missing}
         return tails | {value: n for value, n in self.counts.items() if isinstance(value, float)}
 
     @cached_property
     def texts(self) -> dict[str, int]:
-        return {value: rows for value, rows in self.counts.items() if isinstance(value, str)}
+        counts = {} if self.bare else self.counts
+        return {value: rows for value, rows in counts.items() if isinstance(value, str)}
 
     @cached_property
     def code_labels(self) -> dict[float, str]:
         """The labels of numeric codes, in the codes' order."""
         return dict(sorted((k, v) for k, v in self.labels.items() if isinstance(k, float)))
 
-    @property
+    @cached_property
     def answered(self) -> int:
         profile = self.profile
         filled = profile.numbers + profile.texts + sum(profile.watched.values())
         return filled - sum(self.set_aside.values())
+
+    @property
+    def bare(self) -> bool:
+        """Whether they are numbers with no labels, no codes to set aside and no `recode`."""
+        return not (self.words or self.fixed or self.missing.answers or self.missing.ranges)
 
     @property
     def guessed(self) -> dict[Answer, Evidence]:
@@ -154,6 +165,8 @@ class Answers:
 
     def on_a_scale(self) -> "Answers":
         """Without the likes of "Unknown" and "-", which only among categories may be answers."""
+        if not self.words:
+            return self
         gaps = (a for a in self.recoded if a in self.words and a not in self.fixed)
         return self.without({a: "data" for a in gaps if vocabulary.is_off_scale(self.words[a])})
 
@@ -214,13 +227,22 @@ def values_of_key(key: str, known: Collection[Answer]) -> Sequence[str]:
 
 def request_for(column: Column, spec: Spec) -> Request:
     """What the profile must count for `sort_answers` to work."""
-    name, stated, labels = column.name, stated_missing(column, spec), value_labels(column)
-    watched = [*stated.answers, *_recode_table(column, spec)]
-    watched += [code for code, label in labels.items() if vocabulary.may_be_no_answer(label)]
+    name, labels = column.name, value_labels(column) if column.value_labels else {}
     categories = labels or name in spec.categorical or name == spec.by or names_categories(name)
     days = name == spec.wave
     most = MAX_DAYS if days else MAX_LEVELS if categories else FEW_NUMBERS
+    if _is_undeclared(column, spec):
+        return Request(_NOTHING, most, {}, days)
+    stated = stated_missing(column, spec)
+    watched = [*stated.answers, *_recode_table(column, spec)]
+    watched += [code for code, label in labels.items() if vocabulary.may_be_no_answer(label)]
     return Request(AnswerSet(watched, stated.ranges), most, recode_bands(column, spec), days)
+
+
+def _is_undeclared(column: Column, spec: Spec) -> bool:
+    """Whether neither the file nor an option says anything of its values."""
+    in_file = column.value_labels or column.missing_ranges or column.missing_texts
+    return not (in_file or column.name in spec.missing_codes or column.name in spec.recode)
 
 
 def names_categories(name: str) -> bool:
@@ -229,6 +251,10 @@ def names_categories(name: str) -> bool:
 
 def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
     """Set aside what is declared missing or says in words that it is no answer, and recode."""
+    if _is_undeclared(column, spec) and not (profile.texts or profile.boolean):
+        rows: dict[Answer, int] = dict((profile.number_counts or {}).items())
+        same = dict(zip(rows, rows, strict=True))
+        return Answers(column, profile, _NOTHING, {}, {}, {}, same, (), rows, {})
     labels = value_labels(column)
     if profile.boolean:
         labels = {0.0: "False", 1.0: "True"} | labels

@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-?inf", re.ASCII)
 _END = r"[-+]?(?:\d+\.?\d*|\.\d+)"
 _RANGE = re.compile(rf"({_END}) ?(?:-|–|—|\.\.|to|thru) ?({_END})", re.ASCII)
 _OPEN_RANGE = re.compile(rf"(>=|<=|>|<) ?({_END})|({_END}) ?\+", re.ASCII)
-_SMALL_BLOCK_CELLS = 100_000
+_SHORT_BLOCK, _FEW_COLUMNS = 5_000, 8
 
 
 def parse(value: object) -> float | str | None:
@@ -112,11 +112,17 @@ class _ReadOnUse(dict[str, Cells]):
 
 def read_block(block: pd.DataFrame) -> dict[str, Cells]:
     """Each column's cells. Arrays may be views of the user's frame, so they are never written."""
-    # On a small block one copy is cheaper than making a Series of each column.
-    if 0 < block.size <= _SMALL_BLOCK_CELLS and all(map(_is_plain_number, {*block.dtypes})):
-        matrix = np.ascontiguousarray(block.to_numpy(np.float64).T)
-        return dict(zip(block.columns.tolist(), matrix, strict=True))
-    return _ReadOnUse(block)
+    cells = _ReadOnUse(block)
+    # On a short block one copy is cheaper than making a Series of each column.
+    if len(block) <= _SHORT_BLOCK:
+        dtypes = block.dtypes.tolist()
+        plain = set(filter(_is_plain_number, set(dtypes)))
+        places = [place for place, dtype in enumerate(dtypes) if dtype in plain]
+        if len(places) == len(dtypes) or len(places) > _FEW_COLUMNS:
+            numbers = block if len(places) == len(dtypes) else block.take(places, axis=1)
+            matrix = np.ascontiguousarray(numbers.to_numpy(np.float64).T)
+            cells.update(zip(numbers.columns.tolist(), matrix, strict=True))
+    return cells
 
 
 def read_days(column: pd.Series) -> Cells:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers, refuse_extremes
 from regreport.data.coding.batteries import find_batteries
 from regreport.data.coding.categories import doubt_numbers, read_named_categories
@@ -149,6 +150,8 @@ def _settle_good_end(entry: Entry, spec: Spec) -> None:
 
 def _is_period(answers: Answers, spec: Spec) -> bool:
     """An option that says how to read a column shows that it is wanted."""
+    if answers.bare and vocabulary.name_kind(answers.name) != "period":
+        return False
     if any(answers.name in own for own in (spec.categorical, spec.transform, spec.reference)):
         return False
     values = [answers.labels.get(value, value) for value in answers.counts or answers.numbers]

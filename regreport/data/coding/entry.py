@@ -73,8 +73,15 @@ class Entry:
     def scale(self) -> Scale | None:
         return self.scoring.scale if self.scoring else None
 
+    @property
+    def as_it_is(self) -> bool:
+        """Whether each cell's number is its score."""
+        scoring = self.scoring
+        return scoring is not None and not (scoring.scores or scoring.closed) and self.answers.bare
+
     def set_scale(self, scale: Scale | None) -> None:
-        self.scoring = replace(self.scoring or Scoring(), scale=scale)
+        scoring = self.scoring or Scoring()
+        self.scoring = Scoring(scale, scoring.scores, scoring.closed)
 
     def score(self, value: Answer) -> float | None:
         if self.scoring is None:
@@ -138,6 +145,8 @@ def is_survey(entries: Iterable[Entry]) -> bool:
 
 def labelled_scale(low: float, high: float, labels: Mapping[float, str]) -> Scale:
     """A scale whose good end is read from its ends' words. Bare numbers run from bad to good."""
+    if not labels:
+        return Scale(low, high)
     words = _unnumbered(low, labels.get(low)), _unnumbered(high, labels.get(high))
     scale = Scale(low, high, *words)
     return replace(scale, good_end=vocabulary.good_end(*words)) if scale.worded else scale

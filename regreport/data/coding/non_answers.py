@@ -56,7 +56,9 @@ def find_non_answers(entries: Sequence[Entry], sample: ScoredSample, spec: Spec)
     """Set aside each likely code, and record a doubt unless the evidence settles it."""
     numeric = [e for e in entries if e.scoring and spec.missing_codes.get(e.name) != ()]
     suspects = {entry.name: list(_set_apart(entry, sample)) for entry in numeric}
-    rated = (entry for entry in sample.numeric() if not (entry.answers.many or is_count(entry)))
+    near = (own for e in numeric if not e.answers.many for own in (e, *sample.neighbours(e.name)))
+    compared = {entry.name: entry for entry in near}.values()
+    rated = (entry for entry in compared if not (entry.answers.many or is_count(entry)))
     cores = {entry.name: _core(entry, suspects.get(entry.name, ())) for entry in rated}
     cores = {name: core for name, core in cores.items() if _is_rating_to_eleven(core)}
     for entry in numeric:
@@ -250,6 +252,8 @@ def _rows(suspects: Sequence[_Suspect]) -> int:
 def _decide(entry: Entry, suspects: Sequence[_Suspect], spec: Spec) -> dict[float, float]:
     """Set aside the codes that are settled, and give the odds of those that remain in doubt."""
     odds: dict[float, float] = {}
+    if not suspects:
+        return odds
     for suspect in suspects:
         # Two adjoining codes count only if the pair is likelier than the outer one alone.
         pair = len(suspect.scores) > 1 and suspect.odds < max(0.0, odds.get(suspect.scores[1], 0))

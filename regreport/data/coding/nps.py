@@ -22,7 +22,7 @@ _SURELY_THE_TOP = 30
 def read_for_nps(entry: Entry, asked: bool) -> None:
     """Recognise a column that is coded already; and if NPS is `asked` for, what its answers are."""
     answers = entry.answers
-    if answers.many:
+    if answers.many or not (asked or -100 in answers.recoded or answers.fixed):
         return
     coded = entry.points.keys() <= _VALUES and not answers.texts and entry.scoring
     if coded and (asked or answers.recoded.keys() | answers.recoded.values() >= _VALUES):

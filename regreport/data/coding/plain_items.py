@@ -22,7 +22,7 @@ def plain_items(entries: Sequence[Entry], sample: ScoredSample) -> set[str]:
     batteries: dict[float, list[str]] = defaultdict(list)
     for entry in entries:
         answers, profile = entry.answers, entry.answers.profile
-        bare = entry.scoring and not (answers.words or answers.fixed or answers.missing)
+        bare = entry.scoring and answers.bare
         low, high = profile.low, profile.high
         unbroken = profile.whole and len(answers.rows) == high - low + 1
         on_scale = 4 <= high <= 10 and low >= (0 if high == 10 else 1)

@@ -86,6 +86,8 @@ def _unusable_numbers(answers: Answers, spec: Spec) -> str | None:
     profile, kind = answers.profile, vocabulary.name_kind(answers.name)
     if answers.name in spec.where and len(answers.counts) == 1 and not answers.many:
         return "the same in every row that the filter keeps"
+    if kind is None and "id" not in answers.name.lower():
+        return None
     if not (profile.numbers and profile.whole) or len(answers.code_labels) > 1:
         return None
     varied = answers.many or len(answers.counts) > 11 or len(answers.counts) == answers.answered

@@ -76,12 +76,14 @@ def _read_codes(
     if occurring == {0, 1} and labels.keys() <= {0, 1}:
         entry.set_scale(labelled_scale(0.0, 1.0, labels))
         return
+    if not labels:
+        return
     unlabelled = occurring - labels.keys()
     points = {code: labels[code] for code in inner_codes([*labels, *unlabelled]) if code in labels}
     if vocabulary.known_scale(labels.values()):
         points = dict(labels)
     if len(points) < 2:
-        entry.scoring = entry.scoring if unlabelled or declared or not labels else None
+        entry.scoring = entry.scoring if unlabelled or declared else None
     elif places := _places(points):
         _follow_places(entry, places, labels, declared)
     elif declared or _partly_labelled(points, unlabelled, entry.points):

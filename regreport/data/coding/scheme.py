@@ -61,6 +61,8 @@ class Scheme:
                     own[code] = self.scores.get(answer, math.nan)
             return cells.spread(own.tolist(), math.nan)
         scores = cells if self.mirror is None else self.mirror - cells
+        if not (self.closed or self.bands or self.scores or self.missing):
+            return scores
         if self.closed:
             scores = np.full(len(cells), math.nan)
         for (low, high), score in reversed(list(self.bands.items())):
@@ -127,6 +129,8 @@ def scheme_of(entry: Entry, label: str, spec: Spec) -> Scheme:
             )
         return category_scheme(answers, label)
 
+    if entry.as_it_is and box is None and name not in spec.reverse:
+        return Scheme(Variable(name, label, scale=entry.scale), answers.missing)
     scale, closed, scores, mirror = entry.scoring.scale, entry.scoring.closed, _scores(entry), None
     if isinstance(box, str):
         if scale is None:

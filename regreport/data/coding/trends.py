@@ -24,6 +24,8 @@ NON_ANSWER_SLACK = 0.2
 """In standard deviations: how unlike the rest those who give no answer may be."""
 _ANSWER_SLACK = 0.08
 _NEAR = 6
+_GAP = 100
+"""Stands for no score where ratings and their usual codes are counted."""
 _FAIR_CORRELATION = 0.25
 
 
@@ -76,6 +78,23 @@ class Levels:
         return np.append(ranks / (spread or 1), np.nan)[self.rows]
 
 
+def _ranks_of_points(scores: Floats) -> Floats | None:
+    """`Levels.ranks` of all the rows at once; None unless the scores are small whole numbers."""
+    places = np.fmin(scores, _GAP)  # NaN gives way
+    whole = places.clip(0).astype(np.intp)
+    if not (whole == places).all() or (scores >= _GAP).any():
+        return None
+    whole += np.arange(len(scores))[:, None] * (_GAP + 1)
+    counts = np.bincount(whole.ravel(), minlength=len(scores) * (_GAP + 1)).reshape(-1, _GAP + 1)
+    counts[:, _GAP] = 0
+    total = counts.sum(axis=1, keepdims=True)
+    ranks = counts.cumsum(axis=1) - counts / 2 - total / 2
+    spread = np.sqrt((counts * ranks**2).sum(axis=1, keepdims=True) / np.maximum(total, 1))
+    ranks /= np.where(spread > 0, spread, 1)
+    ranks[:, _GAP] = np.nan
+    return ranks.take(whole)
+
+
 def standardised(values: Floats) -> Floats:
     seen = values[~np.isnan(values)]
     return (values - seen.mean()) / (seen.std() or 1) if len(seen) else values
@@ -101,7 +120,10 @@ class ScoredSample:
 
     def scores(self, entry: Entry) -> Floats:
         """Each row's score, or the position of its category."""
-        return plain_scheme(entry).score(self.cells[entry.name])
+        cells = self.cells[entry.name]
+        if entry.as_it_is and isinstance(cells, np.ndarray):
+            return cells
+        return plain_scheme(entry).score(cells)
 
     def levels(self, entry: Entry) -> Levels:
         answers, scoring, levels = self._levels.get(entry.name, (None, None, None))
@@ -117,7 +139,13 @@ class ScoredSample:
         """The other numeric columns as the rows of a matrix: the response and ratings first."""
         others = self.numeric(without)
         others.sort(key=lambda e: (e.name != self.response, not could_be_rating(e.points)))
-        return filled((self.levels(e).ranks() for e in others[:MOST_COVARIATES]), self.rows)
+        return np.nan_to_num(self._ranks_of(others[:MOST_COVARIATES]))
+
+    def _ranks_of(self, entries: Sequence[Entry]) -> Floats:
+        scores = np.array([self.scores(entry) for entry in entries]).reshape(-1, self.rows)
+        if (ranks := _ranks_of_points(scores)) is None:
+            ranks = np.array([self.levels(entry).ranks() for entry in entries])
+        return ranks.reshape(-1, self.rows)
 
     def predictors_but(self, name: str) -> list[str]:
         return [other for other in self.entries if other not in (name, self.response)]
@@ -141,9 +169,9 @@ class ScoredSample:
 
     @cached_property
     def _ratings(self) -> tuple[dict[str, Floats], Floats, Floats]:
-        ratings = filter(_is_near_rating, self.numeric(without=[self.response]))
-        ranks = {entry.name: self.levels(entry).ranks() for entry in ratings}
-        stacked = np.array(list(ranks.values())).reshape(-1, self.rows)
+        ratings = list(filter(_is_near_rating, self.numeric(without=[self.response])))
+        stacked = self._ranks_of(ratings)
+        ranks = {entry.name: own for entry, own in zip(ratings, stacked, strict=True)}
         return ranks, np.nansum(stacked, axis=0), np.count_nonzero(~np.isnan(stacked), axis=0)
 
     def halo(self, name: str) -> Floats:
@@ -169,8 +197,10 @@ class ScoredSample:
 
 def _is_near_rating(entry: Entry) -> bool:
     """Whether it would be a rating but for a few codes."""
-    inside = sum(-3 <= point <= 10 for point in entry.points)
-    return not entry.answers.many and inside >= max(3, len(entry.points) - 5)
+    if entry.answers.many:
+        return False
+    points = entry.points
+    return len([point for point in points if -3 <= point <= 10]) >= max(3, len(points) - 5)
 
 
 def off_trend(

@@ -13,6 +13,7 @@ from regreport.arrays import Floats
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer, read_block, read_days
 from regreport.data.coding.codebook import Codebook
+from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme, positions_scheme
 from regreport.data.design import timeline
@@ -56,7 +57,7 @@ class _Placed:
 def find_waves(codebook: Codebook, eligibility: Eligibility, required: Sequence[Scheme]) -> Waves:
     """`required` are the predictors whose gaps drop a row, and so lower a wave's base."""
     spec = codebook.spec
-    answers = codebook.scan.answers[str(spec.wave)]
+    answers = _without_codes(codebook.scan.answers[str(spec.wave)])
     _check_values(answers)
     values = list(answers.counts)
     by_value = positions_scheme(answers, dict(zip(values, range(len(values)), strict=True)))
@@ -75,6 +76,13 @@ def find_waves(codebook: Codebook, eligibility: Eligibility, required: Sequence[
                 f"{answers.label(values[0])!r}. Leave period out, or merge waves with recode."
             )
     return _waves(answers, placed, cells)
+
+
+def _without_codes(answers: Answers) -> Answers:
+    """Such as -1 or 99 beside the waves 1 to 12."""
+    inner = set(inner_codes(answers.numbers))
+    apart = (n for n in answers.numbers if n not in inner and not 0 <= n < 10)
+    return answers.without({n: "data" for n in apart if n not in answers.labels})
 
 
 def _check_values(answers: Answers) -> None:

@@ -1,6 +1,7 @@
 """Scales whose points are a modifier and a stem: "very" and "satisfied"."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ class Parsed(NamedTuple):
         return self.strength.high < 0
 
 
+@lru_cache(maxsize=4096)
 def readings(words: str, language: Language, any_stem: bool = False) -> dict[Pair, Parsed]:
     """The ways to read a phrase as a point of a scale. With `any_stem`, any one word is a stem."""
     found: dict[Pair, Parsed] = {}

@@ -1,5 +1,6 @@
 """What a column's name says of it, alone or among the headings of a survey tool."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
@@ -72,13 +73,15 @@ class _Tool:
         self.telling = frozenset(map(_heading, entries(table["telling"])))
         self.headings = self.telling.union(map(_heading, entries(table["others"])))
         self.wildcards = [heading.split("*") for heading in sorted(self.headings) if "*" in heading]
+        patterns = (".*".join(map(re.escape, own.split("*"))) for own in sorted(self.telling))
+        self.tells = re.compile(f"^({'|'.join(patterns)})$", re.MULTILINE).search
 
 
 def tool_columns(names: Iterable[str]) -> dict[str, str]:
     """A survey tool's own columns, each with the tool, where enough of its headings are present."""
     keys = {name: _heading(name) for name in names}
-    found = []
-    for tool in _tools():
+    found, lines = [], "\n".join(keys.values())
+    for tool in (tool for tool in _tools() if tool.tells(lines)):
         own = {name: entry for name, key in keys.items() if (entry := _entry(key, tool))}
         if len(set(own.values())) >= tool.needs and tool.telling.intersection(own.values()):
             found.append(dict.fromkeys([*own, *_timings(keys, tool)], tool.name))
@@ -95,6 +98,7 @@ def _timings(keys: dict[str, str], tool: _Tool) -> list[str]:
     return [name for name in later if keys[name].endswith(ending)]
 
 
+@lru_cache(maxsize=4096)
 def _heading(name: str) -> str:
     return "".join(unaccented(name).casefold().split()).translate(_BRACKETS)
 
