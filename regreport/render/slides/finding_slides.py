@@ -14,6 +14,7 @@ from regreport.document.blocks import (
     Text,
     paragraph,
 )
+from regreport.document.charts import Scatter
 from regreport.render.office.drawing import Box, LineStyle, Shape, para
 from regreport.render.slides.canvas import Piece, Slide
 from regreport.render.slides.deck import Deck
@@ -55,7 +56,7 @@ class _Words(NamedTuple):
     piece: Piece
     top: float
     room: Box
-    fill: float = 1
+    sparse: bool = False
     insists: bool = False
     """Whether the exhibit has to give way, even if its type is then smaller."""
 
@@ -96,6 +97,9 @@ def finding_slides(
     pieces, words = bodies(body), None
     if len(pieces) == 1:
         places = _places(deck, body, warnings, comments, optional)
+        # A map needs its height, so its words go beside it even if they are few.
+        is_map = isinstance(exhibit, Figure) and isinstance(exhibit.chart, Scatter)
+        places.sort(key=lambda own: (own.insists, -len(own.blocks), own.sparse and not is_map))
         pieces[0], words = _best_place(places, bodies, pieces[0])
     shown = words.blocks if words else ()
     more = [SEE_CAUTIONS] * any(warning not in shown for warning in warnings)
@@ -147,7 +151,7 @@ def _places(
     comments: Sequence[TextBlock],
     remarks: Sequence[TextBlock],
 ) -> list[_Words]:
-    """Where the words can go, beside the exhibit or below it, with the better place first."""
+    """Where the words can go, beside the exhibit or below it."""
     aside = body.inset(left=(1 - ASIDE_SHARE) * body.width)
     strip = replace(body, height=STRIP_HEIGHT * (1.5 if warnings or comments else 1))
     places = []
@@ -157,16 +161,16 @@ def _places(
         column = stacked(pieces)
         piece = replace(column, parts=[Shape("Rule", rule, stroke=LineStyle("rule")), column.draw])
         room = body.inset(right=aside.width + GUTTER)
-        places.append(_Words(blocks, piece, body.top, room, column.height / aside.height))
+        places.append(_Words(blocks, piece, body.top, room, column.height < SPARSE * aside.height))
     for insists in (False, True):
         blocks, pieces = _fitting(deck, strip, STRIP_SIZES, warnings, comments, remarks)
         if blocks:
             piece = stacked(pieces)
             room = body.inset(bottom=piece.height + GAP)
-            places.append(_Words(blocks, piece, body.bottom - piece.height, room, 1, insists))
+            places.append(_Words(blocks, piece, body.bottom - piece.height, room, insists=insists))
         # As a last resort, a line or two that would otherwise be alone on a slide.
         strip, remarks = replace(body, height=STRIP_HEIGHT), []
-    return sorted(places, key=lambda own: (own.insists, -len(own.blocks), own.fill < SPARSE))
+    return places
 
 
 def _fitting(
