@@ -131,7 +131,7 @@ def features(options: Options) -> Iterator[Row]:
             yield Row(size, note="refused: " + " ".join(error.reason.split()))
             continue
         for step, timed in steps.items():
-            yield against(f"{step}: {size}", timed, "the usual size", first[step], str(growth))
+            yield against(f"{step}: {size}", timed, "the usual size", first[step], "")
 
 
 def _steps(sizes: dict[str, int], seed: int) -> dict[str, Timed]:
