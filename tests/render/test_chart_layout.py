@@ -79,7 +79,9 @@ def test_in_a_crowd_the_points_that_matter_keep_their_names():
     chart = specimen.priority_map(labels).model_copy(update={"tones": ("main", *["muted"] * 39)})
     plot = lay_out_plot(chart, 650, 420, Medium(FACE))
     assert " ".join(annotations(plot)[4].lines) == labels[0]
-    assert plot.key == [(str(number), label) for number, label in enumerate(labels[1:], 1)]
+    named = {0, *np.argsort(chart.y)[-3:]}
+    numbered = [label for index, label in enumerate(labels) if index not in named]
+    assert plot.key == [(str(number), label) for number, label in enumerate(numbered, 1)]
 
 
 def test_a_few_short_names_need_no_key():

@@ -168,3 +168,15 @@ def test_the_same_document_gives_the_same_bytes():
     content = render_pptx(document)
     assert content == render_pptx(document)
     assert {entry.date_time[0] for entry in ZipFile(BytesIO(content)).infolist()} == {1980}
+
+
+def test_the_story_runs_from_where_we_stand_to_what_matters_to_what_to_do():
+    later = (section(name, exhibit(name)) for name in ("scores", "trend", "priorities"))
+    deck = deck_of(summary(exhibit("Ranking")), *later)
+    assert titles(deck)[1:] == ["On scores", "On trend", "Ranking", "On priorities"]
+
+
+def test_a_summary_without_an_exhibit_shows_its_remarks_itself():
+    assert "A weak link can be missed." in words(
+        deck_of(summary(*parse("A weak link can be missed.")))
+    )

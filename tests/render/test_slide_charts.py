@@ -138,7 +138,7 @@ def test_values_with_intervals_stand_in_one_column_clear_of_the_bars():
     chart = painter.rows(rows, list(rows.labels), range(3), 14, Box(0, 0, 800, 300))
     scale, (up, short, down) = chart.x.scale, chart.series[0].labels.values()
     assert {up.side, short.side, down.side} == {"inBase"}
-    widths = [painter.typeface.width(text, 14, True) for text in rows.texts]
+    widths = [painter.typeface.width(text, 14) for text in rows.texts]
     right = up.shift[0] + widths[0] + 4
     assert [short.shift[0] + widths[1] + 4, down.shift[0] - 4] == pytest.approx([right] * 2)
     assert right < (scale.at(-0.24) - scale.at(0)) * chart.area.width

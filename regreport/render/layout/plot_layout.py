@@ -26,7 +26,7 @@ from regreport.render.layout.point_labels import Rectangle, place_labels
 from regreport.render.layout.trends import add_trends, end_labels
 
 MOST_NAMED_POINTS = 24
-FEW_NAMED_POINTS = 6
+FEW_NAMED_POINTS, HIGHEST_POINTS = 6, 3
 
 
 def lay_out_plot(
@@ -163,14 +163,14 @@ def _add_labels(
 ) -> None:
     """Name as many points as can be named without a flaw, and number the rest, with a key.
 
-    The muted points lose their names first, then all but the highest few, and then all.
+    Muted points lose their names first, unless they are the highest; then all but the highest few.
     """
     labelled.sort(key=lambda pair: not pair[1].strip())
     pixels = [plot.pixel(point) for point, _ in labelled]
     names = [name for _, name in labelled if name.strip()]
-    by_height = (name for _, name in sorted(labelled[: len(names)], key=lambda own: -own[0][1]))
-    chief = [name for name in by_height if name not in muted]
-    choices = [names, chief, chief[:FEW_NAMED_POINTS], chief[: FEW_NAMED_POINTS // 2], []]
+    by_height = [name for _, name in sorted(labelled[: len(names)], key=lambda own: -own[0][1])]
+    chief = [name for name in by_height if name not in muted or name in by_height[:HIGHEST_POINTS]]
+    choices = [names, chief, chief[:FEW_NAMED_POINTS], chief[:HIGHEST_POINTS], []]
 
     area, widths, tried = (plot.width, plot.height), (min(190, plot.width / 2.6), 105), []
     for named, line_width in product(map(set, choices), widths):

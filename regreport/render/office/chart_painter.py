@@ -150,8 +150,9 @@ class ChartPainter:
         above, below, beside = self.row_margins(rows, box.width)
         whole, box = box, box.inset(right=beside)
         left = 1.04 * max(self.typeface.width(text, size) for text in labels) + 14
-        widths = [self.typeface.width(text, size, True) for text in rows.texts]
-        printed = max(widths) + 12 if any(widths) else 0
+        # In most fonts, bold digits are no wider than others.
+        widths = [self.typeface.width(text, size) for text in rows.texts]
+        printed = 1.1 * max(widths) + 14 if any(widths) else 0
         if rows.ruled:
             area, scale = box.inset(left + printed, above, 20, below), rows.scale.snapped()
         else:

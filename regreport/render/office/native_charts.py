@@ -67,11 +67,13 @@ class NativeAxis(NamedTuple):
     @property
     def format(self) -> str:
         """The ticks' format. A margin below zero has no numbers if no value is negative."""
-        code = format_code(self.scale.notation(max(self.scale.high, -self.scale.low)))
-        if not self.scale.low < 0 <= self.scale.extent[0]:
-            return code
-        sections = code.split(";")
-        return f"{sections[0]};;{sections[-1]}"
+        notation = self.scale.notation(max(self.scale.high, -self.scale.low))
+        code = format_code(notation._replace(signed=False))
+        plus = "+" * notation.signed
+        if self.scale.low < 0 <= self.scale.extent[0]:
+            return f"{plus}{code};;{code}"
+        # Steps that add up to zero may miss it by a rounding error, which must get no sign.
+        return f"[>{self.scale.step / 2:.{notation.decimals + 1}f}]+{code};{code}" if plus else code
 
 
 @dataclass

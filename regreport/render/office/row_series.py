@@ -26,7 +26,7 @@ def add_bars(chart: NativeChart, rows: RowChart, shown: range, widths: Sequence[
     """
     scale, area = chart.x.scale, chart.area
     # From zero to the column's right edge, which is beside the labels if bars also run leftwards.
-    to_column = max(widths) + 4 - scale.at(0) * area.width if scale.extent[0] < 0 else -7
+    to_column = max(widths) + 8 - scale.at(0) * area.width if scale.extent[0] < 0 else -7
     for each in rows.series:
         values = {row: value for row in shown if is_finite(value := each.values[row])}
         column = chart.add_column(each.name or scale.title or "Value", map(values.get, shown))

@@ -13,6 +13,7 @@ from regreport.render.slides.summary_slides import closing_slide, summary_slide
 
 MOST_SLIDES = 15
 """With the cover."""
+WHERE_WE_STAND = ("scores", "trend")
 
 
 @dataclass
@@ -47,13 +48,26 @@ def story_slides(deck: Deck, front: Sequence[Section]) -> tuple[list[Slide], lis
     ):
         if not _shorten(told):
             break
-    slides = [slide for own in told for slide in own.slides]
+    slides = _in_order(told)
     if any(own.warns_later for own in told):
         slides.append(closing_slide(deck, [own.chapter for own in told]))
     for chapter in (own.chapter for own in told if slides and own.is_untold):
         heading = f"{chapter.section.title}: {chapter.section.headline or ''}".strip()
         slides[0].notes += [heading, *spoken([*chapter.opening, *chapter.commentary])]
     return slides, [rest for own in told if (rest := _rest(own)).blocks]
+
+
+def _in_order(told: Sequence[_Told]) -> list[Slide]:
+    """The summary's own exhibits say what matters, so they wait for where we stand."""
+    slides: list[Slide] = []
+    waiting: list[Slide] = []
+    for own in told:
+        if own.chapter.section.name not in WHERE_WE_STAND:
+            slides, waiting = slides + waiting, []
+        now = len(own.summary) + len(own.commentary) if own.summary else len(own.slides)
+        slides += own.slides[:now]
+        waiting += own.slides[now:]
+    return slides + waiting
 
 
 def _tell(deck: Deck, chapter: Chapter) -> _Told:

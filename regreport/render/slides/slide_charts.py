@@ -126,7 +126,9 @@ def _plot_with_key(deck: Deck, panel: Panel, box: Box, size: float) -> tuple[Nat
     if apart and size > TICK_SIZE:  # names in smaller type are better than numbers
         painter = ChartPainter(deck.typeface)
         whole, apart = painter.plot(panel, box)
-    for share in (0.26, 0.42) if apart and box.width > LEAST_WIDTH_WITH_KEY else ():
+    widest = max((deck.typeface.width(name, size) for _, name in apart), default=0)
+    narrow = min(0.26, (widest + 3 * size) / box.width)
+    for share in (narrow, 0.42) if apart and box.width > LEAST_WIDTH_WITH_KEY else ():
         column = box.inset(left=(1 - share) * box.width)
         chart, key = painter.plot(panel, box.inset(right=column.width + 6))
         for own in range(round(size), 8 if share > 0.4 else 10, -1):

@@ -162,11 +162,15 @@ def _key_figures(deck: Deck, block: KeyFigures, room: Box, size: float) -> list[
         width = (room.width + GAP) / len(run) - GAP
         inner = width - 2 * CARD_PADDING[0]
         cards = []
-        for item in block.items[run.start : run.stop]:
-            value = item.cell.text
-            sizes = (2.2 * size // 1, 1.5 * size // 1)
+        items = block.items[run.start : run.stop]
+        # Numbers share one size. A name may need a smaller one.
+        numbers = (item.cell.text for item in items if not isinstance(item.cell.value, str))
+        widest = max((typeface.width(number, 1, True) for number in numbers), default=1)
+        largest = min(2.2 * size, 0.95 * inner / widest) // 1
+        for item in items:
+            value, sizes = item.cell.text, (largest, min(largest, 1.5 * size // 1))
             large = next((s for s in sizes if typeface.width(value, s, True) < 0.97 * inner), size)
-            value = " ".join(typeface.shortened(value, large, inner / 1.12, 3))
+            value = " ".join(typeface.shortened(value, large, inner / 1.1, 3))
             card = [para(value, large, "brand", True), para(item.label, size - 2, bold=True)]
             if item.detail:
                 detail = " ".join(typeface.shortened(item.detail, size - 3, 0.95 * inner, 3))

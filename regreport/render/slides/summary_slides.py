@@ -81,12 +81,12 @@ def summary_slide(deck: Deck, chapter: Chapter) -> tuple[Slide, list[Block]]:
 
 
 def _topics(words: Sequence[TextBlock]) -> list[_Topic]:
-    """The summary's headed parts; or, if there is none, the other words as one."""
-    summary = [
-        part for b in words if isinstance(b, Text) and b.role == "summary" for part in b.content
-    ]
-    others = (b for b in words if isinstance(b, Text | Callout) and role(b) != "small")
-    return [*summary_parts(summary)] or [("", [part for block in others for part in block.content])]
+    """The summary's headed parts, with any other words at the end of the last."""
+    blocks = [b for b in words if isinstance(b, Text | Callout) and role(b) != "small"]
+    summary = [part for block in blocks if role(block) == "summary" for part in block.content]
+    others = [part for block in blocks if role(block) != "summary" for part in block.content]
+    *topics, (name, content) = summary_parts(summary) or [("", [])]
+    return [*topics, (name, content + others)]
 
 
 def _brief(warnings: Sequence[Callout], most: int) -> list[TextBlock]:
