@@ -9,9 +9,12 @@ import numpy as np
 from regreport.data.terms import Term, Variable
 from regreport.document.language.chances import as_chance
 from regreport.document.language.claims import Claims, claims_for, measure_of
-from regreport.document.language.direction import leaning, movement
+from regreport.document.language.direction import event, leaning, movement
 from regreport.document.language.naming import Names, names_of
+from regreport.document.language.standing import segment_name
+from regreport.document.language.wording import percent
 from regreport.document.sections import NotApplicable
+from regreport.document.sections.likelihood_tables import separated
 from regreport.errors import UndefinedError
 from regreport.spec import Measure, ReportSpec
 from regreport.stats.analyses.checks.outcome import checks
@@ -20,9 +23,10 @@ from regreport.stats.analyses.mean_changes import (
     MeanChanges,
     mean_changes,
 )
-from regreport.stats.analyses.moves import is_yes_no, obstacle, standard_move
+from regreport.stats.analyses.moves import PART_OF_NOES, is_yes_no, obstacle, standard_move
 from regreport.stats.analyses.scenario_tables import scenario_of
-from regreport.stats.analyses.what_if import group_of, segment_name
+from regreport.stats.analyses.scores import focus_of
+from regreport.stats.analyses.what_if import group_of, name_of_group
 from regreport.stats.inference.distributions import holm
 from regreport.stats.problem import Problem, remembered
 
@@ -37,6 +41,8 @@ class Gain:
     size: float
     """In the response's units or percentage points, and positive toward its good end."""
     margin: float
+    standing: float
+    """For a yes/no driver, the part who give the good answer."""
     clear: bool
     reversed: bool
     """Whether the driver is moved down, because its link is clearly negative."""
@@ -70,6 +76,8 @@ class Gains:
     """The other clear ones that the first is not reliably ahead of."""
     too_few: tuple[str, ...]
     """The drivers on which fewer than `min_base` cases could move."""
+    unbounded: tuple[str, ...]
+    """Those that separate the response's answers, and so have no finite effect."""
 
     @property
     def best(self) -> Gain:
@@ -77,15 +85,19 @@ class Gains:
 
     @property
     def segment(self) -> str | None:
-        return segment_name(self.problem, self.group)
+        """Whose answers are moved, as a sentence calls them; None for everyone's."""
+        name = name_of_group(self.problem, self.group)
+        return name and segment_name(self.problem, name)
 
     def step(self, gain: Gain) -> str:
         """The move as the subject of a sentence: "a one-point improvement in “Staff”"."""
         driver, scale = self.names.quote(gain.name), gain.term.variables[0].scale
-        if gain.yes_no and gain.reversed:
-            return f"cutting {driver} by a quarter"
         if gain.yes_no:
-            return f"closing a quarter of the gap to 100% on {driver}"
+            if leaning(scale) < 0:
+                driver = f"the share with {event(gain.term.variables[0])} on {driver}"
+            verb, goal = ("cutting", 0) if gain.reversed else ("raising", 1)
+            after = gain.standing + PART_OF_NOES * (goal - gain.standing)
+            return f"{verb} {driver} from {percent(gain.standing)} to {percent(after)}"
         if gain.reversed:
             return f"one point less on {driver}"
         if self.aim_known and scale and scale.good_end:
@@ -110,7 +122,10 @@ def attainable_gains(problem: Problem, options: ReportSpec) -> Gains:
     """For the report's `focus`, or else everyone. Raises `NotApplicable` if none may be claimed."""
     if problem.source is None:
         raise NotApplicable("A correlation matrix has no answers to move.")
-    group, measure = group_of(problem, options.focus), measure_of(problem, options)
+    group, measure = (
+        group_of(problem, focus_of(problem, options.focus)),
+        measure_of(problem, options),
+    )
     try:
         return _gains(problem, measure, group, options.min_base)
     except UndefinedError as error:
@@ -123,9 +138,12 @@ def _gains(asked: Problem, measure: Measure, group: int, min_base: int) -> Gains
     if not claims.test.passes:
         raise NotApplicable("No driver was found, so no gain can be estimated.")
     problem, clear = _checked(claims)
-    terms = _rated_terms(problem)
-    if not terms:
+    rated = _rated_terms(problem)
+    if not rated:
         raise NotApplicable("No driver is rated on a scale, which says how far it could improve.")
+    unbounded = tuple(term.name for term in rated if term.name in separated(asked))
+    if not (terms := [term for term in rated if term.name not in unbounded]):
+        raise NotApplicable("The effects have no upper limit, so no gain can be stated.")
     steps = np.diag([standard_move(term.variables[0]) for term in terms])
     scenarios = [scenario_of(terms, moves) for moves in (*steps, *-steps)]
     share = min(1.0, MOST_ROWS / problem.sampling.rows)
@@ -133,11 +151,7 @@ def _gains(asked: Problem, measure: Measure, group: int, min_base: int) -> Gains
     if found is None or found.units < min_base:
         raise NotApplicable("There are too few cases to estimate a gain from.")
 
-    response, links = problem.response, [driver.direction for driver in claims.clear]
-    # As on the priority map, mostly negative links suggest a response that is to be lowered.
-    aim_known = response.name in problem.spec.good_end or (
-        sum(links) >= 0 and (response.scale is None or response.scale.good_end is not None)
-    )
+    aim_known = claims.aim_known
     sizes = found.change * leaning(spoken_response(problem).scale)
     # One respondent may give several of the rows.
     enough = (found.movers == 0) | (found.movers * found.units / found.cases >= min_base)
@@ -148,8 +162,9 @@ def _gains(asked: Problem, measure: Measure, group: int, min_base: int) -> Gains
         at, other = (down, up) if turned else (up, down)
         if enough[at]:
             size, margin = float(sizes[at]), float(found.margin[at])
+            standing = _mean_standing(problem, term, found)
             sure = term.name in clear and abs(size) > margin
-            gains[at] = Gain(term, size, margin, sure, bool(turned), bool(enough[other]))
+            gains[at] = Gain(term, size, margin, standing, sure, bool(turned), bool(enough[other]))
         else:
             too_few.append(term.name)
 
@@ -169,6 +184,7 @@ def _gains(asked: Problem, measure: Measure, group: int, min_base: int) -> Gains
         drivers=tuple(gains[at] for at in order),
         rivals=tuple(gains[at] for at in rivals),
         too_few=tuple(too_few),
+        unbounded=unbounded,
     )
 
 
@@ -184,6 +200,15 @@ def _checked(claims: Claims) -> tuple[Problem, set[str]]:
     refit = (checks(problem).shift or checked.shift).refit
     passes = holm(tests_of(refit, term_columns(refit)).p) < refit.confidence.alpha
     return refit, set(refit.named(passes)) - set(checked.verdict.doubted)
+
+
+def _mean_standing(problem: Problem, term: Term, found: MeanChanges) -> float:
+    parts = []
+    for own in term.variables:
+        low, high = _ends(own)
+        part = (found.means[problem.columns.index(own.columns[0])] - low) / (high - low)
+        parts.append(part if leaning(own.scale) > 0 else 1 - part)
+    return float(np.mean(parts))
 
 
 def _declared(problem: Problem, variable: Variable) -> bool:

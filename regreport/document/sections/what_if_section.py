@@ -9,6 +9,7 @@ from regreport.data.terms import Variable
 from regreport.document.blocks import Block, Figure
 from regreport.document.charts import Axis, Bar, Bars, Tone
 from regreport.document.formats import Format, show
+from regreport.document.language.bases import cases_noun
 from regreport.document.language.direction import end_label, event, leaning
 from regreport.document.language.gains import Gain, Gains, attainable_gains, spoken_response
 from regreport.document.language.naming import clip, column_label, names_of
@@ -45,7 +46,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 def _finding(gains: Gains, outcome: str) -> str:
     step = gains.step(gains.best)
     if gains.segment:
-        return f"For {clip(gains.segment, 30)}, {step} goes with {outcome}"
+        return f"For {gains.segment}, {step} goes with {outcome}"
     return f"{capital(step)} goes with {outcome}"
 
 
@@ -80,8 +81,12 @@ def _gains_figure(asked: Problem, gains: Gains, finding: str) -> Figure:
         "accent": "Clear negative link",
         "muted": "No clear link of its own",
     }
-    counted = {gain.name for gain in gains.drivers} | {*gains.too_few, *asked.interactions}
-    absent = [name for name in asked.named(~asked.forced) if name not in counted]
+    counted = {gain.name for gain in gains.drivers} | {*gains.too_few, *gains.unbounded}
+    absent = [
+        name
+        for name in asked.named(~asked.forced & ~asked.needs.any(axis=1))
+        if name not in counted
+    ]
     values = (f"{names.short[gain.name]} {show(gain.size, format)}" for gain in shown)
     return figure(
         asked,
@@ -97,6 +102,7 @@ def _gains_figure(asked: Problem, gains: Gains, finding: str) -> Figure:
         and f"The top {len(shown)} of {len(gains.drivers)} are shown.",
         bool(absent) and f"Not ratings, and left off: {names.listed(absent, 3)}.",
         bool(gains.too_few) and f"Too few cases could move on {names.listed(gains.too_few, 3)}.",
+        bool(gains.unbounded) and f"No size can be given for {names.listed(gains.unbounded, 3)}.",
     )
 
 
@@ -128,12 +134,13 @@ def _moves_note(variables: Sequence[Variable]) -> str:
 def _whose(asked: Problem, gains: Gains) -> str:
     """Whose answers are moved, and how the model differs from the one in the tables."""
     overturn, sampled = checks(asked).overturn, gains.share < 1
+    cases = f"{gains.cases:,.0f} {cases_noun(asked)}"
     return sentences(
         gains.segment
         and not sampled
-        and f"The links are from all cases, and the room to move from the {gains.cases:,.0f} "
-        f"of {quoted(clip(gains.segment))}.",
-        sampled and f"The room to move is from a random sample of {gains.cases:,.0f} cases.",
+        and f"The links are from all the data, and the room to move from the {cases} "
+        f"for {gains.segment}.",
+        sampled and f"The room to move is from a random sample of {cases}.",
         overturn == "segments"
         and f"The links are those within the groups of "
         f"{quoted(column_label(asked, str(asked.spec.by)))}.",
@@ -144,10 +151,14 @@ def _whose(asked: Problem, gains: Gains) -> str:
     )
 
 
+def _is_nps(problem: Problem) -> bool:
+    return problem.response.scale is not None and problem.response.scale.nps
+
+
 def _unit(problem: Problem) -> str:
     if in_percentage_points(problem):
         return "percentage points"
-    if problem.response.scale and problem.response.scale.nps:
+    if _is_nps(problem):
         return "NPS points"
     return "points" if problem.response.scale else ""
 
@@ -166,7 +177,7 @@ def _level_name(problem: Problem) -> str:
         answer = event(response)
         which = "with" if leaning(response.scale) > 0 else "without"
         return f"Percentage {which} {answer} on {name}"
-    if _unit(problem) == "NPS points":
+    if _is_nps(problem):
         return f"NPS on {name}"
     return f"{'Typical' if problem.response.logged else 'Average'} {name}"
 
@@ -174,7 +185,7 @@ def _level_name(problem: Problem) -> str:
 def _level_format(problem: Problem, change: Format) -> Format:
     """With the decimals of a change, so that the two add up."""
     plain: dict[Format, Format] = {"signed": "count", "signed1": "decimal1", "signed2": "decimal2"}
-    return change if _unit(problem) == "NPS points" else plain.get(change, change)
+    return change if _is_nps(problem) else plain.get(change, change)
 
 
 @remembered
@@ -200,7 +211,7 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
     )
     thin = [*gains.too_few, *(gain.name for gain in gains.drivers if not gain.two_way)]
     return Simulator(
-        title="Try a scenario" + (f" for {clip(gains.segment)}" if gains.segment else ""),
+        title="Try a scenario" + (f" for {gains.segment}" if gains.segment else ""),
         instructions=sentences(
             not all(gain.yes_no for gain in shown)
             and "A move of +1 takes everyone’s rating one point towards the top of its scale, and "
@@ -211,7 +222,7 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
         ),
         outcome=_level_name(asked),
         level=_rounded([gains.level])[0],
-        signed_level=_unit(problem) == "NPS points",
+        signed_level=_is_nps(problem),
         ends=_ends(problem),
         unit=_unit(problem),
         decimals=_decimals(abs(gains.best.size)),
@@ -261,8 +272,8 @@ def _rounded(values: Iterable[float]) -> tuple[float, ...]:
 
 def _accuracy_note(accuracy: Accuracy, typical: float, unit: str) -> str:
     def at_most(error: float) -> str:
-        last_digit = 10 ** (math.floor(math.log10(error)) - 1)
-        return f"{amount(math.ceil(error / last_digit) * last_digit)} {unit}".rstrip()
+        decimals = min(_decimals(typical) + 1, max(0, 1 - math.floor(math.log10(error))))
+        return f"{math.ceil(error * 10**decimals) / 10**decimals:,.{decimals}f} {unit}".rstrip()
 
     tried = f"In {accuracy.trials} trial scenarios, some with every driver moved all the way,"
     if accuracy.limits < 1e-6 * typical:
@@ -323,8 +334,8 @@ def describe(result: WhatIf) -> list[Block]:
     chart = Bars(bars=bars, axis=Axis(format=format))
     alt = "Bar chart of the predicted changes"
     intervals = f"Lines are {problem.confidence} intervals."
-    exhibits = [figure(problem, title, chart, finding, alt, note, intervals)] if bars else []
-    return [*exhibits, table(title, columns, note=ASSOCIATION)]
+    exhibits = [figure(problem, title, chart, finding, alt, intervals)] if bars else []
+    return [*exhibits, table(title, columns, note=sentences(note, ASSOCIATION))]
 
 
 def _move(variable: Variable, size: Amount) -> str:

@@ -35,6 +35,8 @@ class MeanChanges(NamedTuple):
     """Between the scenarios' errors."""
     movers: Floats
     """The cases with an answer that can move."""
+    means: Floats
+    """Of the model's columns as they are."""
     level: float
     """The response's mean as it is, in the units of `change`."""
     cases: float
@@ -78,8 +80,10 @@ class _Sums(NamedTuple):
     totals: Floats
     gradients: Floats
     """(scenarios, intercepts + slopes)"""
+    values: Floats
+    """The weighted columns, and then the response."""
     counts: Floats
-    """The weighted response, the cases, and then the movers in each scenario."""
+    """The cases, and then the movers in each scenario."""
     squares: Floats
     """The cross-product of the weighted measures, where rows are the sampled units."""
     by_unit: pd.DataFrame | None
@@ -89,8 +93,8 @@ class _Sums(NamedTuple):
     def joined(cls, parts: Iterable["_Sums"]) -> "_Sums":
         *arrays, frames = zip(*parts, strict=True)
         by_unit = None if frames[0] is None else pd.concat(frames).groupby(level=[0, 1]).sum()
-        totals, gradients, counts, squares = (np.sum(own, axis=0) for own in arrays)
-        return cls(totals, gradients, counts, squares, by_unit)
+        totals, gradients, values, counts, squares = (np.sum(own, axis=0) for own in arrays)
+        return cls(totals, gradients, values, counts, squares, by_unit)
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,8 @@ class _Pass:
         cases = weights if self.sampling.weight_kind == "frequency" else ones
         response, changes, gradients, moved = self._changes(rows.values, weights)
         measures = np.vstack([ones, changes])
-        counts = np.append([weights @ response, cases.sum()], moved @ cases)
+        values = np.append(rows.values[:-1] @ weights, response @ weights)
+        counts = np.append(cases.sum(), moved @ cases)
         strata, weighted = np.zeros(len(ones), np.int64), measures * weights
         if self.sampling.strata and rows.strata is not None:
             strata = self.sampling.strata.positions(rows.strata)
@@ -133,7 +138,7 @@ class _Pass:
         if rows.clusters is not None or self.sampling.strata:
             clusters = strata if rows.clusters is None else rows.clusters
             by_unit = pd.DataFrame(weighted.T).groupby([strata, clusters]).sum()
-        return _Sums(weighted.sum(axis=1), gradients, counts, squares, by_unit)
+        return _Sums(weighted.sum(axis=1), gradients, values, counts, squares, by_unit)
 
     def _changes(self, values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The response; each scenario's change and summed gradient; and which rows it moves."""
@@ -238,14 +243,16 @@ def _pooled(
     margin = np.where(errors > 0, problem.confidence.t_critical(df) * errors, 0.0)
     scaled = np.where(errors > 0, errors, np.inf)
     counts = np.mean([sums.counts for sums in drawn], axis=0)
-    by_unit, cases = drawn[0].by_unit, float(counts[1])
+    means = np.mean([sums.values for sums in drawn], axis=0) / weight
+    by_unit, cases = drawn[0].by_unit, float(counts[0])
     unit = 100 if in_percentage_points(problem) else 1
     return MeanChanges(
         change=unit * changes.mean(axis=0),
         margin=unit * margin,
         correlations=covariance / np.outer(scaled, scaled),
-        movers=counts[2:],
-        level=_level(problem, counts[0] / weight),
+        movers=counts[1:],
+        means=means[:-1],
+        level=_level(problem, means[-1]),
         cases=cases,
         units=cases if by_unit is None or problem.sampling.clusters is None else len(by_unit),
     )

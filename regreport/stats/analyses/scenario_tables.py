@@ -96,7 +96,8 @@ def scenario_tables(
     change, margin = np.transpose([tables.combined(own) for own in moves])
     errors = np.abs(change - truth.change)
     limits = errors + np.abs(margin - truth.margin)
-    return tables, Accuracy(len(moves), float(errors.max()), float(limits.max()))
+    trials = len(moves) - len(together)  # the others set the curvature
+    return tables, Accuracy(trials, float(errors.max()), float(limits.max()))
 
 
 def _with_curvature(tables: ScenarioTables, moves: Floats, truth: Floats) -> ScenarioTables:

@@ -53,7 +53,7 @@ def group_of(problem: Problem, segment: str | None) -> int:
     return segments.index(name)
 
 
-def segment_name(problem: Problem, group: int) -> str | None:
+def name_of_group(problem: Problem, group: int) -> str | None:
     return None if group == EVERYONE else problem.require_rows("segments").design.segments[group]
 
 
@@ -84,7 +84,7 @@ def _each_driver(problem: Problem, group: int) -> WhatIf:
         for term in problem.terms
         if term.name not in scenarios
     }
-    segment = segment_name(problem, group)
+    segment = name_of_group(problem, group)
     return WhatIf(table=table, problem=problem, scenario=None, segment=segment, left_out=left_out)
 
 
@@ -95,10 +95,10 @@ def _one_scenario(problem: Problem, scenario: Scenario, group: int) -> WhatIf:
     in_group(found, group)
     rows = np.array([(*own.change, *own.margin, own.level, own.cases) for own in found.values()])
     change, margin, level, cases = rows.T
-    index = pd.Index([segment_name(problem, own) or TOTAL for own in found], name="segment")
+    index = pd.Index([name_of_group(problem, own) or TOTAL for own in found], name="segment")
     table = _with_limits(change, margin, index)
     table = table.assign(before=level, after=level + change, base=cases.round().astype(int))
-    segment = segment_name(problem, group)
+    segment = name_of_group(problem, group)
     return WhatIf(table=table, problem=problem, scenario=scenario, segment=segment, left_out={})
 
 
