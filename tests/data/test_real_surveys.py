@@ -124,3 +124,11 @@ def test_austin_broken_quarters(austin, drivers, codes):
     assert design.segments[3:5] == ("4Q15", "1Q16")
     sound = design_of(austin, OVERALL, where={"Quarter": SOUND_QUARTERS}, **options)
     assert "broken_segment" not in findings_of(sound)
+
+
+@pytest.mark.parametrize("wave", ["Quarter", "Date recorded"])
+def test_austin_by_wave_has_only_its_sound_quarters(austin, wave):
+    design = design_of(austin, OVERALL, wave=wave, missing_codes={"*": [0]}, missing="impute")
+    sound = [name for name in design.waves if name not in design.broken_waves]
+    assert sound == ["Q1 2015", "Q4 2016", "Q1 2017", "Q2 2017"]
+    assert coded(design).shape == (1352, 32)

@@ -2,10 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import regreport as rr
+from regreport.batch.changes import compare
+from regreport.batch.outline import Outline
 from regreport.data.dataset import Column
 from regreport.data.terms import Rows
-from regreport.errors import DataError, SpecError
-from tests.data.coding_helpers import Blocks, design_of, findings_of, frame_with, split
+from regreport.errors import DataError, SpecError, StrictError
+from tests.data.coding_helpers import Blocks, design_of, findings_of, frame_with, split, survey
 
 QUARTERS = ("Q1 2024", "Q2 2024", "Q3 2024", "Q4 2024")
 
@@ -45,6 +48,8 @@ def rows_of(design):
         (["Jul-Dec 2024", "Jan-Jun 2025"], None, [0, 1], "wave"),
         (["Pre", "Post", "Follow-up"], None, [0, 1, 2], "wave"),
         (["2023/24", "2024/25"], None, [0, 1], "wave"),
+        ([202404, 202501], ["Wave 202404", "Wave 202501"], [0, 1], "wave"),
+        ([2024.4, 2025.1], ["Wave 2024.4", "Wave 2025.1"], [0, 1], "wave"),
         ([1, 2, 4], ["Wave 1", "Wave 2", "Wave 4"], [0, 1, 3], "wave"),
     ],
 )
@@ -162,3 +167,43 @@ def test_broken_waves_and_segments_are_found_together_and_left_out():
     assert "of Q1 2024 and Q2 2024, unlike" in findings_of(design)["broken_wave"].text
     for _, part in list(design.split())[:2]:
         assert np.bincount(rows_of(part).waves).tolist() == [0, 0, 30, 30]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_period"),
+    [
+        ("fieldwork", ["1Q17", "2Q17", "4Q16"], True),
+        ("v7", ["Welle 1", "Welle 2"], True),
+        ("Survey month", [1, 2, 3, 4], True),
+        ("year", [2023, 2024], True),
+        ("year", [1, 2, 3], False),  # of study
+        ("week2", [1, 2, 3, 4, 5], False),
+        ("income", ["Q1", "Q2", "Q3", "Q4"], False),
+    ],
+)
+def test_the_period_of_a_survey_is_a_predictor_only_if_named(name, values, is_period):
+    frame = survey()[0]
+    frame[name] = np.resize(values, len(frame))
+    assert (name in design_of(frame).ledger.left_out) == is_period
+    assert design_of(frame, predictors=["care", "cost", name]).terms[-1].name == name
+
+
+def test_a_newly_broken_wave_stops_a_scheduled_run_and_an_old_one_does_not():
+    frame = tracker(np.repeat(QUARTERS, 100))
+
+    def outline(rows, *broken):
+        data = frame.assign(y=frame.y.mask(frame.when.isin(broken))).head(rows)
+        return Outline.of(rr.Analysis(data, "y", wave="when"))
+
+    last = outline(300, QUARTERS[0])
+    assert compare(last, outline(400, QUARTERS[0]), strict=False) == ()
+    with pytest.raises(StrictError, match="Q1 2024 and Q4 2024"):
+        compare(last, outline(400, QUARTERS[0], QUARTERS[3]), strict=False)
+
+
+def test_a_segment_has_the_waves_of_the_whole():
+    dates = daily("2024-01-01", "2024-12-31", 8)
+    frame = tracker(dates, group=np.resize(["a"] * 7 + ["b"], len(dates)))
+    whole = rr.Analysis(frame, "y", wave="when", by="group")
+    assert whole.segment("b")._prepared.design().waves == whole._prepared.design().waves
+    assert whole._prepared.design().period == "month"

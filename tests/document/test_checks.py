@@ -8,8 +8,10 @@ import statsmodels.api as sm
 
 import regreport as rr
 from benchmarks import claims
+from regreport.data.design.keys import possible_identifiers
 from regreport.stats.analyses.checks.verdict import verdict
 from regreport.stats.analyses.claim_tests import widest_clear_gap
+from tests.data.coding_helpers import survey
 from tests.document.cases import analysis, linear
 
 
@@ -106,3 +108,18 @@ def test_no_gap_is_quoted_between_categories_that_do_not_differ():
     assert widest_clear_gap(problem, problem.variables[1], 5) is None
     problem = analysis(frame.assign(y=frame.y + (depot == "west"))).fit().problem
     assert widest_clear_gap(problem, problem.variables[1], 5)[:2] == ("east", "west")
+
+
+def test_missing_codes_and_unused_ratings_are_no_groups():
+    rng = np.random.default_rng(0)
+    frame = claims.nested(rng, slope=0.5)
+    frame["unit_id"] = np.where(rng.random(len(frame)) < 0.1, -99, frame.unit_id)
+    own = analysis(frame, predictors=claims.NAMES, missing_codes={"unit_id": [-99]})
+    alone = np.count_nonzero(frame.unit_id == -99)
+    assert f"{frame.unit_id.nunique() - 1 + alone} groups" in finding(own, "nested_rows").text
+
+    ratings = survey()[0]
+    ratings["lounge"] = (ratings.y // 2).clip(1, 5).where(ratings.index < 50, 0)
+    design = analysis(ratings, missing_codes={"*e": [0]})._prepared.design()
+    assert "lounge" in design.ledger.left_out
+    assert possible_identifiers(design) == []

@@ -15,6 +15,7 @@ import regreport as rr
 from regreport import batch
 from regreport.document.blocks import Figure
 from regreport.document.views import blocks_of
+from regreport.stats.analyses.disclosure import publishable
 from regreport.stats.analyses.microaggregation import grouped_points
 from tests.document.cases import blocks, linear, section, table, words
 
@@ -247,3 +248,13 @@ def test_every_group_of_points_has_enough_different_people(seed):
     assert len(means) > 4
     assert min(counts) > 3 * 7 + 1  # only the people at a group's edges can be split
     np.testing.assert_allclose(np.average(means, axis=0, weights=counts), points.mean(axis=0))
+
+
+@pytest.mark.parametrize("option", ["by", "wave"])
+def test_the_few_cases_in_no_segment_or_wave_are_left_out_of_the_totals(option):
+    frame = linear([1, 0.5], n=240, seed=5).assign(group=np.resize([1.0, 2.0], 240))
+    for lacking, used in ((2, 238), (6, 240)):
+        frame.loc[240 - lacking :, "group"] = np.nan
+        problem = rr.Analysis(frame, "y", **{option: "group"})._problem
+        assert publishable(problem, 5).sampling.rows == used
+        assert problem.sampling.rows == 240

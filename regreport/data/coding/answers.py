@@ -252,9 +252,9 @@ def names_categories(name: str) -> bool:
 def sort_answers(column: Column, profile: Profile, spec: Spec) -> Answers:
     """Set aside what is declared missing or says in words that it is no answer, and recode."""
     if _is_undeclared(column, spec) and not (profile.texts or profile.boolean):
-        rows: dict[Answer, int] = dict((profile.number_counts or {}).items())
-        same = dict(zip(rows, rows, strict=True))
-        return Answers(column, profile, _NOTHING, {}, {}, {}, same, (), rows, {})
+        counts: dict[Answer, int] = dict((profile.number_counts or {}).items())
+        same = dict(zip(counts, counts, strict=True))
+        return Answers(column, profile, _NOTHING, {}, {}, {}, same, (), counts, {})
     labels = value_labels(column)
     if profile.boolean:
         labels = {0.0: "False", 1.0: "True"} | labels

@@ -160,12 +160,23 @@ def _moments(answers: Answers, filed: Floats) -> tuple[dict[Answer, Moment], Fin
             doubt = _either_way_round(answers, labels, *ways)
     found = {value: own for value, own in zip(counts, ways[0], strict=True) if own}
     if len(found) == len(counts):
-        return found, doubt
+        return (_numbered_parts(answers.name, found) if answers.bare else found), doubt
     # Among dates, what is no date is a mistake. But 202513 shows that 202512 is not a month.
     dated = all(own.year and own.unit != "wave" for own in found.values())
     coded = not answers.texts and not any(own.day for own in found.values())
     enough = sum(counts[value] for value in found) >= LEAST_READ * answers.answered
     return (found, doubt) if dated and enough and not coded else ({}, None)
+
+
+def _numbered_parts(name: str, found: dict[Answer, Moment]) -> dict[Answer, Moment]:
+    """202503 is a month, unless the column's name or several years that stop at 4 say otherwise."""
+    years, named = {own.year for own in found.values()}, periods.unit_named(name)
+    last = max(own.part for own in found.values())
+    if any(own.unit != "month" for own in found.values()) or named == "month":
+        return found
+    if named == "week" or (named == "quarter" and last <= 4):
+        return {value: own._replace(unit=named) for value, own in found.items()}
+    return {} if last <= 4 and len(years) > 1 else found
 
 
 def _days(reading: Sequence[Moment | None]) -> Floats:

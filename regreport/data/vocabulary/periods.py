@@ -21,13 +21,15 @@ _MOST_PARTS: dict[Unit, int] = {
     "week": 53, "month": 12, "quarter": 4, "half": 2, "year": 0, "wave": 999,
 }  # fmt: skip
 _CLOCK = re.compile(
-    r"(?:^|,? |(?<=\d)[t:])(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
+    r"(?:^|,? (?:at |um |à |- )?|(?<=\d)[t:])(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
     r" ?(?:([-+])(\d\d):?(\d\d)?|[a-z]{1,4})?$",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"[a-z]+|[0-9]+")
 _IN_DIGITS = re.compile(r"[0-9]+([-/.]) ?[0-9]+(\1 ?[0-9]+)?\.?|[0-9]+")
-_ANY_LANGUAGE = re.compile(r"\d\d?\.?[- ]?[^\W\d]{3,10}\.?[- ,]*\d{4}")
+_DATE_LIKE = re.compile(
+    r"\d{4}[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?\.?[- ]?[^\W\d]{3,10}\.?[- ,]*\d{4}"
+)
 _LONGEST = 40
 
 
@@ -53,10 +55,10 @@ def split_clock(text: str) -> tuple[str, float]:
 
 
 def is_date(text: str) -> bool:
-    """Whether it is a day or a time of day, even if its month is in an unknown language."""
+    """Whether it is a day or a time of day, or at least starts like a date in any language."""
     day = split_clock(text)[0]
     moment = _moment(day, False)
-    return not day or (moment.unit == "day" if moment else bool(_ANY_LANGUAGE.match(day)))
+    return not day or (moment.unit == "day" if moment else bool(_DATE_LIKE.match(day)))
 
 
 def readings(labels: Sequence[str]) -> list[list[Moment | None]]:
@@ -149,6 +151,8 @@ def _moment(label: str, day_first: bool) -> Moment | None:
     numbers = [token for token in tokens if token.isdigit()]
     words = [token for token in tokens if not token.isdigit()]
     if not words:
+        if re.fullmatch(r"[0-9]{4}\.[0-9]", text):  # a quarter, January, or October cut short
+            return None
         return _in_digits(numbers, day_first) if _IN_DIGITS.fullmatch(text) else None
     if all(word in _months() for word in words):
         month = _months()[words[0]]
