@@ -21,7 +21,8 @@ _MOST_PARTS: dict[Unit, int] = {
     "week": 53, "month": 12, "quarter": 4, "half": 2, "year": 0, "wave": 999,
 }  # fmt: skip
 _CLOCK = re.compile(
-    r"(?:^|,? (?:at |um |à |- )?|(?<=\d)[t:])(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
+    r"(?:^|,? (?:at |um |à |- )?|(?<=\d)[t:])"
+    r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
     r" ?(?:([-+])(\d\d):?(\d\d)?|[a-z]{1,4})?$",
     re.IGNORECASE,
 )
