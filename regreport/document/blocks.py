@@ -253,6 +253,7 @@ def summary_parts(content: Iterable[Prose]) -> list[tuple[str, list[Prose]]]:
     for part in content:
         if isinstance(part, Paragraph) and part.spans and part.spans[0].bold:
             heading, *rest = part.spans
+            rest[:1] = [own.model_copy(update={"text": own.text.lstrip()}) for own in rest[:1]]
             parts.append(
                 (heading.text.strip(" .:"), [Paragraph(spans=tuple(rest))] if rest else [])
             )

@@ -20,6 +20,7 @@ from regreport.render.paper import Paper
 from regreport.render.svg import Drawing, draw_svg
 
 WIDE, NARROW, GUTTER = 690, 350, 24
+SHORT_MAP = 310
 
 
 class DrawnPanels(NamedTuple):
@@ -48,10 +49,21 @@ class SvgPlots:
     def narrow(self) -> DrawnPanels:
         return self._draw(NARROW, 2 if len(self.layout.panels) > 3 else 1)
 
-    def _draw(self, width: float, columns: int) -> DrawnPanels:
+    @cached_property
+    def short(self) -> DrawnPanels | None:
+        """A map at less than its full height, which may then fit in what is left of a page."""
+        is_map = [_is_map(chart) for _, chart in self.layout.panels] == [True]
+        return self._draw(WIDE, 1, SHORT_MAP) if is_map else None
+
+    def _draw(self, width: float, columns: int, height: int | None = None) -> DrawnPanels:
         width = (width - GUTTER * (columns - 1)) / columns
         panels = tuple(
-            (title, draw_svg(chart, width, self._height(chart, width), self.face, self.colors))
+            (
+                title,
+                draw_svg(
+                    chart, width, height or self._height(chart, width), self.face, self.colors
+                ),
+            )
             for title, chart in self.layout.panels
         )
         legend = dict.fromkeys(each for _, chart in self.layout.panels for each in legend_of(chart))
@@ -60,9 +72,13 @@ class SvgPlots:
 
     def _height(self, chart: Panel, width: float) -> int:
         if isinstance(chart, Scatter) and chart.labels:
-            return 340 if len(chart.labels) < 10 else 420 if len(chart.labels) < 80 else 560
+            return 440 if len(chart.labels) < 80 else 560
         shape = 0.75 if isinstance(chart, Scatter) else 0.55
         return round(min(max(shape * width, 110), 250 if len(self.layout.panels) == 1 else 190))
+
+
+def _is_map(chart: Panel) -> bool:
+    return isinstance(chart, Scatter) and 0 < len(chart.labels or ()) < 25
 
 
 class Exhibit(NamedTuple):
@@ -79,6 +95,8 @@ class Exhibit(NamedTuple):
     """The page that it is printed on. A notebook's output has none."""
     share: float = 1.0
     """Of the text's width."""
+    tall: bool = False
+    """Whether its bars or dots may run over a page break."""
     kind: str = "exhibit"
 
 
@@ -101,11 +119,14 @@ def prepare(
     numbers: Counter[str] | None = None,
     headline: str | None = None,
     paper: Paper | None = None,
+    appendix: bool = False,
 ) -> tuple[Block | Exhibit, ...]:
     """The blocks with tables and figures as exhibits, numbered on from `numbers` if it is given.
 
     An exhibit does not repeat a finding that is already the section's `headline`.
     """
+    blocks = tuple(blocks)
+    first = next((block for block in blocks if block.kind not in ("heading", "text")), None)
 
     def exhibit(block: Table | Figure) -> Exhibit:
         label = ""
@@ -121,8 +142,11 @@ def prepare(
         # A long note is set to the table's width, and would run to many lines.
         brief = sum(map(len, block.footnotes)) < 120
         share = paper.share(body) if paper and brief and isinstance(body, TableGrid) else 1.0
+        tall = False
+        if paper and isinstance(body, RowChart):
+            tall = paper.is_tall(body, front=not appendix, opening=block is first)
         notes = block.footnotes
-        return Exhibit(label, heading, title, alt, notes, body, simulator, paper, share)
+        return Exhibit(label, heading, title, alt, notes, body, simulator, paper, share, tall)
 
     return tuple(exhibit(b) if isinstance(b, Table | Figure) else b for b in blocks)
 
@@ -175,6 +199,7 @@ class Pages:
                         numbers,
                         section.headline,
                         paper,
+                        appendix,
                     ),
                 )
             )

@@ -11,6 +11,11 @@ MARGIN = 56.0
 PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 LABEL_SIZE = 9.2
 TALL_ROWS = 250
+"""The height past which a chart in the appendix splits, rather than leave a page part empty."""
+AROUND_ROWS = 280
+"""What the page's margins and a chart's caption, legend, axis and notes take."""
+SECTION_OPENING = 130
+"""What a section's headline takes, on the page of its first exhibit."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +45,14 @@ class Paper:
         widest = max((self.face.width(label, LABEL_SIZE) for label in chart.labels), default=0)
         return min(widest + 4, (0.5 if widest > self.width else 0.4) * self.width)
 
-    def is_tall(self, chart: RowChart) -> bool:
-        """Whether the rows are so many that they run over a page break, and do not move whole."""
+    def height(self, chart: RowChart) -> float:
+        """About how tall its rows are."""
         room = self.label_width(chart)
-        height = sum(
-            max(
-                0.7 * chart.height,
-                4 + 1.1 * LABEL_SIZE * len(self.face.wrap(row.label, LABEL_SIZE, room)),
-            )
-            + 12 * (row.group is not None)
-            for row in chart.rows
-        )
-        return height > TALL_ROWS
+        lines = (len(self.face.wrap(row.label, LABEL_SIZE, room)) for row in chart.rows)
+        groups = sum(row.group is not None for row in chart.rows)
+        return 14 * groups + sum(max(0.7 * chart.height, 4 + 1.1 * LABEL_SIZE * n) for n in lines)
+
+    def is_tall(self, chart: RowChart, front: bool, opening: bool) -> bool:
+        """Whether it may run over a page break. In the front pages none does that fits on one."""
+        page = PAPERS[self.name][1] - AROUND_ROWS - SECTION_OPENING * opening
+        return self.height(chart) > (page if front else TALL_ROWS)

@@ -6,7 +6,6 @@ import pytest
 
 from regreport.document import blocks as b
 from regreport.document import charts as c
-from tests.document.cases import analysis, linear
 from tests.render import specimen
 from tests.render.pages import pdf, runs, texts
 from tests.render.specimen import document, figure
@@ -71,12 +70,26 @@ def test_an_opening_stays_with_its_plot_or_its_warning(filler):
             assert ("A heading" in page) == ("Base: " in page)
 
 
-def test_the_ranking_shares_the_first_page_with_a_warning():
-    frame = linear([0.5] * 15)
-    frame.loc[:99, "x2"] = None
-    first = texts(pdf(analysis(frame).report(sections="findings").document))[1]
-    assert "Before you rely on this" in first
-    assert len(re.findall(r"x\d+ \d+\.\d%", first)) == 15
+@pytest.mark.parametrize("warnings", [0, 5, 12])
+def test_warnings_never_push_a_chart_across_two_pages(warnings):
+    warning = b.Callout(tone="warning", content=(b.paragraph("A warning. " * 25),) * warnings)
+    chart = figure(specimen.bars(specimen.long_labels(15), [0.1] * 15))
+    counts = [page.count("Item") for page in texts(pdf(document(warning, chart)))]
+    assert sorted(counts)[-2:] == [0, 15]
+
+
+def test_a_map_is_shortened_rather_than_leave_most_of_a_page_empty():
+    before = b.Section(name="a", title="A", blocks=(b.Text(content=(b.paragraph("Filler"),) * 10),))
+    after = b.Section(name="b", title="B", blocks=(figure(specimen.priority_map()),))
+    pages = texts(pdf(document(sections=(before, after))))
+    assert len(pages) == 2
+    assert "Improve first" in pages[1]
+
+
+def test_a_right_to_left_client_leaves_the_footer_s_date_whole():
+    found = runs(pdf(document(specimen.table(), client="שלום עולם")).pages[1])
+    footer = sorted((x, text) for text, x, y, _ in found if y < 60)
+    assert "9 March 2024" in " ".join(text for _, text in footer)
 
 
 def test_a_middling_table_splits_rather_than_leave_a_third_of_the_page():
