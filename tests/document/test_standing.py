@@ -52,7 +52,7 @@ def test_the_first_key_figures_are_the_focus_now_its_change_and_its_gap():
 
 
 def test_the_planted_story_is_told():
-    assert section(story(), "scores").headline.startswith("Ash scores below Beech")
+    assert section(story(), "scores").headline == "Over three waves, Ash scores below Beech on NPS"
     assert "goes with the movement in “service”" in words(section(story(), "trend"))
     assert "trails its competitors on “service” and “price”" in words(
         section(story(), "competitors")

@@ -1,6 +1,6 @@
 """The tested drivers, as a report speaks of them. Every sentence on them starts here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regreport.data.terms import Term
 from regreport.document.language.direction import leaning
@@ -9,14 +9,16 @@ from regreport.document.parts import finite
 from regreport.errors import UndefinedError
 from regreport.spec import Measure, ReportSpec
 from regreport.stats.analyses.checks.outcome import Checks, checks
+from regreport.stats.analyses.checks.retests import term_columns, tests_of
 from regreport.stats.analyses.claim_tests import (
     OverallTest,
     checked_test,
     importance_to_report,
     tested_drivers,
 )
-from regreport.stats.analyses.importance import Importance, leading_measure
+from regreport.stats.analyses.importance import Importance, directions, leading_measure
 from regreport.stats.analyses.intervals import Intervals, intervals
+from regreport.stats.inference.distributions import holm
 from regreport.stats.problem import Problem, remembered
 
 _SIGNS = {"positive": 1, "negative": -1, "unclear": 0}
@@ -108,6 +110,28 @@ def measure_of(problem: Problem, options: ReportSpec) -> Measure:
 @remembered
 def claims_for(problem: Problem, measure: Measure) -> Claims:
     return claims_of(importance_to_report(problem), measure)
+
+
+def surviving(claims: Claims) -> Claims:
+    """With the shares and links of the refit, where a curve or the segments change the leader."""
+    shift = claims.checks.shift
+    if shift is None or claims.checks.overturn == "influence":
+        return claims
+    refit, doubted = shift.refit, claims.checks.verdict.doubted
+    passes = holm(tests_of(refit, term_columns(refit)).p) < refit.confidence.alpha
+    clear = set(refit.named(passes)) - set(doubted)
+    signs = dict(zip(refit.names, directions(refit), strict=True))
+    drivers = (
+        replace(
+            driver,
+            share=shift.after[driver.name],
+            clear=driver.name in clear,
+            direction=_SIGNS[signs.get(driver.name, "unclear")] * _label_sign(driver.term, refit),
+        )
+        for driver in claims.drivers
+    )
+    ranked = tuple(sorted(drivers, key=lambda driver: -driver.share))
+    return replace(claims, drivers=ranked, leaders=())
 
 
 def why_no_intervals(problem: Problem) -> str:

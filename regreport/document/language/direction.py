@@ -48,6 +48,8 @@ def _end(variable: Variable, side: int = 1) -> str | None:
 
 def outcome(response: Variable, side: int) -> str:
     """What a driver goes with: side 1 for a positive link, and -1 for a negative one."""
+    if response.scale and response.scale.nps:
+        return f"a {'higher' if side > 0 else 'lower'} NPS"
     if is_binary(response):
         return f"a {'higher' if side > 0 else 'lower'} chance of {event(response)}"
     if label := _end(response, side):

@@ -12,7 +12,7 @@ from regreport.document.language.bases import base
 from regreport.document.language.claims import measure_of
 from regreport.document.language.direction import box_of_numbers, end_label
 from regreport.document.language.naming import clip, column_label, names_of
-from regreport.document.language.wording import agree, amount, count, plainly, series
+from regreport.document.language.wording import agree, amount, count, plainly, portion, series
 from regreport.document.parts import finite
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.checks.drift import drift
@@ -48,7 +48,7 @@ def in_points(item: Scored, change: Any) -> Any:
 
 def change_format(item: Scored) -> Format:
     """Of a difference `in_points`."""
-    signed: dict[Format, Format] = {"decimal2": "signed2", "number": "number"}
+    signed: dict[Format, Format] = {"decimal2": "signed2", "number": "number", "signed": "signed"}
     return signed.get(score_format(item), "signed1")
 
 
@@ -70,16 +70,20 @@ def score_meaning(item: Scored) -> str:
         return "promoters less detractors"
     if item.is_fraction:
         answer = _answer(item)
-        return f"share with {answer}" if answer else "share of cases"
+        return f"share answering {answer}" if answer else "share with a yes"
     if scale is None:
         return "average"
+    if scale.low in (0, 1) and item.better > 0:
+        return f"average out of {scale.high:g}"
     best = end_label(variable) or "best"
     turned = f", where {scale.low:g} is {best}" * (item.better < 0)
-    return f"average on a scale of {scale.low:g} to {scale.high:g}{turned}"
+    return f"average on a scale of {scale.low:g} to {scale.high:g}{turned}".replace(" -", " −")
 
 
 def _answer(item: Scored) -> str | None:
-    return box_of_numbers(item.variable) or end_label(item.variable, item.better)
+    if box := box_of_numbers(item.variable):
+        return box.removeprefix("an answer of ")
+    return end_label(item.variable, item.better)
 
 
 def is_real(row: pd.Series, comparison: str, result: Scores) -> bool:
@@ -184,22 +188,25 @@ class Standing:
     def level(self) -> str:
         """Over all waves, as a sentence with no capital or full stop, like those below."""
         item, value = self.response, self.overall["score"].iloc[0]
-        score, scale = score_text(item, value), item.variable.scale
+        score = score_text(item, value)
         if item.is_nps:
             return f"{self.subject} is {score}"
         if item.is_fraction:
             answer = _answer(item)
             return (
-                f"{score} have {answer} on {self.subject}"
+                f"{score} answer {answer} on {self.subject}"
                 if answer
                 else f"{self.subject} is {score}"
             )
-        if scale is None:
-            return f"{self.subject} averages {score}"
-        if scale.low in (0, 1) and item.better > 0:
-            return f"{self.subject} averages {score} out of {scale.high:g}"
+        return f"{self.subject} averages {score}{score_meaning(item).removeprefix('average')}"
+
+    def over_all_waves(self, said: str) -> str:
+        """A statement on all the waves together, which a reader might take to be of the latest."""
+        waves = len(self.result.waves)
         return (
-            f"{self.subject} has an {score_meaning(item).replace('average', f'average of {score}')}"
+            f"over {portion(waves, waves, self.period).removeprefix('all ')}, {said}"
+            if waves > 1
+            else said
         )
 
     def movement(self) -> str:
@@ -260,7 +267,7 @@ class Standing:
             if names
         ]
         if not sides:
-            return f"{self.metric} shows no clear difference by {plainly(self.by)}"
+            return f"{self.metric} shows no clear difference by {by_name(self.problem)}"
         first = f"{sides[0][0]} {sides[0][1]} the rest on {self.metric}"
         return first if len(sides) == 1 else f"{first}, and {self.segments(below)} {words[1]} it"
 
@@ -277,6 +284,12 @@ class Standing:
         return f"{own} scores {sides[0]} on {self.metric}" + "".join(
             f", but {x}" for x in sides[1:]
         )
+
+
+def by_name(problem: Problem) -> str:
+    """The column `by` as a noun in a sentence, as in "within each region"."""
+    label = column_label(problem, str(problem.spec.by))
+    return label.lower() if label.isalpha() and label[1:].islower() else plainly(label)
 
 
 def segment_name(problem: Problem, name: str) -> str:

@@ -5,8 +5,9 @@ from contextlib import suppress
 from regreport.document.blocks import Figure
 from regreport.document.charts import Dots
 from regreport.document.language.claims import Claims
-from regreport.document.language.naming import column_label, names_of
-from regreport.document.language.wording import percent, quoted
+from regreport.document.language.naming import names_of
+from regreport.document.language.standing import by_name
+from regreport.document.language.wording import capital, percent
 from regreport.document.parts import MOST_CHARTED, SHARE_AXIS, dots, figure
 from regreport.document.sections.effect_plots import effect_figure
 from regreport.errors import UndefinedError
@@ -37,10 +38,10 @@ def overturned_headline(claims: Claims, of: str) -> str:
     if checks.overturn == "curve":
         return f"{leader} {leads}, through a link that is curved"
     if checks.overturn == "segments":
-        by = quoted(column_label(claims.problem, str(claims.problem.spec.by)))
+        by = by_name(claims.problem)
         if shift.changes_leader:
-            return f"{first} {leads} overall, but {leader} leads within the groups of {by}"
-        return f"No driver{of} was found within the groups of {by}, only between them"
+            return f"{first} {leads} overall, but {leader} leads within each {by}"
+        return f"No driver{of} was found within each {by}, only between them"
     assert checks.influence is not None
     one, far_off = checks.influence.rows == 1, checks.influence.far_off
     if not far_off:
@@ -49,6 +50,23 @@ def overturned_headline(claims: Claims, of: str) -> str:
     column = names.quote(far_off[0].name)
     values = f"one far-off value of {column} is" if one else f"far-off values of {column} are"
     return f"{leader} {leads}, once {values} left out"
+
+
+def within_segments_in_words(claims: Claims) -> str:
+    """Why the overall ranking misleads, and what leads in its place."""
+    shift, names, by = claims.checks.shift, names_of(claims.problem), by_name(claims.problem)
+    assert shift is not None
+    first = shift.before.idxmax()
+    opening = (
+        f"Overall, {names.quote(first)} has the largest share, {percent(shift.before[first])}, "
+        f"but much of that is the difference between one {by} and another."
+    )
+    if not (shift.changes_leader and shift.leader):
+        return f"{opening} Within each {by}, no driver has a clear link."
+    return (
+        f"{opening} Within each {by} it has {percent(shift.after[first])}, and "
+        f"{names.quote(shift.leader)} leads with {percent(shift.after[shift.leader])}."
+    )
 
 
 def both_shares(claims: Claims) -> list[Figure]:
@@ -62,9 +80,12 @@ def both_shares(claims: Claims) -> list[Figure]:
     titles, moved = _SERIES[checks.overturn], shift.moves.abs().idxmax()
     moved = shift.leader if shift.leader and checks.overturn != "segments" else moved
     lanes = dots(titles[1], shift.after[shown]), dots(titles[0], shift.before[shown])
+    when = titles[1].lower()
+    if checks.overturn == "segments":
+        when = f"within each {by_name(claims.problem)}"
     finding = (
-        f"The share of {names.quote(moved)} goes from {percent(shift.before[moved])} to "
-        f"{percent(shift.after[moved])}"
+        f"{capital(when)}, {names.quote(moved)} holds {percent(shift.after[moved])} of what is "
+        f"explained, and not {percent(shift.before[moved])}"
     )
     return [
         figure(

@@ -20,7 +20,11 @@ from regreport.document.language.standing import (
 from regreport.document.language.wording import agree, capital, count, sentences
 from regreport.document.parts import MOST_CHARTED, finite
 from regreport.document.sections import Draft, NotApplicable, NotAsked
-from regreport.document.sections.ranking import LONGEST_HEADLINE, sampling_note, share_title
+from regreport.document.sections.ranking import (
+    LONGEST_HEADLINE,
+    sampling_note,
+    surviving_share_title,
+)
 from regreport.document.sections.shared_scale import ranked_claims, shared_scale
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.scored import Scored
@@ -167,7 +171,7 @@ def priority_map(found: Competition) -> Draft:
         x=leads,
         y=tuple(gap.driver.share for gap in shown),
         x_axis=Axis(title=_lead_title(found), format=_format(item), covers=(-reach / 2, reach / 2)),
-        y_axis=Axis(title=share_title(found.claims), format="percent"),
+        y_axis=Axis(title=surviving_share_title(found.claims), format="percent"),
         labels=tuple(map(found.label, shown)),
         tones=tones,
         guides=(Guide(axis="x", at=0), Guide(axis="y", at=found.mean_share)),
@@ -213,12 +217,8 @@ def _lead_title(found: Competition) -> str:
 
 
 def _base(found: Competition) -> str:
-    own, total = (
-        rows["base"].iloc[0] for rows in (found.standing.overall, found.standing.result.at())
-    )
-    return (
-        f"{found.standing.base()} {own:,} are for {found.own}, and {total - own:,} for competitors."
-    )
+    own = found.standing.overall["base"].iloc[0]
+    return f"{found.standing.base()} Of those, {own:,} are for {found.own}."
 
 
 def _left_off(found: Competition) -> list[str | bool]:

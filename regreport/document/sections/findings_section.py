@@ -32,6 +32,7 @@ from regreport.document.sections.caveats import (
     FINDING_KINDS,
     both_shares,
     curve_figures,
+    within_segments_in_words,
 )
 from regreport.document.sections.driver_remarks import driver_remarks
 from regreport.document.sections.ranking import LONGEST_HEADLINE, headline, ranking_figure
@@ -142,8 +143,9 @@ def _overturned(claims: Claims, options: ReportSpec) -> Draft:
         detail = f"{percent(claims.test.r2)} in the appendix’s tables"
         figures.insert(0, key_figure(label, r2, "percent", detail))
     exhibits = [*curve_figures(claims), *both_shares(claims)][:: 1 if overturn == "curve" else -1]
+    said = within_segments_in_words(claims) if overturn == "segments" else names.said(found)
     blocks = [
-        summary(problem, options, names.said(found), first_step(claims, options)),
+        summary(problem, options, said, first_step(claims, options)),
         _figure_row(problem, options, figures),
         *_warnings(problem, said=found.text),
         *exhibits,
@@ -291,5 +293,8 @@ def _concentration(claims: Claims) -> str:
     if len(set(map(percent, shares))) == 1:
         return "The drivers hold about equal shares of what is explained"
     top, held = next(pair for pair in enumerate(accumulate(shares), 1) if pair[1] > 0.5)
-    who = "The top driver holds" if top == 1 else f"The top {number(top)} drivers hold"
-    return f"{who} {percent(held)} of what is explained"
+    named = names_of(claims.problem).listed((driver.name for driver in claims.drivers[:top]), 3)
+    ending = f"{agree(top, 'holds', 'hold')} {percent(held)} of what is explained"
+    if len(named) + len(ending) < LONGEST_HEADLINE:
+        return f"{capital(named)} {ending}"
+    return f"The top {agree(top, 'driver', f'{number(top)} drivers')} {ending}"

@@ -18,7 +18,7 @@ from regreport.document.sections.competitors_section import competition, priorit
 from regreport.document.sections.ranking import (
     LONGEST_HEADLINE,
     sampling_note,
-    share_title,
+    surviving_share_title,
     tone_of,
 )
 from regreport.document.sections.shared_scale import ranked_claims, shared_scale
@@ -165,7 +165,7 @@ def _figure(
             format="percent" if scale.binary else "number",
             covers=(middle - 2 * band, middle + 2 * band),
         ),
-        y_axis=Axis(title=share_title(claims), format="percent"),
+        y_axis=Axis(title=surviving_share_title(claims), format="percent"),
         labels=tuple(_label(place, names) for place in shown),
         tones=tuple(tone_of(place.driver) for place in shown),
         guides=(Guide(axis="x", at=middle, margin=band), Guide(axis="y", at=centre[1])),

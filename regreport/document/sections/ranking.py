@@ -10,6 +10,7 @@ from regreport.document.language.chances import is_linear
 from regreport.document.language.claims import Claims, Driver
 from regreport.document.language.direction import end_label, leaning, link
 from regreport.document.language.naming import Names, names_of
+from regreport.document.language.standing import by_name
 from regreport.document.language.wording import (
     agree,
     capital,
@@ -22,6 +23,8 @@ from regreport.document.parts import MOST_CHARTED
 from regreport.document.sections.caveats import ALLOWANCES, overturned_headline
 
 MOST_NAMED = 3
+MOST_TIERS = 2 / 3
+"""For each driver. Where nearly every driver has a tier to itself, the order says it all."""
 LONGEST_HEADLINE = 130
 
 
@@ -81,6 +84,12 @@ def share_title(claims: Claims) -> str:
     return f"Share of what the drivers {'add' if forced else 'explain'}"
 
 
+def surviving_share_title(claims: Claims) -> str:
+    """Of the shares that `surviving` gives."""
+    within = f", within each {by_name(claims.problem)}" * (claims.checks.overturn == "segments")
+    return share_title(claims) + within
+
+
 def sampling_note(claims: Claims) -> str:
     """Empty if the shares are exact."""
     result = claims.result
@@ -94,10 +103,12 @@ def sampling_note(claims: Claims) -> str:
 
 def ranking_figure(claims: Claims, finding: str, most: int = MOST_CHARTED) -> Figure:
     names, shown = names_of(claims.problem), claims.drivers[:most]
-    tiered = claims.test.passes and len({driver.tier for driver in shown}) > 1
+    tiered = claims.test.passes and 1 < len({driver.tier for driver in shown}) <= max(
+        2, MOST_TIERS * len(shown)
+    )
     bars = tuple(
         Bar(
-            label=names.whole[driver.name],
+            label=names.short[driver.name],
             value=driver.share,
             low=driver.low,
             high=driver.high,

@@ -7,10 +7,11 @@ import pandas as pd
 
 from regreport.document.blocks import Block, Cell, Figure, Table
 from regreport.document.charts import Axis, Bar, Bars, Guide, Tone
-from regreport.document.language.claims import claims_for, measure_of
+from regreport.document.language.claims import claims_for, measure_of, surviving
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.standing import (
     Standing,
+    by_name,
     is_real,
     marked,
     score_format,
@@ -23,7 +24,6 @@ from regreport.document.language.wording import (
     capital,
     count,
     percent,
-    plainly,
     sentences,
 )
 from regreport.document.parts import MOST_CHARTED, TableColumn, finite, table
@@ -46,8 +46,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     shares: dict[str, float] = {}
     with suppress(UndefinedError):
         claims = claims_for(problem, measure_of(problem, options))
-        if claims.test.passes and not claims.checks.overturn:
-            shares = {driver.name: driver.share for driver in claims.drivers}
+        if claims.test.passes and claims.checks.overturn != "influence":
+            shares = {driver.name: driver.share for driver in surviving(claims).drivers}
     return _draft(standing_of(problem, options), shares)
 
 
@@ -58,20 +58,24 @@ def describe(result: Scores) -> Draft:
 
 
 def _draft(standing: Standing, shares: Mapping[str, float]) -> Draft:
-    headline = capital(standing.comparison() or standing.level())
-    blocks: list[Block] = []
+    comparison = capital(standing.over_all_waves(standing.comparison() or standing.level()))
+    differs = len(standing.by_segment) > 1 and (standing.focus or any(standing.sides("gap")))
+    headline = comparison if differs else capital(standing.over_all_waves(standing.level()))
+    blocks = _split(standing) if standing.response.is_nps else []
     if len(standing.by_segment) > 1:
-        blocks.append(_segment_figure(standing, headline))
-    if standing.response.is_nps:
-        blocks += _split(standing)
+        figure = _segment_figure(standing, comparison)
+        blocks.insert(
+            0 if differs else len(blocks), figure.model_copy(update={"supporting": not differs})
+        )
     drivers = [item for item in standing.result.items[1:] if item.level is None]
+    drivers.sort(key=lambda item: -shares.get(str(item.term), -1))
     segments = _largest(standing, MOST_SEGMENTS)
     blocks.append(_scorecard(standing, drivers[:MOST_DRIVERS], segments, shares))
-    if len(drivers) > MOST_DRIVERS or len(segments) < len(standing.by_segment):
-        listed = drivers[:MOST_LISTED_DRIVERS], _largest(standing, MOST_LISTED_SEGMENTS)
-        whole = _scorecard(standing, *listed, shares)
-        changes = {"title": "The longer scorecard", "finding": None, "supporting": True}
-        blocks.append(whole.model_copy(update=changes))
+    first = MOST_DRIVERS if len(segments) == len(standing.by_segment) else 0
+    if rest := drivers[first:MOST_LISTED_DRIVERS]:
+        more = _scorecard(standing, rest, _largest(standing, MOST_LISTED_SEGMENTS), shares)
+        changes = {"title": "More of the scorecard", "finding": None, "supporting": True}
+        blocks.append(more.model_copy(update=changes))
     return Draft(headline, blocks)
 
 
@@ -90,10 +94,10 @@ def _segment_figure(standing: Standing, finding: str) -> Figure:
     rows = every[every.index.isin(_largest(standing, MOST_CHARTED))]
     total = standing.result.at()["score"].iloc[0]
     high, low = map(capital, standing.higher_and_lower)
+    own = standing.segment(standing.focus or "")
     legend: dict[Tone, str]
     if standing.focus:
         ahead, behind = standing.sides("focus_gap")
-        own = standing.segment(standing.focus)
         tones: dict[str, Tone] = {standing.focus: "main"}
         groups = dict.fromkeys(ahead, f"{high} {own}") | dict.fromkeys(behind, f"{low} {own}")
         legend = {}
@@ -102,6 +106,7 @@ def _segment_figure(standing: Standing, finding: str) -> Figure:
         tones = {**dict.fromkeys(above, "main"), **dict.fromkeys(below, "accent")}
         legend = {"main": f"{high} the rest", "accent": f"{low} the rest", "muted": "No clear gap"}
         groups = {}
+    level = "No clear gap" if len(rows.index.difference(list(groups))) > 1 else own
     bars = tuple(
         Bar(
             label=clip(name),
@@ -109,7 +114,7 @@ def _segment_figure(standing: Standing, finding: str) -> Figure:
             low=finite(row["low"]),
             high=finite(row["high"]),
             tone=tones.get(name, "muted"),
-            group=groups.get(name, "No clear gap" if groups else None),
+            group=groups.get(name, level if groups else None),
         )
         for name, row in rows.to_dict("index").items()
     )
@@ -143,8 +148,8 @@ def _split(standing: Standing) -> list[Block]:
         for (group, share), answer, tone in zip(own.items(), answers, tones, strict=True)
     )
     finding = (
-        f"{capital(standing.level())}, with {percent(own['Promoters'])} promoters and "
-        f"{percent(own['Detractors'])} detractors"
+        f"{capital(standing.over_all_waves(standing.level()))}, with "
+        f"{percent(own['Promoters'])} promoters and {percent(own['Detractors'])} detractors"
     )
     figure = Figure(
         finding=finding,
@@ -212,7 +217,7 @@ def _scorecard_finding(standing: Standing, drivers: Sequence[Scored]) -> str | N
             return None
         real = rows[rows["gap_p_holm"] < standing.problem.confidence.alpha]
         if real.empty:
-            return f"No driver’s score clearly differs by {plainly(clip(standing.by))}"
+            return f"No driver’s score clearly differs by {by_name(standing.problem)}"
         name = real.at[(real["gap"] / real["gap_std_error"]).abs().idxmax(), "variable"]
         item = next(own for own in drivers if own.name == name)
         own = rows[(rows["variable"] == name) & rows["gap_p"].notna()].set_index("segment")["score"]
@@ -229,7 +234,7 @@ def _scorecard_finding(standing: Standing, drivers: Sequence[Scored]) -> str | N
         f"{score_text(alike[0], own[name])} for {names.quote(name)}"
         for name in (own.idxmin(), own.idxmax())
     )
-    return f"The drivers’ scores run from {lowest} to {highest}"
+    return f"These drivers’ scores run from {lowest} to {highest}"
 
 
 def _scorecard_note(
@@ -245,15 +250,19 @@ def _scorecard_note(
     ]
     hidden = len(result.segments) - len(segments)
     return sentences(
+        len(items) - 1 < drivers and f"Of the {drivers} drivers, {len(items) - 1} are shown here.",
         len(meanings) == 1 and f"A driver’s score is its {meanings.pop()}.",
         len(meanings) > 1 and "A score is an average, or for a yes or no a percentage.",
         len(untested) < len(segments)
-        and "▲ and ▼ mark a score that is above or below the rest by more than chance.",
+        and (
+            "▲ and ▼ mark a score that is above or below the rest by more than chance."
+            if any(is_real(own.loc[item.name], "gap", result) for own in frames for item in items)
+            else "No score here is above or below the rest by more than chance."
+        ),
         bool(untested)
         and f"Not tested, as a test needs {FEWEST_TESTED} independent cases on each side: "
         f"{standing.segments(untested)}.",
         not segments and f"Low and high are the {standing.problem.confidence} interval.",
-        len(items) - 1 < drivers and f"The first {len(items) - 1} of {drivers} drivers are shown.",
         hidden > 0
         and f"{capital(count(hidden, 'smaller segment'))} {agree(hidden, 'is', 'are')} not shown.",
         standing.base(),

@@ -12,7 +12,7 @@ from regreport.document.language.bases import base
 from regreport.document.language.chances import r2_name
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import clip, names_of
-from regreport.document.language.standing import segment_name
+from regreport.document.language.standing import by_name, segment_name
 from regreport.document.language.wording import (
     MEASURE_NAMES,
     agree,
@@ -20,7 +20,6 @@ from regreport.document.language.wording import (
     count,
     number,
     percent,
-    plainly,
     portion,
     quoted,
     sentences,
@@ -80,7 +79,7 @@ def segment_tables(result: Segments) -> list[Table]:
 
 def _story(result: Segments) -> Draft:
     names, tests, compared = names_of(result.problem), result.tests, result.compared
-    by, shares = plainly(clip(result.by_label)), _ranked(result)
+    by, shares = by_name(result.problem), _ranked(result)
     differing = tests[tests["differs"]].sort_values("p", kind="stable")
     named = partial(segment_name, result.problem)
 
@@ -117,7 +116,8 @@ def _story(result: Segments) -> Draft:
         # A chart of a few segments has a row for each of them under each driver.
         few = len(compared) <= MOST_SERIES
         shown = shares[shares.index.isin(wanted[: MOST_COMPARED if few else MOST_TABULATED])]
-        blocks.append((_figure if few else _share_table)(result, shown, headline))
+        exhibit = (_figure if few else _share_table)(result, shown, headline)
+        blocks.append(exhibit.model_copy(update={"supporting": differing.empty}))
     return Draft(headline, blocks or [text(f"{headline}.")])
 
 

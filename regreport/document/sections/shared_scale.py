@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from regreport.data.terms import Scale
-from regreport.document.language.claims import Claims, claims_for, measure_of
+from regreport.document.language.claims import Claims, claims_for, measure_of, surviving
 from regreport.document.language.direction import leaning
 from regreport.document.sections import NotApplicable
 from regreport.errors import UndefinedError
@@ -39,4 +39,4 @@ def ranked_claims(problem: Problem, options: ReportSpec) -> Claims:
         raise NotApplicable("The drivers cannot be tested, so no priorities are set.")
     if not claims.test.passes:
         raise NotApplicable("The overall test found no drivers to set priorities among.")
-    return claims
+    return surviving(claims)

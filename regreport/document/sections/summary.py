@@ -12,13 +12,12 @@ from regreport.document.language.standing import (
     change_unit,
     in_points,
     is_real,
-    marked,
     score_format,
     score_meaning,
     standing_of,
 )
 from regreport.document.language.wording import capital, sentences
-from regreport.document.parts import key_figure, point
+from regreport.document.parts import finite, key_figure, point
 from regreport.document.sections.competitors_section import competition, shortfall
 from regreport.document.sections.priorities_section import priorities
 from regreport.document.sections.trend_section import explained_in_words, explanation
@@ -52,7 +51,7 @@ def _where_we_stand(standing: Standing, options: ReportSpec) -> str:
     elif explained := explanation(standing, options):
         said.append(explained_in_words(standing, explained))
     if comparison:
-        said.append(f"taking all {standing.period}s together, {comparison}")
+        said.append(standing.over_all_waves(comparison))
     return sentences(*(f"{capital(own)}." for own in said))
 
 
@@ -64,15 +63,16 @@ def standing_figures(standing: Standing) -> list[KeyFigure]:
     figures = [key_figure(standing.label(item), latest["score"], score_format(item), detail)]
     compared = []
     if standing.has_trend:
-        compared.append((f"Change from {standing.history.index[-2]}", latest, "change"))
+        compared.append((f"Change from {standing.history.index[-2]}", "change"))
     if standing.focus and len(standing.by_segment) > 1:
-        compared.append(("Against competitors", latest, "gap"))
-    for label, row, name in compared:
-        real, tested = is_real(row, name, standing.result), row[f"{name}_p"] >= 0
+        compared.append(("Gap to competitors", "gap"))
+    for label, name in compared:
+        real, tested = is_real(latest, name, standing.result), latest[f"{name}_p"] >= 0
         verdict = "more than chance" if real else "could be chance" if tested else "not tested"
-        cell = marked(in_points(item, row[name]), change_format(item), row[name], False, False)
-        detail = ", ".join(filter(None, (change_unit(item), verdict)))
-        figures.append(KeyFigure(label=label, cell=cell, detail=detail))
+        when = f"in {latest.name}" if name == "gap" and standing.has_trend else ""
+        detail = ", ".join(filter(None, (sentences(change_unit(item), when), verdict)))
+        size = finite(float(in_points(item, latest[name])))
+        figures.append(key_figure(label, size, change_format(item), detail))
     return figures
 
 
@@ -81,7 +81,7 @@ def first_step(claims: Claims, options: ReportSpec) -> str:
     problem, names = claims.problem, names_of(claims.problem)
     first: list[Driver] = []
     gains = None
-    if claims.aim_known and not claims.checks.overturn:
+    if claims.aim_known:
         with suppress(UndefinedError):
             first = priorities(problem, options).first
     with suppress(UndefinedError):

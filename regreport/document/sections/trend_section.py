@@ -11,6 +11,7 @@ from regreport.document.language.claims import Claims, claims_for, measure_of
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.standing import (
     Standing,
+    by_name,
     change_format,
     change_size,
     change_unit,
@@ -21,7 +22,7 @@ from regreport.document.language.standing import (
     score_meaning,
     standing_of,
 )
-from regreport.document.language.wording import agree, capital, count, sentences, series
+from regreport.document.language.wording import agree, amount, capital, count, sentences, series
 from regreport.document.parts import finite, numbers, remarks
 from regreport.document.sections import Draft, NotApplicable, NotAsked
 from regreport.errors import UndefinedError
@@ -86,13 +87,16 @@ def explained_in_words(standing: Standing, explained: Explanation) -> str:
     what = "rise" if change > 0 else "fall"
     movers = explained.movers[:3]
     part = explained.parts["part"][movers].sum() if movers else explained.parts["part"].sum()
-    if part * change <= 0:
-        return f"the {what} does not go with any movement in the drivers"
-    who = f"the movement in {names.listed(movers)}" if movers else "small movements in the drivers"
-    if abs(part) >= abs(change):
-        return f"the whole {what} goes with {who}"
-    size = change_size(item, part).removesuffix(change_unit(item)).strip()
-    return f"of the {what} of {change_size(item, change)}, {size} goes with {who}"
+    if not movers:
+        if part / change < 0.5:
+            return f"most of the {what} is not explained by the drivers"
+        return f"the {what} goes with small moves in several drivers, and no one of them stands out"
+    moved = f"{'a move' if len(movers) == 1 else 'moves'} in {names.listed(movers)}"
+    if part / change >= 1:
+        return f"the whole {what} goes with {moved}"
+    size = amount(abs(in_points(item, part)))
+    how_much = "most" if part / change > 0.5 else "part"
+    return f"{how_much} of the {what} goes with {moved}: {size} of its {change_size(item, change)}"
 
 
 def _line(standing: Standing, name: str, rows: pd.DataFrame, tone: Tone | None, band: bool) -> Line:
@@ -179,7 +183,7 @@ def _segments_figure(standing: Standing) -> Figure:
     ]
     finding = f"In {last}, {standing.metric} {' and '.join(moves)}"
     if not moves:
-        finding = f"Taken alone, no {clip(standing.by)} shows a clear change in {last}"
+        finding = f"Taken alone, no {by_name(standing.problem)} shows a clear change in {last}"
     lines = [_line(standing, name, every[name], None, False) for name in shown]
     some = len(shown) < len(every) and f"The largest {len(shown)} of {len(every)} are shown."
     return _lines_figure(standing, lines, finding, some).model_copy(

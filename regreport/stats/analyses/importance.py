@@ -79,7 +79,7 @@ def importance(problem: Problem, order: tuple[str, ...] | None, exact: bool | No
     values = {name: stack[0] for name, stack in measures(space, gains, ordering).items()}
     log_p = problem.term_tests(problem.names, True)[1][~space.forced]
     columns = values | {
-        "direction": _directions(problem)[~space.forced],
+        "direction": directions(problem)[~space.forced],
         "rank": ranks(-values[f"{leading_measure(problem)}_share"], -values["theil_bits"]),
         "p": np.exp(log_p),
         "p_rank": ranks(log_p),
@@ -149,7 +149,7 @@ def _sampling_errors(space: ModelSpace, gains: Gains, errors: Gains) -> dict[str
     }
 
 
-def _directions(problem: Problem) -> np.ndarray:
+def directions(problem: Problem) -> np.ndarray:
     """A sign where each column's correlation and coefficient agree; never for levels or curves."""
     full, starts = problem.estimate(problem.names, True), problem.widths.cumsum() - problem.widths
     correlations = problem.model.moments().correlations[-1, :-1]
