@@ -1,5 +1,6 @@
 """What-if against brute force: move the answers in pandas, and predict with statsmodels."""
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
@@ -63,7 +64,7 @@ def test_a_linear_gain_is_the_slope_times_the_part_who_can_move():
     [{}, {"cluster": "person"}, {"strata": "stratum"}, {"cluster": "person", "strata": "stratum"}],
 )
 def test_a_scenario_by_segment_allows_for_the_design(design, monkeypatch):
-    monkeypatch.setattr(mean_changes, "ROWS_AT_ONCE", 70)  # so that clusters span pieces
+    monkeypatch.setattr(mean_changes, "CHANGES_AT_ONCE", 280)  # so that clusters span pieces
     analysis = rr.Analysis(DATA, "y", RATINGS, weights="weight", by="region", **design)
     table = what_if(analysis, {"q1": 1, "q2": -0.5}).table
     assert list(table.index) == ["Total", "East", "North", "West"]
@@ -227,3 +228,12 @@ def test_it_needs_rows_and_something_to_move():
         what_if(rr.Analysis(DATA, "y", ["region"]))
     with pytest.raises(SpecError, match="Set by first"):
         what_if(rr.Analysis(DATA, "y", RATINGS), segment="West")
+
+
+def test_partitions_give_the_same_result():
+    options = {"weights": "weight", "cluster": "person", "by": "region", "family": "ordinal"}
+    whole, parts = (
+        rr.Analysis(data, "stars", RATINGS, **options).what_if({"q1": 1}).table
+        for data in (DATA, dd.from_pandas(DATA, npartitions=3))
+    )
+    pd.testing.assert_frame_equal(parts, whole)

@@ -141,7 +141,8 @@ def _gains(asked: Problem, measure: Measure, group: int, min_base: int) -> Gains
     rated = _rated_terms(problem)
     if not rated:
         raise NotApplicable("No driver is rated on a scale, which says how far it could improve.")
-    unbounded = tuple(term.name for term in rated if term.name in separated(asked))
+    separating = separated(asked)
+    unbounded = tuple(term.name for term in rated if term.name in separating)
     if not (terms := [term for term in rated if term.name not in unbounded]):
         raise NotApplicable("The effects have no upper limit, so no gain can be stated.")
     steps = np.diag([standard_move(term.variables[0]) for term in terms])

@@ -5,7 +5,7 @@ which happened to be sampled, since they decide how much room there is to move.
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,7 +22,8 @@ from regreport.stats.problem import Problem
 
 EVERYONE = -1
 """In the place of a segment's position."""
-ROWS_AT_ONCE = 16_384
+CHANGES_AT_ONCE = 1_000_000
+"""Rows times scenarios, which bounds the memory of a pass."""
 LARGEST_LOG_ODDS = 300
 
 
@@ -90,7 +91,9 @@ class _Sums(NamedTuple):
     """Weighted measures by stratum and cluster, if the design has either."""
 
     @classmethod
-    def joined(cls, parts: Iterable["_Sums"]) -> "_Sums":
+    def joined(cls, parts: Sequence["_Sums"]) -> "_Sums":
+        if len(parts) == 1:
+            return parts[0]
         *arrays, frames = zip(*parts, strict=True)
         by_unit = None if frames[0] is None else pd.concat(frames).groupby(level=[0, 1]).sum()
         totals, gradients, values, counts, squares = (np.sum(own, axis=0) for own in arrays)
@@ -112,13 +115,13 @@ class _Pass:
         if self.share < 1:  # seeded by the block's responses, which every imputation shares
             generator = np.random.default_rng([self.seed, zlib.crc32(rows.values[-1].tobytes())])
             wanted = wanted[generator.random(len(wanted)) < self.share]
-        sums = {}
+        sums, size = {}, CHANGES_AT_ONCE // max(len(self.scenarios), len(rows.values))
         for group in self.groups:
             whole = group == EVERYONE or rows.segments is None
             own = wanted if whole else wanted[np.asarray(rows.segments)[wanted] == group]
-            if starts := range(0, len(own), ROWS_AT_ONCE):
-                pieces = (rows.take(own[start : start + ROWS_AT_ONCE]) for start in starts)
-                sums[group] = _Sums.joined(map(self._summed, pieces))
+            if starts := range(0, len(own), size):
+                pieces = (rows.take(own[start : start + size]) for start in starts)
+                sums[group] = _Sums.joined([self._summed(piece) for piece in pieces])
         return sums
 
     def _summed(self, rows: Rows) -> _Sums:
