@@ -79,7 +79,7 @@ def test_a_link_that_only_tells_brands_apart_gives_no_gain():
     frame["y"] += 2.0 * (frame["brand"] == "Ours")
     section = only("what_if", frame, by="brand")
     assert "“x2”" in section.headline and bars(section)["x1"].tone == "muted"
-    assert "within the groups of “brand”" in words(section)
+    assert "within each brand" in words(section)
 
 
 def test_a_sample_of_a_large_file_gives_the_room_to_move(monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 
 from regreport.data.terms import Term, Variable
 from regreport.document.language.chances import as_chance
-from regreport.document.language.claims import Claims, claims_for, measure_of
+from regreport.document.language.claims import Claims, claims_for, measure_of, surviving
 from regreport.document.language.direction import event, leaning, movement
 from regreport.document.language.naming import Names, names_of
 from regreport.document.language.standing import segment_name
@@ -18,7 +18,6 @@ from regreport.document.sections.likelihood_tables import separated
 from regreport.errors import UndefinedError
 from regreport.spec import Measure, ReportSpec
 from regreport.stats.analyses.checks.outcome import checks
-from regreport.stats.analyses.checks.retests import term_columns, tests_of
 from regreport.stats.analyses.mean_changes import (
     MeanChanges,
     mean_changes,
@@ -27,7 +26,6 @@ from regreport.stats.analyses.moves import PART_OF_NOES, is_yes_no, obstacle, st
 from regreport.stats.analyses.scenario_tables import scenario_of
 from regreport.stats.analyses.scores import focus_of
 from regreport.stats.analyses.what_if import group_of, name_of_group
-from regreport.stats.inference.distributions import holm
 from regreport.stats.problem import Problem, remembered
 
 MOST_ROWS = 200_000
@@ -152,7 +150,7 @@ def _gains(asked: Problem, measure: Measure, group: int, min_base: int) -> Gains
     if found is None or found.units < min_base:
         raise NotApplicable("There are too few cases to estimate a gain from.")
 
-    aim_known = claims.aim_known
+    aim_known = surviving(claims).aim_known
     sizes = found.change * leaning(spoken_response(problem).scale)
     # One respondent may give several of the rows.
     enough = (found.movers == 0) | (found.movers * found.units / found.cases >= min_base)
@@ -196,11 +194,9 @@ def _checked(claims: Claims) -> tuple[Problem, set[str]]:
         raise NotApplicable("A few unusual cases decide the results, so no gain is estimated.")
     if checked.nesting:
         problem = checked.nesting.retest.problem
-    if checked.shift is None:
-        return problem, {driver.name for driver in claims.clear}
-    refit = (checks(problem).shift or checked.shift).refit
-    passes = holm(tests_of(refit, term_columns(refit)).p) < refit.confidence.alpha
-    return refit, set(refit.named(passes)) - set(checked.verdict.doubted)
+    if checked.shift:
+        problem = (checks(problem).shift or checked.shift).refit
+    return problem, {driver.name for driver in surviving(claims).clear}
 
 
 def _mean_standing(problem: Problem, term: Term, found: MeanChanges) -> float:

@@ -12,7 +12,8 @@ from regreport.document.formats import Format, show
 from regreport.document.language.bases import cases_noun
 from regreport.document.language.direction import end_label, event, leaning
 from regreport.document.language.gains import Gain, Gains, attainable_gains, spoken_response
-from regreport.document.language.naming import clip, column_label, names_of
+from regreport.document.language.naming import clip, names_of
+from regreport.document.language.standing import by_name
 from regreport.document.language.wording import agree, amount, capital, quoted, sentences, series
 from regreport.document.parts import MOST_CHARTED, TableColumn, figure, finite, remarks, table
 from regreport.document.sections import Draft
@@ -68,7 +69,7 @@ def _gains_figure(asked: Problem, gains: Gains, finding: str) -> Figure:
     format = _change_format(gain.size for gain in shown)
     bars = tuple(
         Bar(
-            label=names.whole[gain.name] + (" (lowered)" if gain.reversed else ""),
+            label=names.short[gain.name] + (" (lowered)" if gain.reversed else ""),
             value=gain.size,
             low=gain.size - gain.margin,
             high=gain.size + gain.margin,
@@ -141,9 +142,7 @@ def _whose(asked: Problem, gains: Gains) -> str:
         and f"The links are from all the data, and the room to move from the {cases} "
         f"for {gains.segment}.",
         sampled and f"The room to move is from a random sample of {cases}.",
-        overturn == "segments"
-        and f"The links are those within the groups of "
-        f"{quoted(column_label(asked, str(asked.spec.by)))}.",
+        overturn == "segments" and f"The links are those within each {by_name(asked)}.",
         overturn == "curve" and "Curved links are fitted as curves.",
         asked.sampling.imputed
         and not gains.problem.sampling.imputed
