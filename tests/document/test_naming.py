@@ -226,3 +226,19 @@ def test_labels_that_differ_in_their_endings_keep_those():
     ):
         assert word in label
         assert len(label) <= LONGEST_NAME
+
+
+def test_a_question_that_all_share_goes_whole_and_is_said_once():
+    items = [
+        f"{aspect} of the {place}"
+        for aspect in ("availability", "comfort", "price")
+        for place in ("car parks", "seating near the gate", "shops")
+    ]
+    found = names(
+        *(f"How satisfied were you with the {item} (most recent visit)" for item in items)
+    )
+    assert drivers(found) == items
+    assert found.stems == (
+        "All the labels begin “How satisfied were you with the …”. "
+        "All the labels end “… (most recent visit)”."
+    )

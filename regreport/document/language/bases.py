@@ -30,7 +30,7 @@ def counted_cases(problem: Problem) -> str:
         return f"{people:,} respondents"
     if people:
         return f"{sampling.cases:,} {rows_noun(problem)} from {people:,} respondents"
-    clustered = "" if sampling.clusters is None else f" in {sampling.clusters:,} clusters"
+    clustered = "" if sampling.clusters is None else f" in {sampling.clusters:,} groups"
     return f"{sampling.cases:,} cases{clustered}"
 
 

@@ -184,7 +184,7 @@ def _shared(labels: Mapping[str, str], opening: bool) -> dict[str, list[str]]:
             for gap in pattern.finditer(label):
                 cut = gap.end() if opening else gap.start()
                 stem, rest = (label[:cut], label[cut:])[:: 1 if opening else -1]
-                long_enough = punctuated or len(stem) >= SHORTEST_UNMARKED_STEM
+                long_enough = punctuated or len(stem) >= SHORTEST_STEM
                 stands = any(map(str.isalpha, rest)) and not _CONDITION.match(rest)
                 if long_enough and stands and is_balanced(stem):
                     holders[punctuated, stem].append(name)
@@ -201,7 +201,8 @@ def _shared(labels: Mapping[str, str], opening: bool) -> dict[str, list[str]]:
         long = question or max(map(len, different)) > LONG_LABEL
         # What nearly all have, such as a brand's name, tells none of them apart.
         everywhere = len(different) >= max(3 if opening else 2, _MOSTLY * len(labels))
-        if (long and len(stem) >= SHORTEST_STEM) or (punctuated and everywhere):
+        shortest = SHORTEST_STEM if punctuated or everywhere else SHORTEST_UNMARKED_STEM
+        if (long and len(stem) >= shortest) or (punctuated and everywhere):
             stems[stem] = free
             taken.update(free)
     return stems
