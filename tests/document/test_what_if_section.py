@@ -104,3 +104,11 @@ def test_the_result_shows_itself():
     assert "Average “y”: predicted change in points" in repr(model.what_if())
     shown = " ".join(repr(model.what_if({"x1": 1, "x2": -0.5})).split())
     assert "The scenario: “x1” +1 and “x2” −0.5." in shown and "Theirs" in shown
+
+
+def test_the_simulator_counts_a_bad_outcome_as_the_data_do():
+    frame = ratings([0.6, 0.3, 0]).assign(y=lambda own: 1 * (own["y"] < 3))
+    simulator = blocks(only("what_if", frame, good_end={"y": "low"}), Figure)[0].simulator
+    assert simulator.outcome.startswith("Percentage with a 1")
+    assert simulator.level == pytest.approx(100 * frame["y"].mean())
+    assert simulator.sliders[0].changes[-1] < 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -172,10 +173,9 @@ def _change_format(changes: Iterable[float]) -> Format:
 
 def _level_name(problem: Problem) -> str:
     response, name = spoken_response(problem), names_of(problem).response
-    if is_yes_no(response):  # a level counts the higher code, whichever is the good end
-        answer = event(response)
-        which = "with" if leaning(response.scale) > 0 else "without"
-        return f"Percentage {which} {answer} on {name}"
+    if response.scale and is_yes_no(response):  # a level counts the higher code, good or bad
+        higher = replace(response, scale=replace(response.scale, good_end="high"))
+        return f"Percentage with {event(higher)} on {name}"
     if _is_nps(problem):
         return f"NPS on {name}"
     return f"{'Typical' if problem.response.logged else 'Average'} {name}"
