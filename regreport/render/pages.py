@@ -95,8 +95,10 @@ class Exhibit(NamedTuple):
     """The page that it is printed on. A notebook's output has none."""
     share: float = 1.0
     """Of the text's width."""
-    tall: bool = False
-    """Whether its bars or dots may run over a page break."""
+    front: bool = False
+    """Whether it is on the front pages."""
+    opening: bool = False
+    """Whether nothing but text comes before it in its section."""
     kind: str = "exhibit"
 
 
@@ -142,11 +144,8 @@ def prepare(
         # A long note is set to the table's width, and would run to many lines.
         brief = sum(map(len, block.footnotes)) < 120
         share = paper.share(body) if paper and brief and isinstance(body, TableGrid) else 1.0
-        tall = False
-        if paper and isinstance(body, RowChart):
-            tall = paper.is_tall(body, front=not appendix, opening=block is first)
-        notes = block.footnotes
-        return Exhibit(label, heading, title, alt, notes, body, simulator, paper, share, tall)
+        place = paper, share, not appendix, block is first
+        return Exhibit(label, heading, title, alt, block.footnotes, body, simulator, *place)
 
     return tuple(exhibit(b) if isinstance(b, Table | Figure) else b for b in blocks)
 

@@ -52,7 +52,7 @@ class Paper:
         groups = sum(row.group is not None for row in chart.rows)
         return 14 * groups + sum(max(0.7 * chart.height, 4 + 1.1 * LABEL_SIZE * n) for n in lines)
 
-    def is_tall(self, chart: RowChart, front: bool, opening: bool) -> bool:
+    def is_tall(self, chart: RowChart, front: bool = False, opening: bool = False) -> bool:
         """Whether it may run over a page break. In the front pages none does that fits on one."""
         page = PAPERS[self.name][1] - AROUND_ROWS - SECTION_OPENING * opening
         return self.height(chart) > (page if front else TALL_ROWS)

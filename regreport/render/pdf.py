@@ -60,6 +60,7 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         "settings": _settings,
         "tint": partial(tint, palette(theme)),
         "fit_grid": paper.parts,
+        "are_tall": paper.is_tall,
         "label_width": paper.label_width,
         "draw_formula": partial(draw_formula, color=palette(theme)["ink"]),
     }

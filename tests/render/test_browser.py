@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from base64 import b64decode
 from io import BytesIO
 from itertools import combinations
 
@@ -76,15 +77,22 @@ def test_a_fragments_text_is_legible_in_either_notebook_theme(page, light, paper
         assert contrast("#" + bytes(map(int, re.findall(r"\d+", color))).hex(), paper) >= 4.5
 
 
-def test_without_its_style_sheet_a_fragment_shows_bars_and_describes_plots(page):
+def test_as_jupyter_sanitises_it_a_fragment_still_shows_its_intervals_and_its_map(page):
     figures = [specimen.figure(specimen.bars()), specimen.figure(specimen.priority_map())]
-    page.set_content(re.sub(r"(?s)<style>.*</style>", "", fragment(figures)))
-    text = page.inner_text("body")
-    assert "27%" in text
-    assert "In words" in text
-    assert "Mean rating" not in text
-    first, second = (page.locator("div.rr-bar").nth(n).bounding_box()["width"] for n in (0, 1))
-    assert first / second == pytest.approx(0.27 / 0.21, rel=0.02)
+    page.set_content(re.sub(r"(?s)<(style|svg)\b.*?</\1>", "", fragment(figures)))
+    assert "27%" in page.inner_text("body")
+    script = "all => all.filter(i => i.naturalWidth && i.checkVisibility()).map(i => i.src)"
+    *rows, _axis, plot = (
+        b64decode(uri.partition(",")[2]).decode()
+        for uri in page.eval_on_selector_all("img", script)
+    )
+    first, second = (float(re.search(r'H([\d.]+)"[^>]*"14"', row)[1]) for row in rows[:2])
+    assert first / second == pytest.approx(0.27 / 0.21, rel=0.01)
+    assert all('stroke-width="1.5"' in row for row in rows)
+    assert "Improve first" in plot
+
+    page.set_content(fragment(figures))
+    assert page.eval_on_selector_all("img", script) == []
 
 
 def test_a_scrolled_matrix_keeps_the_numbers_that_key_its_columns(page):
