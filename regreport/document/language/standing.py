@@ -227,7 +227,7 @@ class Standing:
             return None
         side, then = "above" if row["drift"] > 0 else "below", self.history["score"].iloc[0]
         return (
-            f"it is {change_size(self.response, row['drift'])} {side} {first}, when it was "
+            f"{self.subject} is {change_size(self.response, row['drift'])} {side} {first}, when it was "
             f"{score_text(self.response, then)}"
         )
 

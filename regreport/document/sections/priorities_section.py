@@ -115,7 +115,7 @@ def priorities(problem: Problem, options: ReportSpec) -> Priorities:
         points.append(
             f"{aim}, the top left is where to look first."
             if sides[reading.low]
-            else "No driver with a clear link and direction lies in the top left."
+            else "No driver that clearly matters lies in the top left, so none is a weak spot."
         )
     exhibit = _figure(claims, places, scale, centre, band, reading, headline)
     first = [place.driver for place in sides[reading.low] if reading is ADVICE]

@@ -47,7 +47,8 @@ def _where_we_stand(standing: Standing, options: ReportSpec) -> str:
         return sentences(*(f"{capital(said)}." for said in (standing.level(), comparison) if said))
     said = [standing.movement()]
     if not is_real(standing.latest, "change", standing.result):
-        said += filter(None, [standing.long_movement()])
+        if longer := standing.long_movement():
+            said.append(f"over a longer time, {longer}")
     elif explained := explanation(standing, options):
         said.append(explained_in_words(standing, explained))
     if comparison:

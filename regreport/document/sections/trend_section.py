@@ -54,7 +54,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     headline = capital(standing.movement())
     blocks: list[Block] = [trend_figure(standing)]
     if longer := standing.long_movement():
-        blocks += remarks([f"In {standing.history.index[-1]} {longer}."])
+        blocks += remarks([f"In {standing.history.index[-1]}, {longer}."])
     if not standing.focus and len(standing.by_segment) > 1:
         blocks.append(_segments_figure(standing))
     if explained := explanation(standing, options):
