@@ -227,8 +227,8 @@ class Standing:
             return None
         side, then = "above" if row["drift"] > 0 else "below", self.history["score"].iloc[0]
         return (
-            f"{self.subject} is {change_size(self.response, row['drift'])} {side} {first}, when it was "
-            f"{score_text(self.response, then)}"
+            f"{self.subject} is {change_size(self.response, row['drift'])} {side} {first}, "
+            f"when it was {score_text(self.response, then)}"
         )
 
     def moved(self, change: float) -> str:
