@@ -18,7 +18,7 @@ from regreport.render.word.word_file import WordFile
 from regreport.render.word.word_painter import WordPainter
 from regreport.render.word.word_styles import STYLES
 
-CONTENTS_FIELD = 'TOC \\o "1-2" \\h \\z \\u'
+CONTENTS_FIELD = 'TOC \\o "1-2" \\n 2-2 \\h \\z \\u'
 FEWEST_SECTIONS_FOR_CONTENTS = 2
 BAND = 0.62
 """The share of the cover's height that is in the main colour."""
@@ -40,6 +40,7 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
         if section.opens_appendix:
             divider = plain("divider", "Appendix")
             divider.new_page = painter.flow.room()[0] < painter.flow.height / 2
+            divider.before = 0 if divider.new_page else None
             painter.add([divider])
         if section.title:
             heading = plain("heading1", section.title)
@@ -52,6 +53,7 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
     painter.add(_colophon(document.provenance) if document.provenance else [plain("spacer", "")])
 
     body = painter.flow
+    body.fill_pages()
     listed = len(sections) >= FEWEST_SECTIONS_FOR_CONTENTS
     contents = _contents(file, body, numbers) if listed else []
     return file.save([*_cover(file, document), *contents, *body.content], has_contents=listed)
@@ -106,7 +108,7 @@ def _add_page_numbers(
 ) -> None:
     flow.add([title, *entries, WordParagraph("spacer", new_page=True, bookmark="body")])
     first = 2 + flow.pages()["body"]  # the cover is page 1
-    for entry in entries:
+    for entry in (each for each in entries if each.style == "toc1"):
         page = str(first + pages[str(entry.target)])
         number: list[Inline] = [run("\t"), run(page, field=f"PAGEREF {entry.target} \\h")]
         entry.runs = [*entry.runs, *number]

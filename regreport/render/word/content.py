@@ -1,11 +1,12 @@
 """What a Word file's body is made of, as plain values that `xml/content.xml` writes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from regreport.document.blocks import Span
 from regreport.render.layout.palette import Align
+from regreport.render.office.native_charts import NativeChart
 
 VerticalAlign = Literal["top", "center", "bottom"]
 
@@ -20,15 +21,28 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Graphic:
-    """A chart or a picture in the line of text. `key` is that of the relationship to its part."""
-
-    kind: Literal["chart", "picture"]
+class InlinePicture:
     key: str
+    """That of the relationship to its part."""
     width: float
     height: float
-    name: str
     alt: str
+    name: str = "Picture"
+    kind: Literal["picture"] = "picture"
+
+
+@dataclass
+class ChartFrame:
+    """A chart that is drawn last, at whatever height it has by then."""
+
+    draw: Callable[[float], NativeChart]
+    width: float
+    height: float
+    stretches: bool = False
+    """Whether it may grow, to fill a gap at the foot of its page."""
+    name: str = ""
+    alt: str = ""
+    kind: Literal["chart"] = "chart"
 
 
 @dataclass(frozen=True)
@@ -40,7 +54,7 @@ class CoverBand:
     kind: Literal["band"] = "band"
 
 
-Inline = Run | Graphic | CoverBand
+Inline = Run | InlinePicture | ChartFrame | CoverBand
 
 
 @dataclass
@@ -50,7 +64,7 @@ class WordParagraph:
     style: str
     runs: Sequence[Inline] = ()
     keep: bool = False
-    """Whether it stays on the page of the next paragraph."""
+    """Whether it stays whole, and on the page of the next paragraph."""
     new_page: bool = False
     before: float | None = None
     after: float | None = None

@@ -5,13 +5,25 @@ That gives the contents their page numbers, and lets a chart take the room that 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from regreport.render.office.typeface import Typeface
-from regreport.render.word.content import Content, Graphic, Run, WordParagraph, WordRow, WordTable
+from regreport.render.word.content import (
+    ChartFrame,
+    Content,
+    InlinePicture,
+    Run,
+    WordParagraph,
+    WordRow,
+    WordTable,
+)
 from regreport.render.word.word_styles import BODY_SIZE, LIST_INDENT, Style
 
 RULE = 0.5
 """The thickness of the line under a table's row."""
+MOST_STRETCH = 0.45
+UNFILLED = 40
+"""The points that a stretched chart leaves free at the foot of its page."""
 _MONOSPACE_WIDTH = 0.6
 
 
@@ -27,6 +39,7 @@ class _Line:
     repeated: float = 0
     """The height of the headings that are repeated above it, if it opens a page."""
     bookmark: str | None = None
+    chart: ChartFrame | None = None
 
 
 @dataclass
@@ -64,6 +77,17 @@ class PageFlow:
         """The page of each bookmark, counted from 0."""
         places = zip(self._lines, self._places(self._lines), strict=True)
         return {line.bookmark: page for line, (page, _) in places if line.bookmark}
+
+    def fill_pages(self) -> None:
+        """Stretch the charts on each page into a gap at its foot. Nothing changes its page."""
+        places = zip(self._lines, self._places(self._lines), strict=True)
+        for _, group in groupby(places, key=lambda own: own[1][0]):
+            page = list(group)
+            charts = [line.chart for line, _ in page if line.chart]
+            spare = self.height - UNFILLED - page[-1][1][1]
+            share = min(MOST_STRETCH, spare / (sum(chart.height for chart in charts) or 1))
+            for chart in charts if share > 0 and page[-1][0] is not self._lines[-1] else ():
+                chart.height *= 1 + share
 
     def height_of(self, items: Iterable[Content], width: float | None = None) -> float:
         lines = [line for item in items for line in self._measure(item, width or self.width)]
@@ -106,7 +130,7 @@ class PageFlow:
         style = self.styles[item.style]
         style = replace(style, size=item.size) if item.size else style
         listed = LIST_INDENT * (item.numbering[1] + 1) if item.numbering else 0
-        width -= (item.indent or listed or style.indent) + item.right_indent
+        width -= (item.indent or listed or style.indent) + (item.right_indent or style.right_indent)
         size, text = style.size or BODY_SIZE, item.text
         if style.font:
             across = max(1, int(width / (_MONOSPACE_WIDTH * size)))
@@ -116,9 +140,10 @@ class PageFlow:
             bold = style.bold or 2 * sum(len(s.text) for s in runs if s.bold) > len(text)
             text = text.partition("\t")[2] if style.hang and "\t" in text else text
             count = len(self.typeface.wrap(text, size, width, bold))
-        height = max([style.line, *(g.height for g in item.runs if isinstance(g, Graphic))])
+        graphics = [each for each in item.runs if isinstance(each, InlinePicture | ChartFrame)]
+        height = max([style.line, *(each.height for each in graphics)])
         # Word leaves no first or last line alone on a page.
-        lines = [_Line(height, style.keep or n in (0, count - 2)) for n in range(count)]
+        lines = [_Line(height, style.keep or item.keep or n in (0, count - 2)) for n in range(count)]
         border = style.border
         lines[0] = replace(
             lines[0],
@@ -126,6 +151,7 @@ class PageFlow:
             before=style.before if item.before is None else item.before,
             new_page=item.new_page or style.new_page,
             bookmark=item.bookmark,
+            chart=next((g for g in graphics if isinstance(g, ChartFrame) and g.stretches), None),
         )
         after = style.after if item.after is None else item.after
         lines[-1] = replace(lines[-1], keep=style.keep or item.keep, after=after)

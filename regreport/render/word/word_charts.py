@@ -1,8 +1,10 @@
-"""Fits editable charts to a page: how tall each is, and which rows or panels it holds."""
+"""Fits editable charts to a page: how tall each is, and which rows it holds."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from regreport.document.charts import Panel, Scatter
 from regreport.render.layout.pagination import paginate
@@ -11,6 +13,7 @@ from regreport.render.office.chart_painter import ChartPainter
 from regreport.render.office.drawing import Box
 from regreport.render.office.native_charts import NativeChart
 from regreport.render.office.typeface import LEADING
+from regreport.render.word.content import ChartFrame
 
 ZOOM = 8.5 / 11
 """Charts are laid out as for a slide, with type of 11 points, and shrunk by this for a page."""
@@ -18,73 +21,104 @@ LABEL_SIZE = 11
 LABEL_SHARES = (0.4, 0.52)
 """The shares of the width that are tried for the labels of rows."""
 MOST_LABEL_LINES = 5
-SQUEEZE = 0.75
+SQUEEZE = 0.7
 """A chart shrinks to this share of its height, rather than leave a gap and go to the next page."""
-FEWEST_ROWS = 6
+FEWEST_ROWS = 5
 """A long chart is cut at the foot of a page only if this many rows come before, and after."""
 
-Room = tuple[float, float]
-"""The height that is left on this page, and that which a new page would give."""
+Key = list[tuple[str, str]]
+
+
+class Room(NamedTuple):
+    """Heights in points. The first two allow for the chart's headings and notes."""
+
+    here: float
+    fresh: float
+    """What a new page would give."""
+    notes: float = 0
+    closing: float = 0
+    """Of the words that close the section, which are best on the chart's page."""
+
+    def fit(self, wanted: float, least: float) -> float | None:
+        """The height to take on this page. None if not even the least fits."""
+        choices = (self.here - self.closing, self.here)
+        return next((min(wanted, each) for each in choices if each >= least), None)
 
 
 def row_charts(
     painter: ChartPainter, chart: RowChart, width: float, room: Room
-) -> Iterator[NativeChart]:
+) -> Iterator[ChartFrame]:
     """One chart; or, for many rows, one for each page, all on the same scale."""
-    width, count = width / ZOOM, len(chart.labels)
-    above, below, beside = painter.row_margins(chart, width)
-    here, fresh = (height / ZOOM - above - below for height in room)
-    attempts = (
-        [
-            painter.typeface.shortened(
-                label, LABEL_SIZE, share * (width - beside), MOST_LABEL_LINES
-            )
-            for label in chart.labels
-        ]
-        for share in LABEL_SHARES
-    )
-    wrapped = min(attempts, key=lambda labels: max(map(len, labels)))
-    text_height = LEADING * LABEL_SIZE * max(map(len, wrapped)) + 4
-    row = max(chart.height, text_height + 2)
-    least = max(SQUEEZE * row, text_height)
+    above, below, beside = painter.row_margins(chart, width / ZOOM)
+    labels = _wrapped(painter, chart, width / ZOOM - beside)
+    text = ZOOM * (LEADING * LABEL_SIZE * max(label.count("\n") + 1 for label in labels) + 3)
+    row, margins = max(ZOOM * chart.height, text + 2), ZOOM * (above + below)
+    inside = room._replace(here=room.here - margins, fresh=room.fresh - margins)
+    runs, row = _runs(len(labels), row, max(SQUEEZE * row, text), inside)
 
-    first = int(here // row)
-    if count * least <= here:
-        runs, row = [range(count)], min(row, here / count)
-    else:
-        long = count * row > fresh / 2 and first >= FEWEST_ROWS
-        first = max(0, min(first, count - FEWEST_ROWS)) if long else 0
-        row = min(row, fresh / count) if not first and count * least <= fresh else row
-        rest = paginate([row] * (count - first), fresh + 0.01)
-        runs = [range(first), *(range(first + run.start, first + run.stop) for run in rest)]
-    labels = ["\n".join(lines) for lines in wrapped]
-    for run in filter(None, runs):
-        box = Box(0, 0, width, above + row * len(run) + below)
-        yield _framed(painter.rows(chart, labels, run, LABEL_SIZE, box), box)
+    def draw(run: range, height: float) -> NativeChart:
+        box = Box(0, 0, width / ZOOM, height / ZOOM)
+        return _framed(painter.rows(chart, labels, run, LABEL_SIZE, box), box)
+
+    for run in runs:
+        yield ChartFrame(partial(draw, run), width, margins + row * len(run), len(runs) == 1)
+
+
+def _wrapped(painter: ChartPainter, chart: RowChart, width: float) -> list[str]:
+    wrap = partial(painter.typeface.shortened, size=LABEL_SIZE, most=MOST_LABEL_LINES)
+    attempts = (
+        [wrap(text, width=share * width) for text in chart.labels] for share in LABEL_SHARES
+    )
+    return ["\n".join(lines) for lines in min(attempts, key=lambda own: max(map(len, own)))]
+
+
+def _runs(count: int, row: float, least: float, room: Room) -> tuple[list[range], float]:
+    """The rows on each page, and the height of a row."""
+    if height := room.fit(count * row, count * least):
+        return [range(count)], height / count
+    # Only the last part has the notes.
+    first = min(int((room.here + room.notes) // row), count - FEWEST_ROWS)
+    if first < FEWEST_ROWS or count * row + room.notes < room.fresh / 2:
+        first = 0
+        if count * least <= room.fresh:
+            return [range(count)], min(row, room.fresh / count)
+    rest = paginate([row] * (count - first), max(row, room.fresh))
+    runs = [range(first), *(range(first + run.start, first + run.stop) for run in rest)]
+    return list(filter(None, runs)), row
 
 
 def plot_chart(
-    painter: ChartPainter, panel: Panel, width: float, height: float
-) -> tuple[NativeChart, list[tuple[str, str]]]:
-    """The chart, and the key to any points that are numbered."""
-    box = Box(0, 0, width / ZOOM, height / ZOOM)
-    chart, key = painter.plot(panel, box)
-    return _framed(chart, box), key
+    painter: ChartPainter, panel: Panel, width: float, rows: int, room: Room
+) -> tuple[ChartFrame, Key]:
+    """A plot in one of so many rows, and the key to any points that are numbered."""
+
+    def lay_out(height: float) -> tuple[NativeChart, Key]:
+        box = Box(0, 0, width / ZOOM, height / ZOOM)
+        chart, key = painter.plot(panel, box)
+        return _framed(chart, box), key
+
+    if isinstance(panel, Scatter) and panel.labels:
+        wanted = 280.0 if len(panel.labels) < 10 else 330 if len(panel.labels) < 25 else 400
+        key = lay_out(wanted)[1]
+    else:
+        wanted, key = min(max(0.8 * width, 165 if rows == 1 else 140), 230), []
+    # A key is set in two columns, and a long name takes two lines.
+    below = sum(6 * (1 + (len(name) > 50)) for _, name in key)
+    room = room._replace(here=room.here - below, fresh=room.fresh - below)
+    least = rows * max(SQUEEZE * wanted, 120)
+    total = room.fit(rows * wanted, least) or max(least, min(rows * wanted, room.fresh))
+    height = math.floor(total / rows)
+    key = lay_out(height)[1] if height != wanted and getattr(panel, "labels", None) else key
+
+    def draw(stretched: float) -> NativeChart:
+        # At another height other points may be numbered, but the key is already written.
+        chart, own = lay_out(stretched)
+        return chart if own == key else lay_out(height)[0]
+
+    return ChartFrame(draw, width, height, stretches=not key), key
 
 
 def _framed(chart: NativeChart, box: Box) -> NativeChart:
     """The frame takes in the shapes beside the chart. A legend's symbols do not shrink with it."""
     legend = replace(chart.legend_box, width=min(box.width, chart.legend_box.width / ZOOM))
     return replace(chart, box=box, legend_box=legend)
-
-
-def plot_height(panel: Panel, width: float, rows: int, room: Room) -> float:
-    """The height of each of so many rows of plots."""
-    if isinstance(panel, Scatter) and panel.labels:
-        height = 300.0 if len(panel.labels) < 10 else 350 if len(panel.labels) < 25 else 420
-    else:
-        height = min(max(0.8 * width, 165 if rows == 1 else 135), 230)
-    here, fresh = (each / rows for each in room)
-    if here >= SQUEEZE * height:
-        return math.floor(min(height, here))
-    return math.floor(max(min(height, fresh), SQUEEZE * min(height, 230)))

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import assert_never
 
 from regreport.document.blocks import Span
-from regreport.document.charts import Picture
+from regreport.document.charts import Panel, Picture
 from regreport.render.layout.column_widths import DENSE, TablePart, fit_grid
 from regreport.render.layout.palette import tint
 from regreport.render.layout.plots import PlotPanels
@@ -14,6 +15,7 @@ from regreport.render.layout.tabular import YES, GridCell, TableGrid
 from regreport.render.office.chart_painter import ChartPainter
 from regreport.render.pages import Exhibit, SvgPlots
 from regreport.render.word.content import (
+    ChartFrame,
     Content,
     Run,
     VerticalAlign,
@@ -25,7 +27,7 @@ from regreport.render.word.content import (
     run,
 )
 from regreport.render.word.page_flow import PageFlow
-from regreport.render.word.word_charts import plot_chart, plot_height, row_charts
+from regreport.render.word.word_charts import Key, Room, plot_chart, row_charts
 from regreport.render.word.word_file import WordFile
 
 SAFETY = 8
@@ -38,13 +40,13 @@ HEADING_SLACK = 1.04
 GUTTER = 10
 MARK_COLORS = {"▲": "brand", "▼": "alert"}
 
-Key = Sequence[tuple[str, str]]
-
 
 @dataclass(frozen=True)
 class ExhibitPainter:
     file: WordFile
     flow: PageFlow
+    closing: float = 0
+    """The height of the words after the exhibit, if they close its section."""
 
     def paint(self, exhibit: Exhibit) -> Iterator[Content]:
         """Each piece has to be added to the flow before the next is asked for."""
@@ -66,9 +68,9 @@ class ExhibitPainter:
             case _:
                 assert_never(body)
 
-    def _room(self, coming: Sequence[Content]) -> tuple[float, float]:
-        here, fresh = self.flow.room(coming)
-        return here - SAFETY, fresh - SAFETY
+    def _room(self, notes: Sequence[Content], caption: Sequence[Content] = ()) -> Room:
+        here, fresh = self.flow.room([*caption, *notes])
+        return Room(here - SAFETY, fresh - SAFETY, self.flow.height_of(notes), self.closing)
 
     def _grid(self, exhibit: Exhibit, grid: TableGrid) -> Iterator[Content]:
         parts = fit_grid(grid, self.flow.width, self.flow.typeface.face, HEADING_SLACK)
@@ -84,11 +86,9 @@ class ExhibitPainter:
 
     def _keep_together(self, table: WordTable, notes: Sequence[Content], followed: bool) -> None:
         """A table moves whole to the next page, unless it is long or would leave a wide gap."""
-        here, fresh = self._room(notes)
-        height = self.flow.height_of([table])
-        runs_on = height > fresh or (
-            here > WIDEST_GAP * self.flow.height and height > min(here, fresh / 2)
-        )
+        room, height = self._room(notes), self.flow.height_of([table])
+        gap = room.here > WIDEST_GAP * self.flow.height
+        runs_on = height > room.fresh / 2 or (gap and height > room.here)
         for index, row in enumerate(table.rows):
             left = len(table.rows) - 1 - index
             at_an_end = index < ROWS_KEPT_TOGETHER or left < ROWS_KEPT_TOGETHER
@@ -119,42 +119,38 @@ class ExhibitPainter:
 
     def _rows(self, exhibit: Exhibit, chart: RowChart) -> Iterator[Content]:
         painter, notes = ChartPainter(self.flow.typeface), _notes(exhibit)
-        room = self._room([*_caption(exhibit), *notes])
+        room = self._room(notes, _caption(exhibit))
         charts = list(row_charts(painter, chart, self.flow.width, room)) if chart.labels else []
-        for number, each in enumerate(charts, 1):
+        for number, frame in enumerate(charts, 1):
             yield from _caption(exhibit, number, len(charts))
-            graphic = self.file.add_chart(each, exhibit.title or exhibit.heading, exhibit.alt)
-            yield WordParagraph("figure", [graphic], keep=bool(notes) and number == len(charts))
+            yield _figure(frame, exhibit, keep=bool(notes) and number == len(charts))
         yield from notes
 
     def _plots(self, exhibit: Exhibit, plots: PlotPanels) -> Iterator[Content]:
-        painter, notes = ChartPainter(self.flow.typeface), _notes(exhibit)
+        """One plot is a paragraph. Several are the cells of a table without lines."""
+        painter, notes, columns = ChartPainter(self.flow.typeface), _notes(exhibit), plots.columns
         yield from _caption(exhibit)
-        columns = plots.columns
         gutter = GUTTER * (columns > 1)
         width = self.flow.width / columns - gutter
         lines = [plots.panels[at : at + columns] for at in range(0, len(plots.panels), columns)]
-        titles = [plain("panel", max((t for t, _ in line), key=len)) for line in lines]
-        above = self.flow.height_of((title for title in titles if title.text), width)
-        here, fresh = self._room(notes)
+        longest = (max((title for title, _ in line), key=len) for line in lines)
+        above = self.flow.height_of((plain("panel", title) for title in longest if title), width)
+        room = self._room(notes)
+        room = room._replace(here=room.here - above, fresh=room.fresh - above)
         key: dict[str, str] = {}
-        rows = []
-        for line in lines:
-            cells = []
-            for title, panel in line:
-                height = plot_height(panel, width, len(lines), (here - above, fresh - above))
-                chart, own = plot_chart(painter, panel, width, height)
-                key.update(own)
-                alt = f"{title}. {exhibit.alt}" if title else exhibit.alt
-                graphic = self.file.add_chart(chart, title or exhibit.title, alt)
-                heading = [plain("panel", title)] if title else []
-                cells.append(
-                    WordCell([*heading, WordParagraph("figure", [graphic])], None, "bottom")
-                )
-            rows.append(WordRow(cells + [WordCell([plain("spacer", "")])] * (columns - len(cells))))
-        # More than two rows of panels may run over a page break.
-        for row in rows[: -1 if len(rows) <= 2 else 0] + rows[-1:] * bool(key or notes):
-            row.keep_with_next()
+
+        def cell(title: str, panel: Panel) -> WordCell:
+            frame, own = plot_chart(painter, panel, width, len(lines), room)
+            key.update(own)
+            heading = [plain("panel", title)] if title else []
+            return WordCell([*heading, _figure(frame, exhibit, title)], anchor="bottom")
+
+        blanks = [WordCell([plain("spacer", "")])] * columns
+        rows = [WordRow([*starmap(cell, line), *blanks][:columns]) for line in lines]
+        for row in rows:
+            # More than two rows of panels may run over a page break.
+            if (key or notes) if row is rows[-1] else len(rows) == 2:
+                row.keep_with_next()
         if len(plots.panels) == 1:
             yield from rows[0].cells[0].paragraphs
         elif rows:
@@ -172,6 +168,8 @@ class ExhibitPainter:
         rows = [
             WordRow([WordCell([entries[at]]), WordCell([entries[half + at]])]) for at in range(half)
         ]
+        for opening in rows[0].cells:
+            opening.paragraphs[0].before = 6
         if followed:
             rows[-1].keep_with_next()
         yield WordTable([self.flow.width / 2] * 2, rows, margins=(0, 0, 0, GUTTER))
@@ -188,6 +186,14 @@ def _caption(exhibit: Exhibit, part: int = 1, parts: int = 1) -> list[WordParagr
         runs = [*label, *([run("  ")] if runs else []), *runs]
     before = 0 if exhibit.heading and part == 1 else None
     return [WordParagraph("caption", runs, before=before)] if runs else []
+
+
+def _figure(
+    frame: ChartFrame, exhibit: Exhibit, panel: str = "", keep: bool = False
+) -> WordParagraph:
+    frame.name = panel or exhibit.title or exhibit.heading
+    frame.alt = f"{panel}. {exhibit.alt}" if panel else exhibit.alt
+    return WordParagraph("figure", [frame], keep)
 
 
 def _notes(exhibit: Exhibit) -> list[WordParagraph]:

@@ -27,12 +27,11 @@ from regreport.render.layout.fonts import FALLBACK
 from regreport.render.layout.palette import WHITE, palette
 from regreport.render.office.drawing import PAINTS, Paint
 from regreport.render.office.markup import EMU_PER_POINT, XmlTemplates, xml_safe
-from regreport.render.office.native_charts import NativeChart
 from regreport.render.office.office_theme import NEUTRAL_INK, OfficeTheme, theme_xml
 from regreport.render.office.packages import reproducible
 from regreport.render.office.pictures import picture_file
 from regreport.render.office.typeface import Typeface
-from regreport.render.word.content import Content, Graphic
+from regreport.render.word.content import ChartFrame, Content, InlinePicture
 from regreport.render.word.letterhead import open_letterhead
 from regreport.render.word.page_flow import PageFlow
 from regreport.render.word.page_setup import missing_page_numbers, own_running_text, set_up_page
@@ -51,7 +50,7 @@ _CHART_SHAPES = ("/word/drawings/drawing{}.xml", RT.CHART_USER_SHAPES, CT.DML_CH
 
 
 class WordFile:
-    """Charts, pictures and lists are added as they are painted, and the body when it is saved."""
+    """Pictures and lists are added as they are painted, and the rest when it is saved."""
 
     def __init__(self, document: Document, template: Path | None) -> None:
         self.document, self.is_ours = document, template is None
@@ -119,7 +118,8 @@ class WordFile:
         """What numbers a section's heading. A template's own style decides that for itself."""
         return (self._sheet.heading_lists[appendix], 0) if self.is_ours else None
 
-    def add_chart(self, chart: NativeChart, name: str, alt: str) -> Graphic:
+    def _add_chart(self, frame: ChartFrame) -> str:
+        chart = frame.draw(frame.height)
         part, key = self._attach(self._main, *_CHART, b"")
         root = parse_xml(chart.xml(self._chart_xml))
         root.append(parse_xml(self._chart_xml.fill("chart_font", size=chart.size)))
@@ -129,11 +129,11 @@ class WordFile:
             keys["c:userShapes"] = self._attach(part, *_CHART_SHAPES, shapes.encode())[1]
         root.extend(root.makeelement(qn(tag), {qn("r:id"): own}) for tag, own in keys.items())
         part._blob = serialize_part_xml(root)
-        return Graphic("chart", key, ZOOM * chart.box.width, ZOOM * chart.box.height, name, alt)
+        return key
 
     def add_picture(
         self, image: Image, width: float, height: float, alt: str, enlarged: bool = False
-    ) -> Graphic:
+    ) -> InlinePicture:
         """At its own size or, if that is too large or it is `enlarged`, as large as fits."""
         try:
             content, pixels = picture_file(image)
@@ -142,7 +142,7 @@ class WordFile:
             raise OutputError(message) from error
         key, _ = self._main.get_or_add_image(BytesIO(content))
         scale = min(width / pixels[0], height / pixels[1], *([] if enlarged else [0.75]))
-        return Graphic("picture", key, scale * pixels[0], scale * pixels[1], "Picture", alt)
+        return InlinePicture(key, scale * pixels[0], scale * pixels[1], alt)
 
     def save(self, content: Sequence[Content], has_contents: bool) -> bytes:
         self._add_running_text()
@@ -170,6 +170,7 @@ class WordFile:
             content=content,
             sheet=self._sheet,
             link=link,
+            add_chart=self._add_chart,
             by_direction=_RIGHT_TO_LEFT.split,
             next_id=count(100_001).__next__,  # clear of those in a template's headers
         )

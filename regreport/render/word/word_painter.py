@@ -21,6 +21,7 @@ from regreport.document.blocks import (
     Span,
     Table,
     Text,
+    lines_of,
     summary_parts,
 )
 from regreport.render.pages import Exhibit
@@ -75,21 +76,33 @@ class WordPainter:
             item.before = item.before or GAP
 
     def paint(self, blocks: Sequence[Block | Exhibit]) -> None:
-        """Near the foot of a page, the words that open a section stay with what they introduce."""
+        """Add a section's blocks."""
         opening = True
-        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            if opening and isinstance(block, Text) and isinstance(following, Exhibit | Text):
-                content = list(self._block(block))
-                low = self.flow.room(content)[0] < self.flow.height / 6
-                short = self.flow.height_of(content) < self.flow.height / 8
-                for item in content if low and short else ():
-                    item.keep_with_next()
-                self.add(content)
+        for index, block in enumerate(blocks):
+            rest = blocks[index + 1 :]
+            if isinstance(block, Exhibit):
+                self.add(ExhibitPainter(self.file, self.flow, self._closing(rest)).paint(block))
+            elif opening and rest and isinstance(block, Text):
+                self.add(self._opening(block))
             else:
                 self.add(self._block(block))
             opening = isinstance(block, Heading) or (opening and isinstance(block, Text))
 
-    def _block(self, block: Block | Exhibit) -> Iterator[Content]:
+    def _opening(self, text: Text) -> list[Content]:
+        """Near the foot of a page, a few words under a heading stay with what they introduce."""
+        content = list(self._block(text))
+        low = self.flow.room(content)[0] < self.flow.height / 6
+        for item in content if low and self.flow.height_of(content) < self.flow.height / 8 else ():
+            item.keep_with_next()
+        return content
+
+    def _closing(self, blocks: Sequence[Block | Exhibit]) -> float:
+        """About how tall the rest of the section is, if it is only words."""
+        texts = [block for block in blocks if isinstance(block, Text)]
+        lines = (plain("body", line) for text in texts for line in lines_of(text.content))
+        return self.flow.height_of(lines) if len(texts) == len(blocks) else 0
+
+    def _block(self, block: Block) -> Iterator[Content]:
         match block:
             case Heading():
                 spans = block.spans or (Span(text=block.text),)
@@ -107,8 +120,6 @@ class WordPainter:
                 across = math.ceil(len(block.items) / max(1, lines))
                 for line in range(lines):
                     yield self._key_figures(block.items[line * across :][:across], across)
-            case Exhibit():
-                yield from ExhibitPainter(self.file, self.flow).paint(block)
             case Table() | Figure():
                 raise TypeError("A table or a figure has to be prepared as an exhibit.")
             case _:

@@ -31,6 +31,7 @@ class Style:
     bold: bool = False
     align: Align = "left"
     indent: float = 0
+    right_indent: float = 0
     hang: float = 0
     keep: bool = False
     """Whether it stays whole, and on the page of the next paragraph."""
@@ -66,7 +67,7 @@ STYLES = {
     "credit": Style("Cover Details", 12, after=8, indent=96, hang=96),
     "contents": replace(_HEADING, name="TOC Heading", size=16, after=10),
     "toc1": _built_in(Style("toc 1", 10, 9, 1, bold=True, tabs=(24,), right_tab="dot")),
-    "toc2": _built_in(Style("toc 2", 9, 0, 1, color="soft", indent=24, right_tab="none")),
+    "toc2": _built_in(Style("toc 2", 9, 0, 1, color="soft", indent=24, right_indent=24)),
     "divider": Style("Appendix Title", 20, 30, 0, 1.3, "brand", bold=True, keep=True, outline=1),
     "heading1": replace(
         _HEADING,

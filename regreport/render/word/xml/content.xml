@@ -53,7 +53,7 @@
   <wp:cNvGraphicFramePr>{% if own.kind == "picture" %}<a:graphicFrameLocks noChangeAspect="1"/>{% endif %}</wp:cNvGraphicFramePr>
   <a:graphic><a:graphicData uri="http://schemas.openxmlformats.org/drawingml/2006/{{ own.kind }}">
     {% if own.kind == "chart" %}
-    <c:chart r:id="{{ own.key }}"/>
+    <c:chart r:id="{{ add_chart(own) }}"/>
     {% else %}
     <pic:pic>
       <pic:nvPicPr><pic:cNvPr id="{{ id }}" name="{{ own.name }}"/><pic:cNvPicPr/></pic:nvPicPr>
@@ -78,7 +78,7 @@
 <w:p>
   <w:pPr>
     <w:pStyle w:val="{{ sheet.ids[own.style] }}"/>
-    {% if own.keep %}<w:keepNext/>{% endif %}
+    {% if own.keep %}<w:keepNext/><w:keepLines/>{% endif %}
     {% if own.new_page %}<w:pageBreakBefore/>{% endif %}
     {% if own.numbering %}{{ listed(*own.numbering) }}{% endif %}
     {% if own.before is not none or own.after is not none %}

@@ -32,7 +32,7 @@
       <w:snapToGrid w:val="0"/>
       <w:spacing w:before="{{ twips(style.before) }}" w:after="{{ twips(style.after) }}" w:line="{{ twips(style.line) }}" w:lineRule="atLeast"/>
       {% if not lists.get(key) %}
-      <w:ind w:left="{{ twips(style.indent) }}" w:right="0" w:hanging="{{ twips(style.hang) }}"/>
+      <w:ind w:left="{{ twips(style.indent) }}" w:right="{{ twips(style.right_indent) }}" w:hanging="{{ twips(style.hang) }}"/>
       {% endif %}
       <w:jc w:val="{{ style.align }}"/>
       {% if style.outline %}<w:outlineLvl w:val="{{ style.outline - 1 }}"/>{% endif %}
