@@ -1,6 +1,6 @@
 """A document as a Word file, with real styles, fields, lists, tables and editable charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
@@ -8,7 +8,6 @@ from regreport.document.blocks import Document, Provenance
 from regreport.render.pages import NumberedSection, Pages
 from regreport.render.word.content import (
     CoverBand,
-    Inline,
     WordParagraph,
     plain,
     run,
@@ -18,7 +17,7 @@ from regreport.render.word.word_file import WordFile
 from regreport.render.word.word_painter import WordPainter
 from regreport.render.word.word_styles import STYLES
 
-CONTENTS_FIELD = 'TOC \\o "1-2" \\n 2-2 \\h \\z \\u'
+CONTENTS, BRIEF_CONTENTS = r'TOC \o "1-2" \n 2-2 \h \z \u', r'TOC \o "1-1" \h \z \u'
 FEWEST_SECTIONS_FOR_CONTENTS = 2
 BAND = 0.62
 """The share of the cover's height that is in the main colour."""
@@ -50,6 +49,7 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
             numbers[heading.bookmark] = section.number if heading.numbering else ""
         painter.add([plain("headline", section.headline)] if section.headline else [])
         painter.paint(section.blocks)
+    # A file has to end in a paragraph.
     painter.add(_colophon(document.provenance) if document.provenance else [plain("spacer", "")])
 
     body = painter.flow
@@ -89,29 +89,26 @@ def _contents(
         for item in body.content
         if isinstance(item, WordParagraph) and (level := STYLES[item.style].outline) in (1, 2)
     ]
-    title = WordParagraph("contents", [run("Contents")], new_page=True)
-    entries = []
+    title, entries = WordParagraph("contents", [run("Contents")], new_page=True), []
     for heading, level in headings:
         number = numbers.get(heading.bookmark)
         words = run(f"{number}\t" * bool(number) + " ".join(heading.text.split()))
         entries.append(WordParagraph(f"toc{level}", [words], target=heading.bookmark))
-    if not entries:
+    sections = [entry for entry in entries if entry.style == "toc1"]
+    if not sections:
         return []
+    # The second level is listed as long as that leaves the contents on one page.
+    brief = body.height_of([title, *entries]) > 0.96 * body.height
+    entries = sections if brief else entries
+    entries[0].opens_field = BRIEF_CONTENTS if brief else CONTENTS
+    contents = [title, *entries, WordParagraph("spacer", closes_field=True)]
     if file.knows_pages:
-        _add_page_numbers(entries, file.new_flow(), title, body.pages())
-    entries[0].opens_field = CONTENTS_FIELD
-    return [title, *entries, WordParagraph("spacer", closes_field=True)]
-
-
-def _add_page_numbers(
-    entries: Sequence[WordParagraph], flow: PageFlow, title: WordParagraph, pages: dict[str, int]
-) -> None:
-    flow.add([title, *entries, WordParagraph("spacer", new_page=True, bookmark="body")])
-    first = 2 + flow.pages()["body"]  # the cover is page 1
-    for entry in (each for each in entries if each.style == "toc1"):
-        page = str(first + pages[str(entry.target)])
-        number: list[Inline] = [run("\t"), run(page, field=f"PAGEREF {entry.target} \\h")]
-        entry.runs = [*entry.runs, *number]
+        (flow := file.new_flow()).add([*contents, body.content[0]])
+        first, pages = 2 + flow.last_page(), body.pages()  # the cover is page 1
+        for entry in sections:
+            page = run(str(first + pages[str(entry.target)]), field=f"PAGEREF {entry.target} \\h")
+            entry.runs = [*entry.runs, run("\t"), page]
+    return contents
 
 
 def _colophon(provenance: Provenance) -> Iterator[WordParagraph]:

@@ -1,6 +1,7 @@
 """Every format shows the analysis's own numbers."""
 
 import json
+from collections import Counter
 from io import BytesIO
 
 import docx
@@ -9,6 +10,8 @@ import pptx
 import pypdf
 import pytest
 from bs4 import BeautifulSoup
+from pptx.chart.chart import Chart
+from pptx.oxml import parse_xml
 
 from regreport.render import SUFFIXES
 from tests.document.cases import MEASURES
@@ -118,9 +121,30 @@ def test_every_format_has_the_analysis_numbers_under_their_headings(analysis, co
                 assert_shows(by_label[label][heading], result.table.loc[name, column])
 
 
-def test_the_slides_ranking_has_the_analysis_shares_and_intervals(analysis, contents):
-    slides = pptx.Presentation(BytesIO(contents[".pptx"])).slides
-    chart = next(shape.chart for slide in slides for shape in slide.shapes if shape.has_chart)
+@pytest.mark.parametrize("tables, suffix", [(pdf_tables, ".pdf"), (docx_tables, ".docx")])
+def test_paged_formats_print_every_number_of_every_table(analysis, contents, tables, suffix):
+    blocks = (block for section in analysis.report().document.sections for block in section.blocks)
+    cells = (
+        cell for block in blocks if block.kind == "table" for row in block.rows for cell in row
+    )
+    numbers = Counter("".join(cell.text.split()) for cell in cells if type(cell.value) is float)
+    shown = (cell for table in tables(contents[suffix]) for row in table for cell in row)
+    assert numbers.total() > 200
+    assert not numbers - Counter("".join(cell.split()) for cell in shown)
+
+
+def first_chart(content, suffix):
+    if suffix == ".pptx":
+        slides = pptx.Presentation(BytesIO(content)).slides
+        return next(shape.chart for slide in slides for shape in slide.shapes if shape.has_chart)
+    file = docx.Document(BytesIO(content))
+    part = file.part.related_parts[file.element.xpath("//c:chart/@r:id")[0]]
+    return Chart(parse_xml(part.blob), None)
+
+
+@pytest.mark.parametrize("suffix", [".pptx", ".docx"])
+def test_the_editable_ranking_has_the_analysis_shares_and_intervals(analysis, contents, suffix):
+    chart = first_chart(contents[suffix], suffix)
     table = analysis.importance(intervals=True).table.rename(LABELS)
     shares, highs = {}, {}
     for series in chart.series:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from docx.opc.constants import CONTENT_TYPE as CT
+from docx.opc.part import PartFactory
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.package import Package
+from docx.parts.document import DocumentPart
 
 from regreport.document.blocks import Document
 from regreport.render.office.client_files import keep_only_the_look, open_main_part
@@ -20,6 +22,14 @@ _RUNNING = (qn("w:headerReference"), qn("w:footerReference"))
 _PAGE_SETUP = {*_RUNNING, *map(qn, ("w:pgSz", "w:pgMar", "w:pgBorders", "w:titlePg", "w:docGrid"))}
 _LIVE_FIELDS = {"PAGE", "NUMPAGES", "SECTIONPAGES", "SECTION", "DATE", "TIME", "IF", "="}
 """Any other field refers to the old document, or to something outside it."""
+_CHAPTER_FIELD = re.compile(r'\s*STYLEREF\s+(?:1|"[^"]* 1")', re.IGNORECASE)
+"""The name of the current section, which Word keeps up to date."""
+_HIDDEN = "//w:placeholder | //w:r[w:rPr/w:vanish[not(@w:val = '0' or @w:val = 'false')]]"
+LONGEST_COVER = 400
+"""In characters."""
+
+# python-docx would load a template's main part as mere bytes.
+PartFactory.part_type_for.setdefault(_DOTX, DocumentPart)
 
 
 def open_letterhead(path: Path, document: Document) -> Any:
@@ -34,7 +44,10 @@ def open_letterhead(path: Path, document: Document) -> Any:
             del part.rels[key]
     keep_only_the_look(part.package)
     for running in running_parts(part):
-        _update_properties(running.element, _properties(document))
+        for hidden in running.element.xpath(_HIDDEN):
+            hidden.getparent().remove(hidden)
+        _unbind_controls(running.element, _properties(document))
+        _unlink_fields(running.element, _properties(document))
     return part
 
 
@@ -59,7 +72,8 @@ def _main_section(body: Any) -> Any:
             section.extend(map(deepcopy, inherited.values()))
             section.extend(deepcopy(e) for e in child if e.tag in _PAGE_SETUP - set(_RUNNING))
             upright = (section.page_width or 0) <= (section.page_height or 0)
-            candidates.append(((upright, bool(candidates), length), section))
+            cover = not candidates and length < LONGEST_COVER
+            candidates.append(((upright, not cover, length), section))
             length = 0
     return max(candidates, key=lambda own: own[0])[1] if candidates else OxmlElement("w:sectPr")
 
@@ -78,47 +92,52 @@ def _properties(document: Document) -> dict[str, str]:
     }
 
 
-def _update_properties(root: Any, properties: Mapping[str, str]) -> None:
-    """Turn fields and bound controls into text: this report's, where they gave the old one's."""
-    for binding in list(root.iter(qn("w:dataBinding"))):
+def _unbind_controls(root: Any, properties: Mapping[str, str]) -> None:
+    """A control that showed a property of the old document is given this report's."""
+    for binding in list(root.iter("{*}dataBinding")):
         steps = re.findall(r":(\w+)", binding.get(qn("w:xpath"), "")) or [""]
-        _write(
-            list(binding.getparent().getparent().iter(qn("w:t"))), properties.get(steps[-1].lower())
-        )
+        control = binding.getparent().getparent()
+        _write(list(control.iter(qn("w:t"))), properties.get(steps[-1].lower()))
         binding.getparent().remove(binding)
-    for prompt in list(root.iter(qn("w:placeholder"))):
-        prompt.getparent().remove(prompt)
-    for instruction, marks, texts in _fields(root):
-        name, *arguments = instruction.replace('"', " ").split() or [""]
-        if name.upper() == "STYLEREF" and "title" in map(str.lower, arguments):
-            name = "title"
-        if name.upper() in _LIVE_FIELDS:
+
+
+def _unlink_fields(root: Any, properties: Mapping[str, str]) -> None:
+    """Turn fields into their text: this report's, where they gave a property of the old one."""
+    for instructions, marks, texts in _fields(root):
+        words = [own.replace('"', " ").split() or [""] for own in instructions]
+        if all(name.upper() in _LIVE_FIELDS for name, *_ in words):
             continue
-        asked = arguments[0] if name.upper() == "DOCPROPERTY" and arguments else name
-        _write(texts, properties.get(asked.lower()))
-        for mark in marks:
-            for child in list(mark):
-                if mark.tag == qn("w:fldSimple"):
-                    mark.addprevious(child)
+        name, argument, *_ = (word.lower() for word in (*words[0], ""))
+        asked = argument if name == "docproperty" or argument == "title" else name
+        _write(texts, properties.get(asked))
+        for mark in () if _CHAPTER_FIELD.match(instructions[0]) else marks:
+            for child in list(mark) if mark.tag == qn("w:fldSimple") else ():
+                mark.addprevious(child)
             mark.getparent().remove(mark)
 
 
-def _fields(root: Any) -> Iterator[tuple[str, list[Any], list[Any]]]:
-    """Each field's instruction, the elements that make it a field, and those of its result."""
+def _fields(root: Any) -> Iterator[tuple[list[str], list[Any], list[Any]]]:
+    """Each field's instruction and any inside it, what makes it a field, and its result."""
     for simple in list(root.iter(qn("w:fldSimple"))):
-        yield simple.get(qn("w:instr"), ""), [simple], list(simple.iter(qn("w:t")))
-    unfinished: list[list[Any]] = []
+        yield [simple.get(qn("w:instr"), "")], [simple], list(simple.iter(qn("w:t")))
+    depth = 0
+    instructions: list[str] = []
+    marks: list[Any] = []
+    texts: list[Any] = []
     for element in list(root.iter(qn("w:fldChar"), qn("w:instrText"), qn("w:t"))):
         edge = element.get(qn("w:fldCharType"))
         if edge == "begin":
-            unfinished.append([])
-        if unfinished:
-            unfinished[-1].append(element)
-            if edge == "end":
-                own = unfinished.pop()
-                instruction = "".join(e.text or "" for e in own if e.tag == qn("w:instrText"))
-                texts = [e for e in own if e.tag == qn("w:t")]
-                yield instruction, [e for e in own if e.tag != qn("w:t")], texts
+            depth += 1
+            instructions.append("")
+        if not depth:
+            continue
+        (texts if element.tag == qn("w:t") else marks).append(element)
+        if element.tag == qn("w:instrText"):
+            instructions[-1] += element.text or ""
+        depth -= edge == "end"
+        if not depth:
+            yield instructions, marks, texts
+            instructions, marks, texts = [], [], []
 
 
 def _write(texts: list[Any], value: str | None) -> None:

@@ -78,6 +78,9 @@ class PageFlow:
         places = zip(self._lines, self._places(self._lines), strict=True)
         return {line.bookmark: page for line, (page, _) in places if line.bookmark}
 
+    def last_page(self) -> int:
+        return max([(0, 0.0), *self._places(self._lines)])[0]
+
     def fill_pages(self) -> None:
         """Stretch the charts on each page into a gap at its foot. Nothing changes its page."""
         places = zip(self._lines, self._places(self._lines), strict=True)
@@ -143,7 +146,9 @@ class PageFlow:
         graphics = [each for each in item.runs if isinstance(each, InlinePicture | ChartFrame)]
         height = max([style.line, *(each.height for each in graphics)])
         # Word leaves no first or last line alone on a page.
-        lines = [_Line(height, style.keep or item.keep or n in (0, count - 2)) for n in range(count)]
+        lines = [
+            _Line(height, style.keep or item.keep or n in (0, count - 2)) for n in range(count)
+        ]
         border = style.border
         lines[0] = replace(
             lines[0],

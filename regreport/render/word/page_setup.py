@@ -7,13 +7,13 @@ from docx.shared import Pt
 
 from regreport.document.blocks import Document
 from regreport.render.office.markup import EMU_PER_POINT
-from regreport.render.word.content import WordParagraph, plain, run
+from regreport.render.word.content import WordParagraph, run
 
 PAPERS = {"a4": (595.3, 841.9), "letter": (612.0, 792.0)}
 LENGTHS = {"top_margin": 68, "bottom_margin": 62, "left_margin": 56, "right_margin": 56}
 LENGTHS |= {"header_distance": 34, "footer_distance": 30, "gutter": 0}
 LONGEST_RUNNING_TEXT = 70
-_RUNNING_LINE = 12
+_RUNNING_LINE = 13
 """About how tall a line of a template's header or footer is."""
 
 
@@ -25,13 +25,16 @@ class Page(NamedTuple):
     text_height: float
 
 
-def set_up_page(section: Any, paper: str) -> Page:
+def set_up_page(section: Any, paper: str) -> None:
     """Give python-docx's section any length that it lacks."""
     if not (section.page_width and section.page_height):
         section.page_width, section.page_height = map(Pt, PAPERS[paper])
     for name, length in LENGTHS.items():
         if getattr(section, name) is None:
             setattr(section, name, Pt(length))
+
+
+def measure_page(section: Any) -> Page:
     top, bottom, left, right, head, foot, gutter = (abs(getattr(section, n).pt) for n in LENGTHS)
     # A header that is taller than the margin pushes the text down.
     top = max(top, head + _height(section.header))
@@ -49,14 +52,14 @@ def _height(running: Any) -> float:
 
 
 def own_running_text(section: Any, document: Document) -> list[tuple[Any, WordParagraph]]:
-    """Our header and footer, each with its line. The cover has neither."""
-    section.different_first_page_header_footer = True
+    """Our header and footer, each with its line."""
     # The mark keeps a name that is written from right to left apart from the date.
     client = [f"{_shortened(document.client)}\N{LEFT-TO-RIGHT MARK}"] if document.client else []
-    words = "  ·  ".join([*client, document.date_in_words])
+    head = [run(_shortened(document.title))]
+    foot = [run("  ·  ".join([*client, document.date_in_words]) + "\t"), run("2", field="PAGE")]
     return [
-        (section.header, plain("header", _shortened(document.title))),
-        (section.footer, WordParagraph("footer", [run(f"{words}\t"), run("2", field="PAGE")])),
+        (section.header, WordParagraph("header", head, bookmark="_ReportHeader")),
+        (section.footer, WordParagraph("footer", foot, bookmark="_ReportFooter")),
     ]
 
 

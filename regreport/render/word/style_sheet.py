@@ -7,7 +7,7 @@ from typing import Any
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from regreport.document.theme import contrast
+from regreport.document.theme import contrast, legible
 from regreport.render.layout.palette import WHITE
 from regreport.render.office.markup import XmlTemplates
 from regreport.render.office.typeface import LEADING
@@ -90,9 +90,12 @@ class StyleSheet:
         # A pale title was meant for a picture on the template's cover, which is gone.
         for color in own.xpath("w:rPr/w:color[not(../../w:pPr/w:shd)]"):
             value = color.get(qn("w:val"), "")
-            if re.fullmatch("[0-9A-Fa-f]{6}", value) and contrast(f"#{value}", WHITE) < 1.4:
+            hexadecimal = re.fullmatch("[0-9A-Fa-f]{6}", value)
+            if hexadecimal and contrast(f"#{value}", WHITE) < 1.4:
                 color.attrib.clear()
                 color.set(qn("w:val"), self.colors["brand"][1:])
+            elif key == "heading1" and value.upper() != "000000" and hexadecimal:
+                self.colors["brand"] = legible(f"#{value}")
         if key == "bullet" and (listed := own.xpath("w:pPr/w:numPr/w:numId/@w:val")):
             self._top_bullets = int(listed[0])
 

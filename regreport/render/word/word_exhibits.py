@@ -30,8 +30,8 @@ from regreport.render.word.page_flow import PageFlow
 from regreport.render.word.word_charts import Key, Room, plot_chart, row_charts
 from regreport.render.word.word_file import WordFile
 
-SAFETY = 8
-"""The points that a chart leaves free at the foot of a page, as programs differ a little."""
+SAFETY, WIDE_SAFETY = 8, 24
+"""The points that a chart leaves free at the foot of a page: more if text is only estimated."""
 ROWS_KEPT_TOGETHER = 3
 """At each end of a table that runs over pages."""
 WIDEST_GAP = 0.2
@@ -70,10 +70,12 @@ class ExhibitPainter:
 
     def _room(self, notes: Sequence[Content], caption: Sequence[Content] = ()) -> Room:
         here, fresh = self.flow.room([*caption, *notes])
-        return Room(here - SAFETY, fresh - SAFETY, self.flow.height_of(notes), self.closing)
+        spare = SAFETY if self.file.knows_pages else WIDE_SAFETY
+        return Room(here - spare, fresh - spare, self.flow.height_of(notes), self.closing)
 
     def _grid(self, exhibit: Exhibit, grid: TableGrid) -> Iterator[Content]:
-        parts = fit_grid(grid, self.flow.width, self.flow.typeface.face, HEADING_SLACK)
+        face = self.flow.typeface.face
+        parts = fit_grid(grid, self.flow.width, face, HEADING_SLACK) if grid.header else []
         for number, part in enumerate(parts, 1):
             yield from _caption(exhibit, number, len(parts))
             key = [entry for entry in grid.key if entry[0] in part.header]

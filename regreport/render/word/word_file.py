@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -32,9 +33,15 @@ from regreport.render.office.packages import reproducible
 from regreport.render.office.pictures import picture_file
 from regreport.render.office.typeface import Typeface
 from regreport.render.word.content import ChartFrame, Content, InlinePicture
-from regreport.render.word.letterhead import open_letterhead
+from regreport.render.word.equations import equation_xml
+from regreport.render.word.letterhead import open_letterhead, running_parts
 from regreport.render.word.page_flow import PageFlow
-from regreport.render.word.page_setup import missing_page_numbers, own_running_text, set_up_page
+from regreport.render.word.page_setup import (
+    measure_page,
+    missing_page_numbers,
+    own_running_text,
+    set_up_page,
+)
 from regreport.render.word.style_sheet import LANGUAGE, StyleSheet
 from regreport.render.word.word_charts import ZOOM
 
@@ -56,6 +63,7 @@ class WordFile:
         self.document, self.is_ours = document, template is None
         self._xml = XmlTemplates(__package__)
         self._numbers: Counter[str] = Counter()
+        self._ids = count(100_001)  # clear of those in a template's headers
         if template:
             self._main = open_letterhead(template, document)
         else:
@@ -64,7 +72,7 @@ class WordFile:
             self._main = PartFactory(name, CT.WML_DOCUMENT_MAIN, RT.OFFICE_DOCUMENT, xml, package)
             package.relate_to(self._main, RT.OFFICE_DOCUMENT)
         self._section = self._main.document.sections[0]
-        self.page = set_up_page(self._section, document.theme.paper)
+        set_up_page(self._section, document.theme.paper)
 
         theme = OfficeTheme.read(self._part(RT.THEME, CT.OFC_THEME, theme_xml(document.theme)).blob)
         accents = (theme.colors.get(f"accent{n}", own) for n, own in enumerate(DEFAULT_COLORS, 1))
@@ -78,9 +86,11 @@ class WordFile:
             self._part(RT.NUMBERING, CT.WML_NUMBERING).element,
             self._xml,
             self.colors,
-            self.page.text_width,
+            measure_page(self._section).text_width,
             self.is_ours,
         )
+        self._add_running_text()
+        self.page = measure_page(self._section)
         font = self._sheet.body_font() or theme.body_font
         self._typeface = Typeface.named(font)
         installed = self._typeface.face.family != FALLBACK or font == FALLBACK
@@ -122,10 +132,11 @@ class WordFile:
         chart = frame.draw(frame.height)
         part, key = self._attach(self._main, *_CHART, b"")
         root = parse_xml(chart.xml(self._chart_xml))
-        root.append(parse_xml(self._chart_xml.fill("chart_font", size=chart.size)))
+        fill = partial(self._chart_xml.fill, font=self._sheet.body_font() or "+mn-lt")
+        root.append(parse_xml(fill("chart_font", size=chart.size)))
         keys = {"c:externalData": self._attach(part, *_WORKBOOK, chart.workbook())[1]}
         if chart.shapes:
-            shapes = self._chart_xml.fill("chart_shapes", shapes=chart.shapes, frame=chart.box)
+            shapes = fill("chart_shapes", shapes=chart.shapes, frame=chart.box)
             keys["c:userShapes"] = self._attach(part, *_CHART_SHAPES, shapes.encode())[1]
         root.extend(root.makeelement(qn(tag), {qn("r:id"): own}) for tag, own in keys.items())
         part._blob = serialize_part_xml(root)
@@ -145,7 +156,6 @@ class WordFile:
         return InlinePicture(key, scale * pixels[0], scale * pixels[1], alt)
 
     def save(self, content: Sequence[Content], has_contents: bool) -> bytes:
-        self._add_running_text()
         body = self._written(self._main, content)
         body.append(self._section._sectPr)
         self._main.element.replace(self._main.element.body, body)
@@ -170,18 +180,27 @@ class WordFile:
             content=content,
             sheet=self._sheet,
             link=link,
+            equation=partial(equation_xml, self._xml),
             add_chart=self._add_chart,
             by_direction=_RIGHT_TO_LEFT.split,
-            next_id=count(100_001).__next__,  # clear of those in a template's headers
+            next_id=self._ids.__next__,
         )
         return parse_xml(xml)
 
     def _add_running_text(self) -> None:
+        section = self._section
+        lines = own_running_text(section, self.document)
         if self.is_ours:
-            lines = own_running_text(self._section, self.document)
+            section.different_first_page_header_footer = True
         else:
+            # The template may be an earlier report, whose own lines name its title and client.
+            for running in running_parts(self._main):
+                for _, line in lines:
+                    path = f"//w:p[w:bookmarkStart/@w:name = '{line.bookmark}']"
+                    for old in running.element.xpath(path):
+                        old.getparent().replace(old, self._written(running, [line])[0])
             facing_pages = self._main.settings.odd_and_even_pages_header_footer
-            lines = missing_page_numbers(self._section, facing_pages)
+            lines = missing_page_numbers(section, facing_pages)
         for running, line in lines:
             new, root = running.is_linked_to_previous, running.part.element
             root[:] = [*([] if new else root), *self._written(running.part, [line])]

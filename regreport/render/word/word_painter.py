@@ -72,8 +72,8 @@ class WordPainter:
             item.bookmark = f"_Toc{900_000_000 + len(self.flow.content)}"
         if last is None:
             item.new_page, item.before = True, 0
-        elif (isinstance(last, WordTable) or last.style == "figure") and not style.before:
-            item.before = item.before or GAP
+        elif (isinstance(last, WordTable) or last.style == "figure") and item.style != "note":
+            item.before = item.before or (GAP if style.before < GAP else None)
 
     def paint(self, blocks: Sequence[Block | Exhibit]) -> None:
         """Add a section's blocks."""
@@ -141,7 +141,11 @@ class WordPainter:
                 case Equation():
                     yield WordParagraph("equation", [Run(Span(text=part.text, math=part.math))])
                 case Quotation():
-                    yield from self._prose(part.content, "quote", depth)
+                    for quoted in self._prose(part.content, "quote", depth):
+                        level = quoted.numbering[1] + 1 if quoted.numbering else 0
+                        if inside := quoted.indent or LIST_INDENT * level:
+                            quoted.indent = inside + STYLES["quote"].indent
+                        yield quoted
                 case _:
                     assert_never(part)
 

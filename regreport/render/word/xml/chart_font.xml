@@ -2,5 +2,5 @@
 {% from "drawing.xml" import fill %}
 <c:txPr {{ namespaces }}>
   <a:bodyPr/><a:lstStyle/>
-  <a:p><a:pPr><a:defRPr sz="{{ centipoints(size) }}">{{ fill("ink") }}</a:defRPr></a:pPr></a:p>
+  <a:p><a:pPr><a:defRPr sz="{{ centipoints(size) }}">{{ fill("ink") }}<a:latin typeface="{{ font }}"/></a:defRPr></a:pPr></a:p>
 </c:txPr>

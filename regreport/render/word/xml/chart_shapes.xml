@@ -22,7 +22,7 @@
       {% if shape.paras %}
       <cdr:txBody>
         <a:bodyPr wrap="square" {{ insets(*shape.inset) }} anchor="{{ shape.anchor }}"/>
-        <a:lstStyle><a:lvl1pPr><a:defRPr><a:latin typeface="+mn-lt"/></a:defRPr></a:lvl1pPr></a:lstStyle>
+        <a:lstStyle><a:lvl1pPr><a:defRPr><a:latin typeface="{{ font }}"/></a:defRPr></a:lvl1pPr></a:lstStyle>
         {% for para in shape.paras %}{{ paragraph(para) }}{% endfor %}
       </cdr:txBody>
       {% endif %}

@@ -81,8 +81,11 @@
     {% if own.keep %}<w:keepNext/><w:keepLines/>{% endif %}
     {% if own.new_page %}<w:pageBreakBefore/>{% endif %}
     {% if own.numbering %}{{ listed(*own.numbering) }}{% endif %}
-    {% if own.before is not none or own.after is not none %}
-    <w:spacing {% if own.before is not none %}w:before="{{ twips(own.before) }}"{% endif %} {% if own.after is not none %}w:after="{{ twips(own.after) }}"{% endif %}/>
+    {% if own.before is not none or own.after is not none or own.size %}
+    <w:spacing
+      {% if own.before is not none %}w:before="{{ twips(own.before) }}"{% endif %}
+      {% if own.after is not none %} w:after="{{ twips(own.after) }}"{% endif %}
+      {% if own.size %} w:line="{{ twips(own.size * sheet.styles[own.style].leading) }}" w:lineRule="atLeast"{% endif %}/>
     {% endif %}
     {% if own.indent or own.right_indent %}<w:ind w:left="{{ twips(own.indent) }}" w:right="{{ twips(own.right_indent) }}"/>{% endif %}
     {% if own.align != "left" %}<w:jc w:val="{{ own.align }}"/>{% endif %}
@@ -92,7 +95,8 @@
   {% if own.opens_field %}{{ field_start(own.opens_field) }}{% endif %}
   {% if own.target %}<w:hyperlink w:anchor="{{ own.target }}">{% endif %}
   {% for run in own.runs %}
-  {% if run.kind == "run" %}{{ text(run, own.size) }}
+  {% if run.kind == "run" %}
+  {{ run.span.math and equation(run.span.math, own.style == "equation") or text(run, own.size) }}
   {% elif run.kind == "band" %}
   {{ rectangle("Cover", 0, run.width, run.height, "cover", -2) }}{{ rectangle("Accent", run.height, run.width, 5, "series1", -1) }}
   {% else %}{{ graphic(run) }}{% endif %}
@@ -140,7 +144,8 @@
 </w:tbl>
 {% endmacro %}
 
-<w:body {{ word() }} {{ namespaces }} xmlns:v="urn:schemas-microsoft-com:vml"
+<w:body {{ word() }} {{ namespaces }} xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"
+  xmlns:v="urn:schemas-microsoft-com:vml"
   xmlns:wp="http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDrawing"
   xmlns:pic="http://schemas.openxmlformats.org/drawingml/2006/picture">
   {% for item in content %}
