@@ -11,6 +11,7 @@ from regreport.document.compose import with_commentary
 from regreport.document.markdown import parse, prose
 from regreport.document.parts import notice, point, remarks, small, warnings
 from regreport.render.pptx import render_pptx
+from regreport.render.slides.story import sentences_of
 from tests.render import specimen
 from tests.render.decks import assert_nothing_overlaps, opened, shapes, tables, words
 
@@ -180,3 +181,8 @@ def test_a_summary_without_an_exhibit_shows_its_remarks_itself():
     assert "A weak link can be missed." in words(
         deck_of(summary(*parse("A weak link can be missed.")))
     )
+
+
+def test_a_name_with_a_full_stop_does_not_end_a_sentence():
+    said = ["Dr. Fizz scores 1.5 of 2.", "“Q5. Staff” leads in the U.S. South.", "It fell."]
+    assert sentences_of(" ".join(said)) == said

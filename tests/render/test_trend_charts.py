@@ -10,6 +10,7 @@ from regreport.document import charts as c
 from regreport.document.formats import show
 from regreport.document.theme import Theme
 from regreport.render.layout import fonts
+from regreport.render.layout.axis_scales import AxisScale
 from regreport.render.layout.palette import palette
 from regreport.render.layout.plot_layout import lay_out_plot
 from regreport.render.layout.plots import LEADING, Annotation, Curve, Medium, Ribbon
@@ -19,6 +20,7 @@ from regreport.render.matplotlib_axes import draw
 from regreport.render.office.chart_data import figure_table
 from regreport.render.office.chart_painter import ChartPainter
 from regreport.render.office.drawing import Box
+from regreport.render.office.native_charts import NativeAxis
 from regreport.render.office.typeface import Typeface
 from regreport.render.svg import draw_svg
 from tests.render import specimen
@@ -103,3 +105,8 @@ def test_a_guides_band_is_as_wide_as_its_margin_and_inside_the_axis():
     rows = dot_rows(specimen.dots().model_copy(update={"guides": guides}))
     assert rows.bands == [pytest.approx((rows.scale.at(0.1), rows.scale.at(0.9)))]
     assert rows.bands[0][1] < 1
+
+
+def test_a_signed_axis_in_office_writes_both_signs_and_none_at_zero():
+    scale = AxisScale(c.Axis(format="signed2"), (-0.9, 0.1), -1.2, 0.2, 0.2)
+    assert NativeAxis(scale).format == "[>0.10]+#,##0.0;[<-0.10]-#,##0.0;#,##0.0"

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 POINT_RADIUS = 5.5
 CLEARANCE = 13
-"""A label keeps this far from other points: nearly twice as far as from its own."""
+"""A label keeps at least this far from other points: nearly twice as far as from its own."""
 LONGEST_LEADER = 75
 """For a name. A number may be anywhere."""
 _GAP = 1.5
@@ -110,7 +110,9 @@ class _Board:
     def _flaws(self, index: int, ends: _Array, centres: _Array, half: _Array) -> NDArray[np.intp]:
         spot, others = self.spots[index], np.delete(self.dots, index, axis=0)
         gaps = np.maximum(np.abs(centres[:, None] - others[:, :2]) - half, 0)
-        misleading = (np.hypot(gaps[..., 0], gaps[..., 1]) < CLEARANCE).sum(axis=1)
+        # The further a label is from its own point, the more readily it is taken for another's.
+        clearance = CLEARANCE + np.minimum(np.hypot(*(ends - spot).T) - POINT_RADIUS - 2, 40) / 4
+        misleading = (np.hypot(gaps[..., 0], gaps[..., 1]) < clearance[:, None]).sum(axis=1)
         # No line can avoid a point that overlaps its own.
         apart = others[np.abs(others[:, :2] - spot).max(axis=1) > POINT_RADIUS + _GAP]
         lines = np.hstack([np.broadcast_to(spot, ends.shape), ends])

@@ -73,7 +73,8 @@ class NativeAxis(NamedTuple):
         if self.scale.low < 0 <= self.scale.extent[0]:
             return f"{plus}{code};;{code}"
         # Steps that add up to zero may miss it by a rounding error, which must get no sign.
-        return f"[>{self.scale.step / 2:.{notation.decimals + 1}f}]+{code};{code}" if plus else code
+        half = f"{self.scale.step / 2:.{notation.decimals + 1}f}"
+        return f"[>{half}]+{code};[<-{half}]-{code};{code}" if plus else code
 
 
 @dataclass

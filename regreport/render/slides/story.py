@@ -19,7 +19,13 @@ from regreport.document.blocks import (
 )
 from regreport.render.slides.slide_prose import TextBlock
 
-_SENTENCE_END = re.compile(r"(?<=[^.\s]{2}[.!?])\s+(?=[A-Z“‘\d▲▼])")
+_SENTENCE_END = re.compile(
+    r"""(?<=[.!?])
+    (?<!\b[A-Za-z]\.)(?<!\b[A-Z][a-z]\.)(?<!\b[A-Z][a-z]{2}\.)  # not "U.S.", "Dr." or "Inc."
+    \s+(?=[A-Z“‘\d▲▼])
+    (?![^“]*”)  # nor inside a quoted name""",
+    re.VERBOSE,
+)
 
 
 @dataclass
