@@ -15,7 +15,7 @@ import regreport as rr
 from regreport import batch
 from regreport.document.blocks import Figure
 from regreport.document.views import blocks_of
-from regreport.stats.analyses.disclosure import publishable
+from regreport.stats.analyses.disclosure import public_spec, publishable
 from regreport.stats.analyses.microaggregation import grouped_points
 from tests.document.cases import blocks, linear, section, table, words
 
@@ -258,3 +258,9 @@ def test_the_few_cases_in_no_segment_or_wave_are_left_out_of_the_totals(option):
         problem = rr.Analysis(frame, "y", **{option: "group"})._problem
         assert publishable(problem, 5).sampling.rows == used
         assert problem.sampling.rows == 240
+
+
+def test_a_list_of_common_answers_in_recode_is_not_withheld():
+    frame = staff().assign(item=np.resize([1, 2, 3, 4, 5], 240))
+    own = rr.Analysis(frame, "y", recode={"item": {"1, 2": 1}})
+    assert public_spec(own._problem, own.spec).recode == {"item": {"1, 2": 1}}

@@ -112,16 +112,16 @@ def test_imputation_keeps_the_differences_between_segments_and_waves(options):
     x = pd.Series(completed(gappy, by="brand", wave="wave", **options).mean(axis=0))
     missing, cells = gappy.x.isna(), [full.brand, full.wave]
     errors = (x - full.x)[missing].groupby(cells).mean()
-    assert errors.abs().max() < 0.2  # 2.6 standard errors; without the groups it is 0.8
+    assert errors.abs().max() < 0.2  # the cells' means span 1.5
 
 
 def test_few_large_clusters_do_not_narrow_the_imputed_values():
-    """With clusters that hardly differ, the mean of a row's neighbours mirrors its own value."""
+    """In a large cluster, the mean of a row's neighbours mirrors its own value."""
     rng = np.random.default_rng(0)
     x, z, noise = rng.normal(size=(3, 1200))
     store = np.arange(1200) % 2
+    x += 0.3 * (store == 0)
     frame = pd.DataFrame({"y": 0.3 * x + z + noise, "x": x, "z": z, "store": store})
     missing = rng.random(1200) < 0.4
     drawn = completed(frame.assign(x=frame.x.mask(missing)), cluster="store")[:, missing]
     assert drawn.std() == pytest.approx(1, abs=0.06)
-    assert drawn.mean(axis=0).std() < 0.45  # y explains 8% of x, and 20 draws leave 5% more

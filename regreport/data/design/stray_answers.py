@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from regreport.data import vocabulary
-from regreport.data.coding.cells import Answer, parse_range, plain, to_answer
+from regreport.data.coding.cells import Answer, listed_values, parse_range, plain, to_answer
 from regreport.data.design.coded import Design
 from regreport.data.design.records import recoded
 from regreport.data.phrases import Sentence, Several
@@ -46,6 +46,8 @@ class StrayAnswers:
             return False
         if isinstance(answer, float):
             return not _CODE.fullmatch(str(plain(answer)))
+        if (parts := listed_values(answer)) and not any(part in self for part in parts):
+            return False
         short = len(answer.split()) <= _LONGEST_NON_ANSWER
         return not (short and (vocabulary.is_no_answer(answer) or vocabulary.is_off_scale(answer)))
 
