@@ -85,8 +85,10 @@ def _durations(table: pd.DataFrame | pa.Table) -> Iterator[bool]:
     """Whether each column holds lengths of time."""
     if isinstance(table, pd.DataFrame):
         for place, kind in enumerate(table.dtypes.tolist()):
-            cells = () if is_typed(kind) else table.iloc[:_FIRST_ROWS, place].tolist()
-            yield kind.kind == "m" or are_durations(cells)
+            if is_typed(kind):
+                yield kind.kind == "m"
+            else:
+                yield are_durations(table.iloc[:_FIRST_ROWS, place].tolist())
         return
     for column in table.columns:
         is_time = pa.types.is_duration(column.type) or pa.types.is_time(column.type)
