@@ -1,6 +1,7 @@
 """LaTeX formulas, as MathML and as one line of text. Nothing in them is run."""
 
 import re
+from html import escape, unescape
 from unicodedata import normalize
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -20,6 +21,18 @@ _ACCENTS = {
     "˙": "\u0307",
 }
 _SPACED = set("=≠<>≤≥≈∼∝∈→+−±×·∗")
+_DIALECT = (
+    # Jupyter numbers no equation unasked.
+    (r"(\\(?:begin|end)\{(?:equation|align|gather|multline))\}", r"\1*}"),
+    (r"\{eqnarray\*?\}", "{align*}"),
+    (r"(\\(?:begin|end))\{split\}", r"\1{aligned}"),
+    (r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}"),
+    (r"\\label\{[^{}]*\}|\\(?:[lL]arge|LARGE|[hH]uge|small|normalsize)\b", ""),
+    (r"\\[mh]box\b", r"\\text"),
+    (r"\\DeclareMathOperator(\*?)(\{\\\w+\})(\{[^{}]*\})", r"\\newcommand\2{\\operatorname\1\3}"),
+    # It also lets a new command take the name of a built-in one.
+    (r"\\newcommand\s*(\{\\\w+\}|\\\w+)", r"\\providecommand\1{}\\renewcommand\1"),
+)
 INVISIBLE = re.compile("[\u2061-\u2064\ufe00-\ufe0f]")
 
 
@@ -28,24 +41,28 @@ def mathml(latex: str, display: bool = False) -> Element | None:
     try:
         converter = LatexToMathML(allow_unreliable_rendering=True)
         markup = converter.convert_with_local_state(_as_in_jupyter(latex), displaystyle=display)
+        # It writes HTML's named characters, such as &ApplyFunction;, which XML does not have.
+        markup = re.sub(r"&\w+;", lambda name: escape(unescape(name[0])), markup)
         return ElementTree.fromstring(markup)
     except (LatexError, ElementTree.ParseError):
         return None
 
 
 def _as_in_jupyter(latex: str) -> str:
-    """Jupyter numbers no equation unasked, lets any command be redefined, and breaks at `\\\\`."""
-    latex = re.sub(r"(\\(?:begin|end)\{(?:equation|align|gather|multline))\}", r"\1*}", latex)
-    latex = re.sub(r"\{eqnarray\*?\}", "{align*}", latex)
-    latex = re.sub(r"\\label\{[^{}]*\}", "", latex)
-    latex = re.sub(
-        r"\\newcommand\s*(\{\\\w+\}|\\\w+)", r"\\providecommand\1{}\\renewcommand\1", latex
-    )
-    # The converter would drop the space in "\text{95\% interval}".
-    latex = re.sub(r"\\text\{[^{}]*\}", lambda m: re.sub(r"(\\[%&$#_]) ", r"\1\\ ", m[0]), latex)
+    """What Jupyter's MathJax accepts, in the stricter LaTeX that the converter takes."""
+    for pattern, replacement in _DIALECT:
+        latex = re.sub(pattern, replacement, latex)
+    latex = re.sub(r"\\text\{([^{}]*)\}", _text, latex)
     if "\\\\" in latex and "\\begin" not in latex and "\\substack" not in latex:
         return rf"\begin{{gathered}}{latex}\end{{gathered}}"
     return latex
+
+
+def _text(match: re.Match[str]) -> str:
+    """MathJax takes `_` and `%` in text as typed, and the converter drops a space after them."""
+    words = re.sub(r"\\?([_%&#])( ?)", lambda m: f"\\{m[1]}" + "\\ " * len(m[2]), match[1])
+    pieces = re.split(r"(?<!\\)\$", words)
+    return "".join(f"{{{own}}}" if at % 2 else rf"\text{{{own}}}" for at, own in enumerate(pieces))
 
 
 def scripted(text: str, script: str) -> str:

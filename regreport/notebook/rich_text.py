@@ -39,7 +39,8 @@ _HELD_OR_URL = re.compile(f"{_HELD.pattern}|{_URL}")
 _DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
 _SVG = re.compile(r"<svg\b.*?</svg>", re.DOTALL | re.IGNORECASE)
 _SHAPE = re.compile(r"<(?:path|rect|circle|ellipse|line|poly\w+|text|image)\b")
-_UNSEEN = "script, style, head, template, progress, [hidden]"
+_EMBEDDED = re.compile(r"(?<=src=[\"'])(data:image/[\w+]+;base64,[\w+/=]{9999,})(?=[\"'])")
+_UNSEEN = "script, style, head, title, template, progress, [hidden]"
 _INVISIBLE = re.compile(r"display\s*:\s*none")
 _LIVE = {
     "iframe": "an embedded page",
@@ -88,7 +89,11 @@ class RichText:
     def _blocks(
         self, markup: str, attachments: Mapping[str, Any], find_formulas: bool = False
     ) -> Iterator[Block | Title]:
-        page = BeautifulSoup(f"<body>{_SVG.sub(_svg_as_image, markup)}</body>", "lxml")
+        # lxml drops an attribute of more than 10 MB, so embedded images are set aside.
+        pieces = _EMBEDDED.split(_SVG.sub(_svg_as_image, markup))
+        embedded = {f"embedded:{number}": uri for number, uri in enumerate(pieces[1::2])}
+        pieces[1::2] = embedded
+        page = BeautifulSoup(f"<body>{''.join(pieces)}</body>", "lxml")
         _note_lost_colours(page)
         for unseen in [*page.select(_UNSEEN), *page(style=_INVISIBLE)]:
             unseen.extract()
@@ -98,14 +103,15 @@ class RichText:
         for live in page(list(_LIVE)):
             live.replace_with(_remark(_LIVE[live.name]))
         for image in page("img"):
-            self._embed(image, attachments)
+            address = str(image.get("src", ""))
+            self._embed(image, embedded.get(address, address), attachments)
         return blocks_of(page)
 
-    def _embed(self, tag: Tag, attachments: Mapping[str, Any]) -> None:
+    def _embed(self, tag: Tag, address: str, attachments: Mapping[str, Any]) -> None:
         for name in ("alt", "title"):
             tag[name] = _released(str(tag.get(name, "")))
         try:
-            image = image_at(str(tag.get("src", "")), self.folder, attachments)
+            image = image_at(address, self.folder, attachments)
             tag["src"] = f"data:{image.media_type};base64,{b64encode(image.content).decode()}"
         except NotKept as reason:
             name = f"the image “{tag['alt']}”" if tag["alt"] else "an image"

@@ -1,8 +1,6 @@
 """The PDF: Jinja2 writes Typst source, in which every value is a literal, and Typst sets it."""
 
 import re
-import textwrap
-import tomllib
 import unicodedata
 from functools import partial
 from hashlib import sha256
@@ -21,11 +19,11 @@ from regreport.render.layout.column_widths import LONGEST_WORD
 from regreport.render.layout.palette import palette, tint
 from regreport.render.pages import GUTTER, WIDE, Pages
 from regreport.render.paper import LABEL_SIZE, MARGIN, PAPERS, Paper
+from regreport.render.settings import brief_settings
 from regreport.render.svg import OUTLINES
 from regreport.render.templating import run, template_error
 from regreport.render.typeset import draw_formula
 
-MOST_SETTINGS, LONGEST_SETTING = 16, 130
 LONGEST_LINK = 8000
 """In bytes. Typst refuses a longer address, so only the link's text is kept."""
 _SOURCE = "report.typ"
@@ -68,8 +66,11 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
 
     first = dict.fromkeys([pages.face, fonts.face(fonts.SANS), fonts.face(fonts.FALLBACK)])
     faces, missing = fonts.covering(source, first)
-    if missing:
-        raise _missing_font(missing)
+    # An emoji that no font has is written by its name. Missing letters would lose meaning.
+    symbols = {c for c in missing if unicodedata.category(c) in ("So", "Sk")}
+    source = source.translate({ord(c): f"[{unicodedata.name(c).lower()}]" for c in symbols})
+    if letters := [c for c in missing if c not in symbols]:
+        raise _missing_font(letters)
     inputs = {
         "fonts": "\n".join(face.family for face in faces),
         "display-font": pages.face.family if theme.font else fonts.SERIF,
@@ -113,21 +114,9 @@ def _missing_font(characters: list[str]) -> OutputError:
 
 
 def _settings(spec: str) -> str:
-    """A line for each option that shapes the numbers. The whole spec is an attachment."""
-    lines = [
-        textwrap.shorten(f"{name}: {_words(value)}", LONGEST_SETTING, placeholder=" …")
-        for name, value in tomllib.loads(spec).items()
-        if name not in ("version", "data", "labels", "report")
-    ]
     return "\n".join(
-        [*lines[:MOST_SETTINGS], "All the settings are attached to this PDF as spec.toml."]
+        [*brief_settings(spec), "All the settings are attached to this PDF as spec.toml."]
     )
-
-
-def _words(value: object) -> str:
-    if isinstance(value, dict):
-        return "; ".join(f"{key} = {_words(item)}" for key, item in value.items())
-    return ", ".join(map(_words, value)) if isinstance(value, list) else str(value)
 
 
 def _explain(error: typst.TypstError, source: str, templates: Path | None) -> OutputError:

@@ -136,6 +136,10 @@ def test_a_macro_holds_for_later_cells():
     [
         (r"R^2 = 1 - \frac{a+b}{c}", "R² = 1 − (a+b)/c"),
         (r"\beta_1 x^{n+k}", "β₁x^(n+k)"),
+        (r"\text{95\% of a_b in $x$} \tag{2}", "95% of a_b in x (2)"),
+        (r"\DeclareMathOperator{\Var}{Var} \Var x", "Var x"),
+        (r"\begin{split} a &= b \\ &= c \end{split}", "a = b; = c"),
+        (r"\arg\max \log p < 1", "arg max log p < 1"),
         (r"\sqrt{\mathbf{x}}", "√x"),
     ],
 )

@@ -55,3 +55,8 @@ def test_styles_are_kept_and_a_link_too_long_for_a_pdf_keeps_its_text(reader):
     assert [tag.name for tag in html(REPORT).select("blockquote p *")] == ["s", "sup", "a"]
     at = {text: y for text, _, y, _ in runs(reader.pages[1])}
     assert at["raised"] > at["gone"] == pytest.approx(at["far"])
+
+
+def test_an_emoji_that_no_font_has_is_written_by_its_name(monkeypatch):
+    monkeypatch.setattr(fonts, "_installed", lambda: ())
+    assert "Done [party popper]" in texts(pdf(document(b.Text(content=prose("Done 🎉")))))[1]
