@@ -102,7 +102,7 @@ def _contents(
     entries = sections if brief else entries
     entries[0].opens_field = BRIEF_CONTENTS if brief else CONTENTS
     contents = [title, *entries, WordParagraph("spacer", closes_field=True)]
-    if file.knows_pages:
+    if file.has_font:
         (flow := file.new_flow()).add([*contents, body.content[0]])
         first, pages = 2 + flow.last_page(), body.pages()  # the cover is page 1
         for entry in sections:

@@ -5,7 +5,7 @@ That gives the contents their page numbers, and lets a chart take the room that 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from regreport.render.office.typeface import Typeface
 from regreport.render.word.content import (
@@ -39,7 +39,8 @@ class _Line:
     repeated: float = 0
     """The height of the headings that are repeated above it, if it opens a page."""
     bookmark: str | None = None
-    chart: ChartFrame | None = None
+    charts: tuple[ChartFrame, ...] = ()
+    """Those on it that may stretch."""
 
 
 @dataclass
@@ -84,13 +85,13 @@ class PageFlow:
     def fill_pages(self) -> None:
         """Stretch the charts on each page into a gap at its foot. Nothing changes its page."""
         places = zip(self._lines, self._places(self._lines), strict=True)
-        for _, group in groupby(places, key=lambda own: own[1][0]):
-            page = list(group)
-            charts = [line.chart for line, _ in page if line.chart]
-            spare = self.height - UNFILLED - page[-1][1][1]
-            share = min(MOST_STRETCH, spare / (sum(chart.height for chart in charts) or 1))
-            for chart in charts if share > 0 and page[-1][0] is not self._lines[-1] else ():
-                chart.height *= 1 + share
+        pages = [list(group) for _, group in groupby(places, key=lambda own: own[1][0])]
+        for page in pages[:-1]:
+            rows = [line.charts for line, _ in page if line.charts]
+            _, (_, filled) = page[-1]
+            share = (self.height - UNFILLED - filled) / (sum(row[0].height for row in rows) or 1)
+            for chart in chain(*rows):
+                chart.height *= 1 + min(MOST_STRETCH, max(0, share))
 
     def height_of(self, items: Iterable[Content], width: float | None = None) -> float:
         lines = [line for item in items for line in self._measure(item, width or self.width)]
@@ -120,7 +121,9 @@ class PageFlow:
         for row, height in zip(item.rows, heights, strict=True):
             keep = row.cells[0].paragraphs[0].keep
             pieces = max(1, int(height // 14)) if row.splits else 1
-            lines += [_Line(height / pieces, keep, repeated=repeated * (not row.heading))] * pieces
+            charts = _stretching(each for cell in row.cells for each in cell.paragraphs)
+            above = repeated * (not row.heading)
+            lines += [_Line(height / pieces, keep, repeated=above, charts=charts)] * pieces
         return lines
 
     def _row_height(self, table: WordTable, row: WordRow) -> float:
@@ -156,11 +159,16 @@ class PageFlow:
             before=style.before if item.before is None else item.before,
             new_page=item.new_page or style.new_page,
             bookmark=item.bookmark,
-            chart=next((g for g in graphics if isinstance(g, ChartFrame) and g.stretches), None),
+            charts=_stretching([item]),
         )
         after = style.after if item.after is None else item.after
         lines[-1] = replace(lines[-1], keep=style.keep or item.keep, after=after)
         return lines
+
+
+def _stretching(paragraphs: Iterable[WordParagraph]) -> tuple[ChartFrame, ...]:
+    runs = (each for paragraph in paragraphs for each in paragraph.runs)
+    return tuple(each for each in runs if isinstance(each, ChartFrame) and each.stretches)
 
 
 def _height(lines: Iterable[_Line], after: float = 0) -> float:

@@ -1,9 +1,8 @@
 """Fits editable charts to a page: how tall each is, and which rows it holds."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from regreport.document.charts import Panel, Scatter
@@ -23,6 +22,8 @@ LABEL_SHARES = (0.4, 0.52)
 MOST_LABEL_LINES = 5
 SQUEEZE = 0.7
 """A chart shrinks to this share of its height, rather than leave a gap and go to the next page."""
+LABELLED_SQUEEZE = 130
+"""The points that a map of named points may shrink by."""
 FEWEST_ROWS = 5
 """A long chart is cut at the foot of a page only if this many rows come before, and after."""
 
@@ -92,23 +93,27 @@ def plot_chart(
 ) -> tuple[ChartFrame, Key]:
     """A plot in one of so many rows, and the key to any points that are numbered."""
 
+    @cache
     def lay_out(height: float) -> tuple[NativeChart, Key]:
         box = Box(0, 0, width / ZOOM, height / ZOOM)
         chart, key = painter.plot(panel, box)
         return _framed(chart, box), key
 
     if isinstance(panel, Scatter) and panel.labels:
-        wanted = 280.0 if len(panel.labels) < 10 else 330 if len(panel.labels) < 25 else 400
-        key = lay_out(wanted)[1]
+        wanted = 280 if len(panel.labels) < 10 else 330 if len(panel.labels) < 25 else 400
+        least = max(190, wanted - LABELLED_SQUEEZE)
     else:
-        wanted, key = min(max(0.8 * width, 165 if rows == 1 else 140), 230), []
-    # A key is set in two columns, and a long name takes two lines.
-    below = sum(6 * (1 + (len(name) > 50)) for _, name in key)
-    room = room._replace(here=room.here - below, fresh=room.fresh - below)
-    least = rows * max(SQUEEZE * wanted, 120)
-    total = room.fit(rows * wanted, least) or max(least, min(rows * wanted, room.fresh))
-    height = math.floor(total / rows)
-    key = lay_out(height)[1] if height != wanted and getattr(panel, "labels", None) else key
+        wanted = round(min(max(0.8 * width, 165 if rows == 1 else 140), 230))
+        least = round(max(SQUEEZE * wanted, 120))
+
+    def tallest(space: float) -> int | None:
+        """A shorter plot may number more of its points, so each height is tried with its key."""
+        heights = range(min(wanted, int(space / rows)), least - 1, -20)
+        return next((h for h in heights if rows * h + _key_height(lay_out(h)[1]) <= space), None)
+
+    height = tallest(room.here - room.closing) or tallest(room.here) or tallest(room.fresh)
+    height = height or max(least, min(wanted, int(room.fresh)))
+    key = lay_out(height)[1]
 
     def draw(stretched: float) -> NativeChart:
         # At another height other points may be numbered, but the key is already written.
@@ -116,6 +121,11 @@ def plot_chart(
         return chart if own == key else lay_out(height)[0]
 
     return ChartFrame(draw, width, height, stretches=not key), key
+
+
+def _key_height(key: Key) -> float:
+    """Roughly: it is set in two columns, and a long name takes two lines."""
+    return sum(6 * (1 + (len(name) > 50)) for _, name in key) + 12 * bool(key)
 
 
 def _framed(chart: NativeChart, box: Box) -> NativeChart:

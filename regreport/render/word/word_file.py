@@ -93,9 +93,9 @@ class WordFile:
         self.page = measure_page(self._section)
         font = self._sheet.body_font() or theme.body_font
         self._typeface = Typeface.named(font)
-        installed = self._typeface.face.family != FALLBACK or font == FALLBACK
-        self.knows_pages = self.is_ours and installed
-        """Whether text can be measured as Word will set it."""
+        self.has_font = self._typeface.face.family != FALLBACK or font == FALLBACK
+        self.knows_pages = self.is_ours and self.has_font
+        """Whether pages can be worked out closely. A template has more that could move them."""
 
     def _part(self, kind: str, content_type: str, content: bytes | None = None) -> Any:
         """The document's part of this kind, which is made if the template has none."""
