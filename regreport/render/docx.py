@@ -6,6 +6,7 @@ from typing import cast
 
 from regreport.document.blocks import Document, Provenance
 from regreport.render.pages import NumberedSection, Pages
+from regreport.render.settings import brief_settings
 from regreport.render.word.content import (
     CoverBand,
     WordParagraph,
@@ -113,6 +114,7 @@ def _contents(
 
 def _colophon(provenance: Provenance) -> Iterator[WordParagraph]:
     yield WordParagraph("colophon", [run("How this report was made", bold=True)], True, before=20)
-    for label, text in provenance.facts.items():
-        lines = filter(None, text.splitlines())
-        yield plain("colophon", f"{label}\t{'  ·  '.join(lines)}", keep=label != "Spec")
+    settings = "  ·  ".join(brief_settings(provenance.spec))
+    facts = {"Data": provenance.data_name, "SHA-256": provenance.data_sha256}
+    for label, text in (facts | {"Software": provenance.software, "Settings": settings}).items():
+        yield plain("colophon", f"{label}\t{text}", keep=label != "Settings")

@@ -22,6 +22,7 @@ from regreport.render.word.word_styles import BODY_SIZE, LIST_INDENT, Style
 RULE = 0.5
 """The thickness of the line under a table's row."""
 MOST_STRETCH = 0.45
+TALLEST_SHAPE = 1.15
 UNFILLED = 40
 """The points that a stretched chart leaves free at the foot of its page."""
 _MONOSPACE_WIDTH = 0.6
@@ -91,7 +92,8 @@ class PageFlow:
             _, (_, filled) = page[-1]
             share = (self.height - UNFILLED - filled) / (sum(row[0].height for row in rows) or 1)
             for chart in chain(*rows):
-                chart.height *= 1 + min(MOST_STRETCH, max(0, share))
+                stretched = chart.height * (1 + min(MOST_STRETCH, share))
+                chart.height = max(chart.height, min(stretched, TALLEST_SHAPE * chart.width))
 
     def height_of(self, items: Iterable[Content], width: float | None = None) -> float:
         lines = [line for item in items for line in self._measure(item, width or self.width)]

@@ -24,6 +24,7 @@ SQUEEZE = 0.7
 """A chart shrinks to this share of its height, rather than leave a gap and go to the next page."""
 LABELLED_SQUEEZE = 130
 """The points that a map of named points may shrink by."""
+AMPLE = 0.42
 FEWEST_ROWS = 5
 """A long chart is cut at the foot of a page only if this many rows come before, and after."""
 
@@ -39,6 +40,11 @@ class Room(NamedTuple):
     notes: float = 0
     closing: float = 0
     """Of the words that close the section, which are best on the chart's page."""
+
+    @property
+    def is_ample(self) -> bool:
+        """Whether too much of this page is left for a chart to move whole to the next."""
+        return self.here + self.notes > AMPLE * self.fresh
 
     def fit(self, wanted: float, least: float) -> float | None:
         """The height to take on this page. None if not even the least fits."""
@@ -79,7 +85,7 @@ def _runs(count: int, row: float, least: float, room: Room) -> tuple[list[range]
         return [range(count)], height / count
     # Only the last part has the notes.
     first = min(int((room.here + room.notes) // row), count - FEWEST_ROWS)
-    if first < FEWEST_ROWS or count * row + room.notes < room.fresh / 2:
+    if first < FEWEST_ROWS or not room.is_ample:
         first = 0
         if count * least <= room.fresh:
             return [range(count)], min(row, room.fresh / count)
@@ -111,8 +117,10 @@ def plot_chart(
         heights = range(min(wanted, int(space / rows)), least - 1, -20)
         return next((h for h in heights if rows * h + _key_height(lay_out(h)[1]) <= space), None)
 
-    height = tallest(room.here - room.closing) or tallest(room.here) or tallest(room.fresh)
-    height = height or max(least, min(wanted, int(room.fresh)))
+    # The notes go overleaf only to save a wide gap.
+    spaces = (room.here - room.closing, room.here, room.is_ample * (room.here + room.notes))
+    fitting = filter(None, map(tallest, (*spaces, room.fresh)))
+    height = next(fitting, max(least, min(wanted, int(room.fresh))))
     key = lay_out(height)[1]
 
     def draw(stretched: float) -> NativeChart:

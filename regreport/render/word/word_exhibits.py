@@ -34,7 +34,7 @@ SAFETY, WIDE_SAFETY = 8, 24
 """The points that a chart leaves free at the foot of a page: more if text is only estimated."""
 ROWS_KEPT_TOGETHER = 3
 """At each end of a table that runs over pages."""
-WIDEST_GAP = 0.2
+WIDEST_GAP = 0.26
 """The share of a page that may be left empty to keep a table whole."""
 HEADING_SLACK = 1.04
 GUTTER = 10
@@ -149,16 +149,16 @@ class ExhibitPainter:
 
         blanks = [WordCell([plain("spacer", "")])] * columns
         rows = [WordRow([*starmap(cell, line), *blanks][:columns]) for line in lines]
+        grid = WordTable([width + gutter] * columns, rows, margins=(0, 0, 0, gutter))
+        body: list[Content] = [grid] if rows else []
+        body = [*rows[0].cells[0].paragraphs] if len(plots.panels) == 1 else body
+        height = self.flow.height_of([*body, *self._key(list(key.items()), False)]) - above
+        followed = bool(notes) and not (room.is_ample and 0 < height - room.here <= room.notes)
         for row in rows:
             # More than two rows of panels may run over a page break.
-            if (key or notes) if row is rows[-1] else len(rows) == 2:
+            if (key or followed) if row is rows[-1] else len(rows) == 2:
                 row.keep_with_next()
-        if len(plots.panels) == 1:
-            yield from rows[0].cells[0].paragraphs
-        elif rows:
-            yield WordTable([width + gutter] * columns, rows, margins=(0, 0, 0, gutter))
-        yield from self._key(list(key.items()), bool(notes))
-        yield from notes
+        yield from (*body, *self._key(list(key.items()), followed), *notes)
 
     def _key(self, key: Key, followed: bool) -> Iterator[WordTable]:
         """What each number stands for, in two columns."""

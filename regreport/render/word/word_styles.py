@@ -109,7 +109,7 @@ STYLES = {
     "key_words": Style("Key Figure Words", 11.5, 2, 2, color="brand", bold=True),
     "key_detail": replace(_SMALL, name="Key Figure Detail"),
     "spacer": Style("Space", 1, leading=1.5),
-    "colophon": replace(_SMALL, name="Provenance", size=7, after=2, indent=80, hang=80),
+    "colophon": replace(_SMALL, name="Provenance", size=7, after=2, indent=48, hang=48),
     "header": _built_in(replace(_SMALL, name="header", right_tab="none")),
     "footer": _built_in(replace(_SMALL, name="footer", right_tab="none")),
 }
