@@ -80,6 +80,7 @@ def content(tmp_path_factory):
     last_years_report().save(stream := BytesIO())
     changes = {b"document.main": b"template.main", b'"Heading1"': b'"berschrift1"'}
     changes |= {b'"Caption"': b'"Beschriftung"', b"en-US": b"de-DE"}
+    changes |= {b'w:left="2268"': b'w:left="2267.7165"'}  # as Google Docs writes it
     with ZipFile(path := tmp_path_factory.mktemp("client") / "client.dotx", "w") as target:
         for name, xml in parts(stream.getvalue()).items():
             for old, new in changes.items():

@@ -39,13 +39,15 @@ def test_a_report_names_its_data_but_no_local_path(analysis, contents, suffix):
 
 
 def test_another_process_writes_the_same_bytes(spec_path, contents, tmp_path):
-    outputs = [word for suffix in (".html", ".pdf", ".json") for word in ("-o", f"r{suffix}")]
+    outputs = [
+        word for suffix in (".html", ".pdf", ".docx", ".json") for word in ("-o", f"r{suffix}")
+    ]
     different = {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo", "NUMBA_NUM_THREADS": "3"}
     different["OPENBLAS_NUM_THREADS"] = "1"
     command = [sys.executable, "-m", "regreport", "render", spec_path, *outputs]
     subprocess.run(command, cwd=tmp_path, env=os.environ | different, check=True)
     assert {path.suffix: path.read_bytes() for path in tmp_path.iterdir()} == {
-        suffix: contents[suffix] for suffix in (".html", ".pdf", ".json")
+        suffix: contents[suffix] for suffix in (".html", ".pdf", ".docx", ".json")
     }
 
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from pptx.opc.constants import CONTENT_TYPE as CT
 from pptx.opc.constants import RELATIONSHIP_TYPE as RT
-from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsmap
 from pptx.package import Package
 
 from regreport.render.office.client_files import keep_only_the_look, open_main_part
 from regreport.render.office.drawing import Box
+from regreport.render.office.office_theme import OfficeTheme
 
 TITLES = ("title", "ctrTitle")
 HEADERS_AND_FOOTERS = ("dt", "ftr", "sldNum", "hdr")
@@ -83,20 +83,9 @@ def _resolved(shape: Any, master: Any, unit: float) -> Placeholder:
 
 def theme_of(master: Any) -> tuple[dict[str, str], str, str]:
     """The colours by slot, the headings' font and the body's."""
-    theme = parse_xml(master.part.part_related_by(RT.THEME).blob)
+    theme = OfficeTheme.read(master.part.part_related_by(RT.THEME).blob)
     colors = {
-        slot.tag.rpartition("}")[2]: "#" + slot[0].get("lastClr", slot[0].get("val"))
-        for slot in theme.iterfind(".//a:clrScheme/*", nsmap("a"))
-        if len(slot) and len(slot[0].get("lastClr", slot[0].get("val", ""))) == 6
+        name: theme.colors.get(slot, "#ffffff" if name.startswith("bg") else "#000000")
+        for name, slot in master.element.xpath("p:clrMap")[0].items()
     }
-    mapping = master.element.xpath("p:clrMap")[0].attrib
-    fallback = {name: "#ffffff" if name.startswith("bg") else "#000000" for name in mapping}
-    headings, body = (
-        theme.find(f".//a:{role}/a:latin", nsmap("a")).get("typeface")
-        for role in ("majorFont", "minorFont")
-    )
-    return (
-        {name: colors.get(slot, fallback[name]) for name, slot in mapping.items()},
-        headings,
-        body,
-    )
+    return colors, theme.heading_font, theme.body_font

@@ -71,6 +71,9 @@ def _main_section(body: Any) -> Any:
             section = OxmlElement("w:sectPr")
             section.extend(map(deepcopy, inherited.values()))
             section.extend(deepcopy(e) for e in child if e.tag in _PAGE_SETUP - set(_RUNNING))
+            # Google Docs writes lengths with fractions, which the standard does not allow.
+            for own in section.xpath("w:pgSz | w:pgMar"):
+                own.attrib.update({k: re.sub(r"\.\d+$", "", v) for k, v in own.items()})
             upright = (section.page_width or 0) <= (section.page_height or 0)
             cover = not candidates and length < LONGEST_COVER
             candidates.append(((upright, not cover, length), section))

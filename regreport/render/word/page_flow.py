@@ -150,10 +150,9 @@ class PageFlow:
             count = len(self.typeface.wrap(text, size, width, bold))
         graphics = [each for each in item.runs if isinstance(each, InlinePicture | ChartFrame)]
         height = max([style.line, *(each.height for each in graphics)])
+        whole = style.whole or style.keep or item.keep
         # Word leaves no first or last line alone on a page.
-        lines = [
-            _Line(height, style.keep or item.keep or n in (0, count - 2)) for n in range(count)
-        ]
+        lines = [_Line(height, whole or n in (0, count - 2)) for n in range(count)]
         border = style.border
         lines[0] = replace(
             lines[0],

@@ -35,6 +35,7 @@ class Style:
     hang: float = 0
     keep: bool = False
     """Whether it stays whole, and on the page of the next paragraph."""
+    whole: bool = False
     new_page: bool = False
     outline: int | None = None
     """Its level in the navigation pane and the contents, from 1."""
@@ -99,7 +100,7 @@ STYLES = {
     "cell": Style("Table Text", 8.5, leading=1.25),
     "dense": Style("Table Text Small", 7.5, leading=1.25),
     "key": replace(_SMALL, name="Figure Key", after=1, color=None, indent=18, hang=18),
-    "note": replace(_SMALL, name="Exhibit Note", before=5, after=14),
+    "note": replace(_SMALL, name="Exhibit Note", before=5, after=14, whole=True),
     "callout": Style("Callout", 9.5, after=4),
     "callout_title": Style("Callout Title", 9.5, after=3, color="brand", bold=True, keep=True),
     "key_label": replace(

@@ -17,7 +17,7 @@
       {% if key == "body" and not sheet.ours %}
       <w:spacing w:after="{{ twips(style.after) }}"/>
       {% else %}
-      {% if style.keep %}<w:keepNext/><w:keepLines/>{% endif %}
+      {% if style.keep %}<w:keepNext/>{% endif %}{% if style.keep or style.whole %}<w:keepLines/>{% endif %}
       {% if lists.get(key) %}{{ listed(lists[key]) }}{% endif %}
       {% if style.border %}
       <w:pBdr>{{ border(style.border.side, sheet.colors[style.border.color], style.border.width, style.border.gap) }}</w:pBdr>
