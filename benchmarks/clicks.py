@@ -17,7 +17,11 @@ from playwright.sync_api import expect
 from tests.notebook.driver import Lab, browsing, serving
 
 PREDICTORS = [f"x{number:02}" for number in range(1, 17)]
-TABS = ["Data", "Correlations", "Selection", "Importance", "Model"]
+TABS = [
+    ("Data", "Audit"),
+    ("Data", "Correlations"),
+    *((title, None) for title in ("Scores", "Importance", "What if", "Selection", "Model")),
+]
 # From the click until the frame after the watched element has changed and is not dimmed.
 TIMED_CLICK = """(target, watched) => new Promise(resolve => {
     const shown = document.querySelector(watched), before = shown.textContent;
@@ -48,13 +52,12 @@ def rest(lab: Lab) -> None:
     lab.page.wait_for_timeout(500)
 
 
-def clicks(lab: Lab, tab: str, name: str, within: str, count: int) -> list[float]:
+def clicks(lab: Lab, name: str, within: str, count: int) -> list[float]:
     """Each click ticks or unticks one name. The first two warm up."""
-    lab.tab(tab)
     times = []
     for _ in range(count + 2):
         rest(lab)
-        watched = f".rra-tab-{tab.lower()} .rra-results"
+        watched = ".rra-tab:not(.rra-hidden) .rra-results"
         times.append(lab.checkbox(name, within).evaluate(TIMED_CLICK, watched))
     return times[2:]
 
@@ -63,7 +66,7 @@ def cancels(lab: Lab, count: int) -> tuple[list[float], list[float]]:
     """Until the app says so, and until the work's thread has ended."""
     lab.tab("Importance")
     lab.click("Open", ".rra-pages")
-    lab.choose(".rra-files", "long.toml")
+    lab.choose("A file in this folder", "long.toml")
     said, stopped = [], []
     for _ in range(count):
         expect(lab.app.locator(".rra-status")).to_contain_text("Resampling")
@@ -89,12 +92,13 @@ def main(count: int = 10) -> None:
         with serving(Path(folder), Path(home)) as server, browsing(server) as lab:
             lab.open("regreport.ipynb")
             lab.start_app()
-            lab.choose(".rra-files", "usual.toml")
-            rows = {
-                f"A predictor, on {tab}": clicks(lab, tab, PREDICTORS[-1], ".rra-predictors", count)
-                for tab in TABS
-            }
-            rows["A term, on Model"] = clicks(lab, "Model", PREDICTORS[0], ".rra-terms", count)
+            lab.choose("A file in this folder", "usual.toml")
+            rows = {}
+            for title, view in TABS:
+                lab.tab(title, view)
+                times = clicks(lab, PREDICTORS[-1], ".rra-predictors", count)
+                rows[f"A predictor, on {view or title}"] = times
+            rows["A term, on Model"] = clicks(lab, PREDICTORS[0], ".rra-terms", count)
             rows["Cancel, shown"], rows["Cancel, work ended"] = cancels(lab, count)
     print("| Click | Median | Slowest |\n|---|--:|--:|")
     for name, times in rows.items():

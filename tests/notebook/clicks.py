@@ -1,14 +1,12 @@
 """The app's widgets, worked as a browser would work them."""
 
-import json
 import re
-from base64 import b64decode, b64encode
 from html import unescape
 
 import regreport as rr
 from regreport.notebook.app import Explorer
-from regreport.notebook.app.checklist import BREAK
-from regreport.notebook.app.upload import PIECE
+from regreport.notebook.app.transfer import PIECE, Download
+from regreport.notebook.app.widget_factory import BREAK
 
 DRIVERS = ["network_reliability", "value_for_money", "sales_pressure", "plan_choice"]
 SHORT = {"sections": ["findings"], "date": "2026-03-01"}
@@ -30,7 +28,12 @@ def words(html):
 
 
 def message(app):
-    return words(settled(app).notices.message.value)
+    return words(settled(app).notices.refusal.value + app.notices.message.value)
+
+
+def outcomes(app):
+    """What the lines of the jobs say."""
+    return " ".join(words(job.text.value) for job in settled(app).jobs.listed)
 
 
 def visit(app, title, view=None):
@@ -43,7 +46,7 @@ def visit(app, title, view=None):
 
 
 def box(checklist, name):
-    boxes = checklist._list.children
+    boxes = checklist.boxes.lines
     return next(own for own in boxes if name in words(own.description).split())
 
 
@@ -54,23 +57,35 @@ def predictors(app):
 
 def control(app, name):
     """Open the page and the group that hold an option."""
-    app.page.value = "Document" if name in rr.ReportSpec.model_fields else "Options"
-    page = app.pages[app.page.value]
-    for place in range(len(page.widget.children)):
-        page.widget.selected_index = place
-        if any(
-            f"rra-option-{name}" in own._dom_classes for own in page.widget.children[place].children
-        ):
-            return page.controls[name]
+    for title in ("Options", "Document"):
+        page = app.pages[title]
+        for group, names in page.groups.items():
+            if name in names:
+                app.page.value = title
+                if page.unfolded != group:
+                    page.headers[group].click()
+                return page.controls[name]
     raise LookupError(name)
+
+
+def column(app, name):
+    """The codebook's editor, open on this column."""
+    tab = visit(app, "Codebook")
+    (place,) = (place for place, card in enumerate(tab._cards) if card.name == name)
+    if tab._unfolded != name:
+        tab.lines.lines[place].button.click()
+    return tab.editor
+
+
+def value_line(app, name, text):
+    lines = column(app, name).values.lines
+    return next(own for own in lines if f"{words(own.box.description)} ".startswith(f"{text} "))
 
 
 def send(upload, name, content, piece=PIECE):
     for start in range(0, len(content) or 1, piece):
-        data = b64encode(content[start : start + piece]).decode()
-        upload.pipe.value = json.dumps(
-            {"name": name, "size": len(content), "start": start, "data": data}
-        )
+        heading = {"name": name, "size": len(content), "start": start}
+        upload.widget._handle_custom_msg(heading, [content[start : start + piece]])
 
 
 def upload(app, name, content):
@@ -86,13 +101,17 @@ def shown_code(app):
 def downloaded(app, tab):
     tab.save_bar.download.click()
     app.wait()
-    return b64decode(re.search('base64,(.*?)"', tab.save_bar.outcome.value)[1])
+    return sent(app)[-1].content
 
 
-def saved(save_bar, button="save"):
+def sent(app):
+    parts = (part for job in app.jobs.listed for part in job.widget.children)
+    return [part for part in parts if isinstance(part, Download)]
+
+
+def saved(app, save_bar, button="save"):
     getattr(save_bar, button).click()
-    save_bar.worker.wait()
-    return save_bar.outcome.value
+    return f"{outcomes(app)} {words(save_bar.question.value)}"
 
 
 def in_sight(widget):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE = 120_000
 """Milliseconds. The first run ever compiles the kernels, perhaps on a busy machine."""
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _CONFIG = {
     "ServerApp": {"ip": "127.0.0.1", "port": 0, "allow_root": True, "open_browser": False},
     "LabApp": {
@@ -78,21 +80,33 @@ def browsing(server):
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.context.set_default_timeout(PATIENCE)
-        yield Lab(page, server)
+        yield Lab(browser, server, playwright)
         browser.close()
 
 
 class Lab:
-    def __init__(self, page, server):
+    def __init__(self, browser, server, playwright):
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.context.set_default_timeout(PATIENCE)
         self.page, self.token = page, server["token"]
+        self._server, self._playwright = server, playwright
         self.address = f"http://127.0.0.1:{server['port']}"
         self.app = page.locator(".rra")
         self.results = self.app.locator(".rra-results:visible:not(.rra-stale)")
 
-    def open(self, notebook):
-        self.page.goto(f"{self.address}/lab/tree/{notebook}?token={self.token}")
+    @contextmanager
+    def in_firefox(self):
+        """The same server in Debian's Firefox, which Playwright drives over WebDriver BiDi."""
+        browser = self._playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+        try:
+            yield Lab(browser, self._server, self._playwright)
+        finally:
+            browser.close()
+
+    def open(self, notebook, workspace=None):
+        """A second browser needs a `workspace` of its own, or it opens the first one's tabs."""
+        place = f"lab/workspaces/{workspace}" if workspace else "lab"
+        self.page.goto(f"{self.address}/{place}/tree/{notebook}?token={self.token}")
         self.page.wait_for_function(
             """name => {
                 const panel = window.jupyterapp?.shell.currentWidget;
@@ -119,19 +133,39 @@ class Lab:
         place = self.app.locator(within) if within else self.app
         place.get_by_role("button", name=text, exact=True).locator("visible=true").click()
 
-    def tab(self, title):
+    def tab(self, title, view=None):
         self.click(title, ".rra-titles")
-        expect(self.app.locator(f".rra-tab-{title.lower()}:not(.rra-hidden)")).to_be_attached()
+        css = f".rra-tab-{title.lower().replace(' ', '-')}"
+        expect(self.app.locator(f"{css}:not(.rra-hidden)")).to_be_attached()
+        if view:
+            self.click(view, css)
 
-    def choose(self, css, text):
+    def group(self, page, title):
+        """Open a group of options."""
+        self.click(page, ".rra-pages")
+        header = self.app.locator(".rra-options:visible").get_by_role(
+            "button", name=title, exact=True
+        )
+        expect(header).to_have_attribute("aria-expanded", re.compile("true|false"))
+        if header.get_attribute("aria-expanded") == "false":
+            header.click()
+
+    def control(self, name):
+        """The visible input with this accessible name."""
+        return self.app.get_by_label(name, exact=True).locator("visible=true").last
+
+    def choose(self, name, text):
         """ipywidgets writes an entry's spaces as no-break spaces, which has_text passes over."""
-        option = self.app.locator(f"{css}:visible option").filter(has_text=text).first
-        value = option.get_attribute("value")
-        self.app.locator(f"{css}:visible select").select_option(value)
+        option = self.control(name).locator("option").filter(has_text=text).first
+        self.control(name).select_option(option.get_attribute("value"))
 
-    def upload(self, path):
+    def enter(self, name, text):
+        self.control(name).fill(text)
+        self.control(name).press("Enter")
+
+    def upload(self, path, name="Upload a data file or a spec"):
         with self.page.expect_file_chooser() as chooser:
-            self.app.locator(".rra-upload button:visible").first.click()
+            self.click(name)
         chooser.value.set_files(path)
 
     def checkbox(self, label, within=".rra-predictors"):

@@ -46,7 +46,7 @@ def test_from_nothing_to_results_with_a_prompt_at_each_step():
 
 
 def ticked(app):
-    return [words(own.description) for own in predictors(app)._list.children if own.value]
+    return [words(own.description) for own in predictors(app).boxes.lines if own.value]
 
 
 def with_an_identifier():
@@ -92,8 +92,8 @@ def test_the_column_that_names_a_matrix_s_rows_is_not_ticked():
 @pytest.mark.parametrize(
     ("title", "view", "result"),
     [
-        ("Data", None, lambda analysis: analysis.audit()),
-        ("Correlations", None, lambda analysis: analysis.correlations()),
+        ("Data", "Audit", lambda analysis: analysis.audit()),
+        ("Data", "Correlations", lambda analysis: analysis.correlations()),
         ("Selection", "Methods", lambda analysis: analysis.compare()),
         ("Selection", "Best subsets", lambda analysis: analysis.subsets(best=1)),
         ("Selection", "Stability", lambda analysis: analysis.stability()),
@@ -101,7 +101,9 @@ def test_the_column_that_names_a_matrix_s_rows_is_not_ticked():
         ("Importance", "Shares", lambda analysis: analysis.importance(intervals=True)),
         ("Importance", "Other measures", lambda analysis: analysis.other_measures()),
         ("Importance", "Dominance", lambda analysis: analysis.dominance()),
-        ("Segments", None, lambda analysis: analysis.segments()),
+        ("Importance", "By segment", lambda analysis: analysis.segments()),
+        ("Scores", None, lambda analysis: analysis.scores()),
+        ("What if", "Each driver", lambda analysis: analysis.what_if()),
         ("Model", None, lambda analysis: analysis.select("sbc").fit),
     ],
 )
@@ -120,12 +122,25 @@ def test_the_tabs_show_a_logistic_or_ordinal_model(options):
         assert shown and message(app) == ""
     labels = [figure.label for figure in shown[0].items]
     assert {"McFadden’s R²", "c statistic"} <= set(labels) and "RMSE" not in labels
+    offered = [value for _, value in app.tabs["Model"].options["model"].widget.options]
+    assert offered == ["aic", "sbc", "forward", "backward", "stepwise"]
+    assert [value for _, value in visit(app, "Selection").order.options[1:]] == ["aic", "sbc"]
+
+
+def test_a_scenario_is_clicked_together():
+    app = started(by="region")
+    tab = visit(app, "What if", "A scenario")
+    assert "Move one driver" in message(app)
+    tab.lines.lines[0].move.value = 1.0
+    tab.lines.lines[1].move.value = 0.5
+    wanted = app.analysis.what_if({"network_reliability": 1, "value_for_money": 0.5})
+    assert settled(app).tabs["What if"].content.blocks == list(blocks_of(wanted))
 
 
 def test_ticking_terms_moves_the_fit_and_the_report_s_model():
     app = started()
     tab = visit(app, "Model")
-    tab.method.widget.value = "backward"
+    tab.options["model"].widget.value = "backward"
     assert settled(app).analysis.spec.report.model == "backward"
     box(tab.terms, "plan_choice").value = True
     box(tab.terms, "sales_pressure").value = False
@@ -145,6 +160,8 @@ def test_a_subset_becomes_the_chosen_model_with_its_intercept():
     terms, _ = tab.subset.value = next(row for _, row in tab.subset.options[1:] if not row[1])
     assert app.analysis.spec.report.model == terms
     assert app.analysis.spec.intercept is False
+    tab.options["model"].widget.value = "aic"
+    assert app.analysis.spec.intercept == "both"
 
 
 def test_an_unticked_predictor_leaves_its_group_the_forced_terms_and_the_model():
@@ -212,26 +229,19 @@ def test_a_mistake_is_a_sentence_and_the_app_goes_on():
     app = started()
     alpha = control(app, "alpha_enter").widget
     alpha.value = "7"
-    assert "alpha_enter" in message(app)
+    assert "“p to enter”" in message(app) and "alpha_enter" not in message(app)
     assert alpha.value == "0.15"
-    control(app, "reverse").adder.value = "plan_choise"
-    assert "Did you mean 'plan_choice'" in message(app)
-    assert app.tabs["Importance"].output.value == ""
-    app.undo.click()
+    assert app.tabs["Importance"].complete
+    alpha.value = "0.1"
     assert message(app) == ""
-    app.pages["Open"].path.value = "absent.csv"
-    assert "Cannot open" in message(app)
-    app.undo.click()
-    assert settled(app).tabs["Importance"].complete
-    assert app.analysis.spec == started().analysis.spec
 
 
 def test_a_fault_of_ours_is_shown_too(monkeypatch):
     app = started()
     monkeypatch.setattr(rr.Analysis, "correlations", lambda self: 1 / 0)
-    visit(app, "Correlations")
+    visit(app, "Data", "Correlations")
     assert "ZeroDivisionError" in message(app)
-    assert visit(app, "Data").complete
+    assert visit(app, "Data", "Audit").complete
 
 
 def test_a_correlation_matrix_keeps_its_shares_and_says_why_it_has_no_intervals():
@@ -252,11 +262,11 @@ def test_only_the_visible_tab_is_computed_and_the_file_is_read_once(monkeypatch)
     for name in ("compare", "correlations", "importance", "report"):
         monkeypatch.setattr(rr.Analysis, name, counted(name, getattr(rr.Analysis, name)))
     app = settled(Explorer("survey.csv"))
-    visit(app, "Correlations")
+    visit(app, "Data", "Correlations")
     app.pages["Variables"].response.value = "recommend"
     box(predictors(settled(app)), "coverage").value = False
-    visit(settled(app), "Data")
-    visit(app, "Correlations")
+    visit(settled(app), "Code")
+    visit(app, "Data", "Correlations")
     assert calls == ["open", "correlations", "correlations"]
 
 
@@ -317,7 +327,7 @@ def test_a_newer_change_supersedes_older_work_which_never_shows(held):
 
 def test_cancel_stops_the_work_and_leaves_no_stale_result(monkeypatch):
     app = started()
-    tab, running, threads = visit(app, "Correlations"), threading.Event(), []
+    tab, running, threads = visit(app, "Data", "Correlations"), threading.Event(), []
 
     def endless(self):
         threads.append(threading.current_thread())
@@ -335,7 +345,7 @@ def test_cancel_stops_the_work_and_leaves_no_stale_result(monkeypatch):
 
 
 def listed(checklist):
-    return [words(own.description) for own in checklist._list.children]
+    return [words(own.description) for own in checklist.boxes.lines]
 
 
 def test_the_few_ticked_among_many_can_be_listed_alone():

@@ -18,7 +18,7 @@ from tests.notebook.clicks import (
     box,
     control,
     downloaded,
-    message,
+    outcomes,
     predictors,
     saved,
     settled,
@@ -47,7 +47,7 @@ def test_an_upload_is_rerun_by_the_python_and_the_toml_and_overwrites_nothing():
     }
     app.pages["Variables"].response.value = "recommend"
     box(predictors(settled(app)), "coverage").value = False
-    app.session.handle(app.session.adopt, app.session.spec.replace(resamples=20, report=SHORT))
+    app.session.handle(app.session.choose, {"resamples": 20, "report": SHORT})
     control(app, "title").widget.value = 'It\'s "ours" \\ now'
     python, toml = shown_code(app)
     Path("spec.toml").write_text(toml, encoding="utf-8")
@@ -70,7 +70,7 @@ def test_everything_at_once_is_rerun_by_the_command_line_from_another_folder(tmp
         control(app, name).widget.value = value
     assert "95% intervals" in settled(app).tabs["Importance"].output.value
     assert app.analysis.audit().rows_used == 300
-    saved(visit(app, "Code").save_bar)
+    saved(app, visit(app, "Code").save_bar)
     tab = visit(app, "Report")
     tab.format.value = ".json"
     clicked = json.loads(downloaded(app, tab))
@@ -101,9 +101,7 @@ def test_the_python_names_the_notebook_s_table_or_analysis(shell):
     del shell.user_ns["answers"]
     first = shell.user_ns["first"] = rr.Analysis(frame, "recommend", DRIVERS, weights="weight")
     app = first.explore()
-    app.session.handle(
-        app.session.adopt, first.spec.replace(weights=None, resamples=0, report=SHORT)
-    )
+    app.session.handle(app.session.choose, {"weights": None, "resamples": 0, "report": SHORT})
     assert rerun(shown_code(app)[0], shell.user_ns).document == app.analysis.report().document
 
 
@@ -111,8 +109,7 @@ def test_a_table_with_no_name_is_saved_so_that_the_spec_can_name_it():
     app = started(rr.datasets.survey(120, seed=3), by="region")
     before, tab = app.analysis.fit().table, visit(app, "Code")
     tab.copy.click()
-    tab.copier.wait()
-    assert "Saved spec.toml" in saved(settled(app).tabs["Code"].save_bar)
+    assert "Saved spec.toml" in saved(app, settled(app).tabs["Code"].save_bar)
     pd.testing.assert_frame_equal(rr.Analysis.from_spec("spec.toml").fit().table, before)
 
 
@@ -121,5 +118,4 @@ def test_a_copy_of_the_data_that_fails_says_so(monkeypatch):
     app = started(rr.datasets.survey(120))
     tab = visit(app, "Code")
     tab.copy.click()
-    tab.copier.wait()
-    assert "ZeroDivisionError" in message(app)
+    assert "ZeroDivisionError" in outcomes(app)

@@ -1,8 +1,10 @@
 """The audit's warnings and advice, as the app shows them."""
 
 import numpy as np
+import pytest
 
 import regreport as rr
+from regreport.notebook.app.messages import on_screen
 from tests.notebook.clicks import (
     DRIVERS,
     box,
@@ -42,7 +44,7 @@ def test_advice_that_is_written_in_python_is_a_button():
     data = gappy()
     data.loc[:199, "sales_pressure"] = np.nan
     app = started(data)
-    assert 'missing="impute"' in message(app)
+    assert "“Missing answers: Impute”" in message(app)
     (button,) = app.notices.questions.children[0].children
     assert button.description == "Set Missing answers to Impute"
     button.click()
@@ -58,3 +60,24 @@ def test_a_failed_check_s_remedy_is_a_button():
     settled(app).notices.questions.children[0].children[0].click()
     assert settled(app).analysis.spec.transform == {"plan_choice": "quadratic"}
     assert "rra-hidden" in app.warning_count.widget._dom_classes
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("Check the options where and missing_codes.", "Check “Filter” and “Non-answers” in the"),
+        (
+            "where names 'x' for 'region'. Change where.",
+            "“Filter” names 'x' for 'region'. Change “F",
+        ),
+        (
+            "Use family='ordinal', or recode={'y': 'top2'}.",
+            "“Kind of model: Ordinal”, or “Counts as”",
+        ),
+        ("'w' is given for both 'weights' and 'by'.", "for both “Weights” and “Compare by”."),
+        ("Name it in the option numeric.", "Name it in “Read as numbers” in the Codebook."),
+        ("'wave' is missing where the data end.", "'wave' is missing where the data end."),
+    ],
+)
+def test_messages_use_the_names_on_the_screen(said, shown):
+    assert shown in on_screen(said, ["region", "wave"])

@@ -1,6 +1,5 @@
 """Starting the app, and opening or uploading data in it."""
 
-import json
 from pathlib import Path
 
 import nbformat
@@ -14,7 +13,9 @@ from regreport.notebook import lab
 from regreport.notebook.app import Explorer, saved_choices, snapshot
 from tests.notebook.clicks import (
     control,
+    in_sight,
     message,
+    outcomes,
     send,
     settled,
     shown_code,
@@ -53,25 +54,101 @@ def test_the_starter_is_made_once_for_each_file_and_never_overwritten():
     assert "My notes" in path.read_text(encoding="utf-8")
 
 
-def test_running_the_cell_again_offers_its_last_choices(shell, monkeypatch):
+@pytest.fixture
+def run_cell(shell, monkeypatch):
     monkeypatch.setattr(saved_choices, "by_cell", {})
     monkeypatch.setattr(snapshot, "update_display", lambda *_, **__: None)
     shell.parent_header = {"metadata": {"cellId": "first"}, "content": {}}
 
-    def run_cell():
+    def run():
         app = Explorer("survey.csv")
         app._ipython_display_()
         return app
 
+    return run
+
+
+def test_running_the_cell_again_offers_its_last_choices_and_those_set_aside(run_cell):
     app = run_cell()
-    assert "rra-hidden" in app.restore._dom_classes
+    assert not in_sight(app.earlier.widget)
+    app.session.handle(app.session.choose, {"predictors": ["data_speed", "region"], "resamples": 0})
     app.pages["Variables"].response.value = "coverage"
+    control(app, "by").widget.value = "region"
     app.wait()
     run_cell()  # and nothing is clicked
     again = run_cell()
-    assert "rra-hidden" not in again.restore._dom_classes
+    assert in_sight(again.earlier.widget)
     again.restore.click()
     assert settled(again).analysis.spec == app.analysis.spec
+    assert not in_sight(again.earlier.widget)
+    control(again, "by").widget.index = 0
+    assert again.analysis.spec.predictors == ("data_speed", "region")
+
+
+def test_remembered_choices_go_only_when_they_are_restored_or_forgotten(run_cell):
+    for response in ("coverage", "recommend"):
+        app = run_cell()
+        app.tab.value = "Code"
+        app.pages["Variables"].response.value = response
+    assert in_sight(app.earlier.widget) and "coverage on" in app.earlier.text.value
+    app = run_cell()
+    app.restore.click()
+    assert settled(app).session.spec.response == "recommend"
+    assert "coverage on" in app.earlier.text.value
+    app.undo.click()
+    assert "recommend on" in app.earlier.text.value
+    app.earlier.forget.click()
+    assert len(run_cell().earlier.records) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "said"),
+    [
+        ("absent.csv", None, "Cannot open"),
+        ("empty.csv", b"", "is empty"),
+        ("broken.xlsx", b"PK\x03\x04 cut short", "broken.xlsx was not opened"),
+        ("lost.toml", b'data = "gone.csv"\nresponse = "y"', "Cannot open"),
+        ("other.toml", b'response = "y"', "There is no 'y'"),
+    ],
+)
+def test_what_cannot_be_opened_leaves_the_work_untouched(name, content, said):
+    app = started()
+    before = app.session.state
+    if content is None:
+        app.pages["Open"].path.value = name
+    else:
+        upload(app, name, content)
+    assert said in outcomes(app)
+    assert app.session.state is before and app.tabs["Importance"].complete
+    control(app, "seed").widget.value = "2"
+    assert outcomes(app) == ""
+
+
+def test_a_corrected_file_under_its_old_name_keeps_every_choice():
+    app = started(reverse="plan_choice", report={"title": "May"})
+    for rows in (200, 100):
+        upload(app, "survey.csv", rr.datasets.survey(rows).to_csv(index=False).encode())
+        assert app.analysis.audit().rows_used == rows
+        assert (app.analysis.spec.reverse, app.analysis.spec.report.title) == (
+            ("plan_choice",),
+            "May",
+        )
+    upload(app, "june.csv", rr.datasets.survey(150).to_csv(index=False).encode())
+    assert (app.analysis.spec.reverse, app.analysis.spec.report.title) == (("plan_choice",), None)
+
+
+def test_data_or_a_logo_that_change_on_disk_are_noticed_and_read_again():
+    Image.new("RGB", (8, 8), "red").save("acme.png")
+    app = started(report={"logo": "acme.png"})
+    banner = app.changed_files
+    assert not in_sight(banner.widget)
+    rr.datasets.survey(120).to_csv("survey.csv", index=False)
+    Image.new("RGB", (90, 90), "blue").save("acme.png")
+    app.hooks._handle_custom_msg("returned", [])
+    assert in_sight(banner.widget) and "survey.csv and acme.png" in banner.text.value
+    banner.reread.click()
+    assert settled(app).analysis.audit().rows_used == 120
+    assert not in_sight(banner.widget)
 
 
 def test_a_spec_without_data_applies_to_the_open_data_in_either_order():
@@ -80,9 +157,10 @@ def test_a_spec_without_data_applies_to_the_open_data_in_either_order():
     for app in early, late:
         upload(app, "mine.toml", toml)
     early.pages["Open"].files.value = "survey.csv"
+    early.wait()
     assert early.analysis.fit().terms == late.analysis.fit().terms == ("coverage",)
     upload(late, "bad.toml", b'respons = "x"')
-    assert "Did you mean 'response'" in message(late)
+    assert "Did you mean 'response'" in outcomes(late)
 
 
 def test_a_file_read_afresh_keeps_every_choice_and_another_only_the_branding():
@@ -94,7 +172,7 @@ def test_a_file_read_afresh_keeps_every_choice_and_another_only_the_branding():
     assert app.analysis.spec.reverse == ("plan_choice",)
     rr.datasets.beal(50).to_csv("other.csv", index=False)
     app.pages["Open"].path.value = "other.csv"
-    assert app.session.spec.options().keys() == {"data", "response", "report"}
+    assert settled(app).session.spec.options().keys() == {"data", "response", "report"}
     assert app.session.spec.options()["report"] == {"client": "Acme"}
 
 
@@ -119,18 +197,48 @@ def test_an_upload_is_joined_from_its_pieces():
 @pytest.mark.parametrize(
     ("piece", "said"),
     [
-        ({"size": 10**9 + 1, "data": "YQ=="}, "over 1 GB"),
-        ({"size": 9, "start": 8, "data": "YQ=="}, "interrupted"),
-        ({"size": 9, "error": "It was moved."}, "could not read june.csv. It was moved."),
+        ({"size": 10**9 + 1, "start": 0}, "over 1 GB"),
+        ({"size": 9, "start": 8}, "interrupted"),
+        ({"size": 9, "start": 4, "error": "It was moved."}, "could not read it. It was moved."),
     ],
 )
 def test_an_upload_that_fails_says_why_and_leaves_no_file(piece, said):
     app = settled(Explorer())
-    pipe = app.pages["Open"].upload.pipe
-    pipe.value = json.dumps({"name": "june.csv"} | piece)
-    assert said in message(app)
-    assert pipe.value == "stop"
+    receive = app.pages["Open"].upload.widget._handle_custom_msg
+    receive({"name": "june.csv", "size": 9, "start": 0}, [b"a,b\n"])
+    receive({"name": "june.csv"} | piece, [b"1"])
+    assert said in outcomes(app)
     assert [path.name for path in Path().iterdir()] == ["survey.csv"]
+
+
+def test_a_cancelled_upload_leaves_no_file():
+    app = settled(Explorer())
+    receive = app.pages["Open"].upload.widget._handle_custom_msg
+    receive({"name": "june.csv", "size": 8, "start": 0}, [b"a,b\n"])
+    app.jobs.listed[0].button.click()
+    receive({"name": "june.csv", "size": 8, "start": 4}, [b"1,2\n"])
+    assert outcomes(app) == "Cancelled. june.csv was not uploaded."
+    assert not Path("june.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("option", "name"),
+    [
+        ("logo", "a.png"),
+        ("logo", "a.svg"),
+        ("slide_template", "a.potx"),
+        ("word_template", "a.docx"),
+    ],
+)
+def test_a_logo_or_a_template_that_is_none_is_refused_at_once(option, name):
+    app = started()
+    own = control(app, option)
+    send(own.upload, name, b"plain words")
+    assert f"{name} is not one" in outcomes(app) and not Path(name).exists()
+    Path(name).write_text("plain words")
+    own.path.value = name
+    assert f"{name} is not one" in message(app)
+    assert own.value is None and own.path.value == ""
 
 
 def test_a_logo_is_uploaded_and_only_images_are_suggested(tmp_path):

@@ -6,20 +6,24 @@ import threading
 import zipfile
 from pathlib import Path
 
+import pytest
 from pypdf import PdfReader
 
 import regreport as rr
-from regreport.progress import checkpoint
+from regreport.notebook.app import output_tabs
 from tests.notebook.clicks import (
     SHORT,
+    box,
     control,
     downloaded,
-    in_sight,
     message,
+    outcomes,
+    predictors,
     saved,
-    settled,
+    sent,
     started,
     visit,
+    words,
 )
 
 
@@ -29,20 +33,22 @@ def test_every_format_downloads():
     for _, suffix in tab.format.options:
         tab.format.value = suffix
         files[suffix] = downloaded(app, tab)
-        assert f'download="report{suffix}"' in tab.save_bar.outcome.value
+        assert sent(app)[-1].name == f"report{suffix}"
     assert b"<title>Loyalty" in files[".html"]
     assert "Loyalty" in PdfReader(io.BytesIO(files[".pdf"])).pages[0].extract_text()
     assert b"Loyalty" in zipfile.ZipFile(io.BytesIO(files[".pptx"])).read("ppt/slides/slide1.xml")
     assert b"Loyalty" in zipfile.ZipFile(io.BytesIO(files[".xlsx"])).read("xl/sharedStrings.xml")
+    assert b"Loyalty" in zipfile.ZipFile(io.BytesIO(files[".docx"])).read("word/document.xml")
     assert json.loads(files[".json"])["title"] == "Loyalty"
     control(app, "title").widget.value = "Newer"
-    assert settled(app).tabs["Report"].save_bar.outcome.value == ""
+    assert "With earlier choices" in outcomes(app)
 
 
 def test_a_pasted_path_is_saved_to_without_its_quotation_marks(tmp_path):
-    save_bar = visit(started(report=SHORT), "Report").save_bar
+    app = started(report=SHORT)
+    save_bar = visit(app, "Report").save_bar
     save_bar.name.value = f'"{tmp_path / "for them.json"}"'
-    assert "Saved" in saved(save_bar)
+    assert "Saved" in saved(app, save_bar)
     assert json.loads((tmp_path / "for them.json").read_bytes())["date"] == "2026-03-01"
 
 
@@ -53,39 +59,58 @@ def test_save_asks_before_it_replaces_and_never_replaces_the_data():
     app = started("answers.xlsx", report=SHORT)
     save_bar = visit(app, "Report").save_bar
     save_bar.name.value = "mine.json"
-    assert "exists" in saved(save_bar)
+    assert "exists" in saved(app, save_bar)
     assert Path("mine.json").read_text() == "mine"
-    assert "Saved mine.json" in saved(save_bar, "replace")
+    assert "Saved mine.json" in saved(app, save_bar, "replace")
     assert json.loads(Path("mine.json").read_bytes())["date"] == "2026-03-01"
 
     save_bar.name.value = "answers.xlsx"
-    saved(save_bar)
-    saved(save_bar, "replace")
+    saved(app, save_bar)
     assert "is an input" in message(app)
     assert Path("answers.xlsx").read_bytes() == data
     save_bar.name.value = "nowhere/report"
-    saved(save_bar)
+    saved(app, save_bar)
     assert "no folder" in message(app)
 
 
-def test_a_save_is_cancelled_by_its_own_button_and_writes_nothing(monkeypatch):
-    clicked, render = threading.Event(), rr.Report.render
+@pytest.fixture
+def held(monkeypatch):
+    """An app whose files, which list their predictors, are made only once they are released."""
+    release = threading.Event()
 
-    def slow(report, *suffixes):
-        clicked.wait()
-        checkpoint()
-        return render(report, *suffixes)
+    def slow(state, path):
+        release.wait(120)  # and heeds no Cancel
+        return " ".join(state.spec.predictors).encode()
 
-    save_bar = visit(started(report={"sections": ["findings"]}), "Report").save_bar
-    monkeypatch.setattr(rr.Report, "render", slow)
-    save_bar.save.click()
-    assert in_sight(save_bar.cancel)
-    save_bar.cancel.click()
-    clicked.set()
-    save_bar.worker.wait()
-    assert "Cancelled" in save_bar.outcome.value
-    assert not Path("report.pdf").exists()
-    save_bar.save.click()
-    save_bar.worker.wait()
-    assert Path("report.pdf").read_bytes().startswith(b"%PDF")
-    assert not in_sight(save_bar.cancel)
+    monkeypatch.setattr(output_tabs, "_report", slow)
+    app = started(report=SHORT)
+    yield app, visit(app, "Report"), release
+    release.set()
+
+
+@pytest.mark.parametrize("button", ["save", "download"])
+def test_a_job_outlasts_other_clicks_and_says_which_choices_it_holds(held, button):
+    app, tab, release = held
+    getattr(tab.save_bar, button).click()
+    (job,) = app.jobs.listed
+    assert "With the present choices: recommend on 4 predictors" in words(job.text.value)
+    tab.format.value = ".html"
+    app.tab.value = "Code"
+    box(predictors(app), "plan_choice").value = False
+    app.status.cancel.click()
+    assert job.running and job.button.description == "Cancel"
+    release.set()
+    assert "With earlier choices, not those on the screen: recommend on 4" in outcomes(app)
+    content = Path("report.pdf").read_bytes() if button == "save" else sent(app)[0].content
+    assert b"plan_choice" in content
+
+
+@pytest.mark.parametrize("button", ["save", "download"])
+def test_nothing_arrives_after_cancel(held, button):
+    app, tab, release = held
+    getattr(tab.save_bar, button).click()
+    box(predictors(app), "plan_choice").value = False
+    app.jobs.listed[0].button.click()
+    release.set()
+    assert outcomes(app).startswith("Cancelled. report.pdf was not")
+    assert not Path("report.pdf").exists() and not sent(app)

@@ -33,6 +33,10 @@ class Worker:
         """The job raises `Cancelled` at its next checkpoint."""
         self._cancel.set()
 
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
     def wait(self) -> None:
         """Return when the newest job has ended."""
         while (thread := self._thread) is not None and thread.is_alive():

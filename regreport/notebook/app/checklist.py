@@ -1,16 +1,15 @@
 """A searchable list of names to tick."""
 
 from collections.abc import Callable, Collection, Mapping
-from html import escape
+from unicodedata import combining, normalize
 
 import ipywidgets as widgets
 
 from regreport.data.names import fold
-from regreport.notebook.app.widget_factory import WidgetFactory, reveal, verbatim
+from regreport.notebook.app.widget_factory import Pool, WidgetFactory, caption, reveal, verbatim
 
 PAGE = 40
-BREAK = '<span class="rra-break"></span>'
-"""Where a long name may wrap. ipywidgets takes <wbr> out of a label."""
+_PLAIN_MARKS = str.maketrans("‘’ʼ´`“”„–—−", "'''''\"\"\"---")
 
 
 class Checklist:
@@ -27,9 +26,9 @@ class Checklist:
         self._matches: list[str] = []
         self._only: Collection[str] | None = None
         """What was ticked when the rest was hidden, so that a line stays when it is unticked."""
-        self._boxes: list[widgets.Checkbox] = []
+        self._notes: Mapping[str, str] = {}
+        self.boxes = Pool(ui, "rra-ticks", self._box)
         self._count = ui.hint()
-        self._list = ui.column("rra-ticks")
         self._more = ui.button("Show more", self._extend, "rra-link")
         self.narrow = ui.button("", self._narrow, "rra-link")
         self.tools = ui.row(
@@ -39,11 +38,17 @@ class Checklist:
             ui.button("None", lambda: tick(self._matches, False), "rra-link"),
         )
         foot = ui.row("rra-foot", self._more, self.narrow)
-        self.widget = ui.column(css, self.tools, self._list, foot)
+        self.widget = ui.column(css, self.tools, self.boxes.widget, foot)
 
     def show(
-        self, labels: Mapping[str, str], ticked: Collection[str], locked: Collection[str] = ()
+        self,
+        labels: Mapping[str, str],
+        ticked: Collection[str],
+        locked: Collection[str] = (),
+        notes: Mapping[str, str] | None = None,
     ) -> None:
+        """Beside a label stands its note, or else its name where that differs."""
+        self._notes = notes or {}
         self._labels, self._ticked, self._locked = labels, set(ticked), locked
         self._draw()
 
@@ -65,15 +70,13 @@ class Checklist:
         wanted = self._labels if self._only is None else {*self._only, *self._ticked}
         self._matches = [name for name in found if name in wanted]
         shown = self._matches[: self._limit]
-        self._boxes += [self._box(place) for place in range(len(self._boxes), len(shown))]
-        for name, box in zip(shown, self._boxes, strict=False):
+        for name, box in zip(shown, self.boxes.resized(len(shown)), strict=True):
             label = self._labels[name]
-            aside = "" if label == name else f' <span class="rra-name">{escape(name)}</span>'
-            text = f"{escape(label)}{aside}".replace("_", f"_{BREAK}")
             with box.hold_sync():
-                box.description = f'<span class="mathjax_ignore">{text}</span>'
+                box.description = caption(
+                    label, self._notes.get(name, "" if label == name else name)
+                )
                 box.value, box.disabled = name in self._ticked, name in self._locked
-        self._list.children = self._boxes[: len(shown)]
         ticked = sum(name in self._ticked for name in self._labels)
         among = f", {len(found)} found" if self._query.strip() else f" of {len(self._labels)}"
         self._count.value = verbatim(f"{ticked} ticked{among}")
@@ -83,17 +86,20 @@ class Checklist:
         reveal(self.narrow, self._only is not None or (ticked and len(found) > PAGE))
 
     def _box(self, place: int) -> widgets.Checkbox:
-        return self._ui.make(
-            widgets.Checkbox,
-            "",
-            lambda ticked: self._tick(self._matches[place : place + 1], ticked),
-            indent=False,
-            description_allow_html=True,
+        return self._ui.checkbox(
+            "", lambda ticked: self._tick(self._matches[place : place + 1], ticked)
         )
 
 
 def matching(labels: Mapping[str, str], query: str) -> list[str]:
     """The names that have every word of the query in them or in their labels."""
-    words = fold(query).replace("*", " ").split()
-    texts = {name: fold(f"{name} {label}") for name, label in labels.items()}
+    if not (words := _as_typed(query).replace("*", " ").split()):
+        return list(labels)
+    texts = {name: _as_typed(f"{name} {label}") for name, label in labels.items()}
     return [name for name, text in texts.items() if all(word in text for word in words)]
+
+
+def _as_typed(text: str) -> str:
+    """Without the curly quotes, dashes and accents that nobody types in a search."""
+    parts = normalize("NFKD", text.translate(_PLAIN_MARKS))
+    return fold("".join(part for part in parts if not combining(part)))

@@ -5,29 +5,35 @@ from typing import Any
 import ipywidgets as widgets
 
 from regreport.data.names import ROLES
-from regreport.document.compose import LOGO_TYPES
 from regreport.document.language.wording import count
-from regreport.notebook.app.option_schema import Schema, choices, in_words
-from regreport.notebook.app.upload import Upload
+from regreport.notebook.app.option_schema import Schema, all_schemas, choices, in_words, title_of
 from regreport.notebook.app.widget_factory import NOTHING, WidgetFactory, captions, offer
-from regreport.notebook.folder import from_here, listing, typed_path
 from regreport.spec import ReportSpec
 
-_UPLOADS = {"logo": tuple(LOGO_TYPES), "slide_template": (".pptx", ".potx")}
+Entries = list[tuple[str, Any]]
 
 
 class Control:
-    """One option: `sync` shows its value, and an edit sets it."""
+    """One option: `sync` shows its value as it was chosen, and an edit sets it."""
 
     widget: widgets.Widget
 
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        self.ui, self.session, self.name, self.schema = ui, ui.session, name, schema
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        self.ui, self.session, self.name, self.title = ui, ui.session, name, title_of(name)
+
+    @property
+    def schema(self) -> Schema:
+        return all_schemas()[self.name]
 
     @property
     def value(self) -> Any:
-        spec = self.session.spec
+        spec = self.session.chosen
         return getattr(spec.report if self.name in ReportSpec.model_fields else spec, self.name)
+
+    @property
+    def applies(self) -> bool:
+        """Whether it is worth showing with the other choices."""
+        return True
 
     def set(self, value: Any) -> None:
         self.session.set(self.name, value)
@@ -37,33 +43,71 @@ class Control:
 
 
 class ChoiceControl(Control):
-    """One of a fixed set, or one column."""
+    """One of a fixed set."""
 
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        self.widget = ui.make(widgets.Dropdown, "", self._choose)
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.widget = ui.dropdown(self.title, self._choose)
+
+    @property
+    def applies(self) -> bool:
+        needs = {"weight_kind": "weights", "period": "wave", "focus": "by"}.get(self.name)
+        return needs is None or bool(getattr(self.session.chosen, needs))
 
     def _choose(self, value: Any) -> None:
         self.set(None if value == NOTHING else value)
 
+    def _entries(self) -> Entries:
+        default: Entries = [("Automatic", NOTHING)] if self.schema["default"] is None else []
+        return default + [(in_words(own, self.name), own) for own in choices(self.schema)]
+
+    def _shown(self) -> Any:
+        return self.value
+
     def sync(self) -> None:
-        value, options = self.value, [(in_words(own), own) for own in choices(self.schema)]
-        if self.name in ROLES:
-            value = getattr(self.session.resolved, self.name)
-            options = list(captions(self.session.labels).items())
-        if self.schema["default"] is None:
-            options.insert(0, ("None" if self.name in ROLES else "Automatic", NOTHING))
-            value = NOTHING if value is None else value
-        if all(value != own for _, own in options):
+        entries, value = self._entries(), NOTHING if (own := self._shown()) is None else own
+        if all(value != own for _, own in entries):
             own = f"Your own: {count(len(value), 'term')}" if isinstance(value, tuple) else value
-            options.append((own, value))
-        offer(self.widget, options, value)
+            entries.append((own, value))
+        offer(self.widget, entries, value)
+
+
+class RoleControl(ChoiceControl):
+    """One column."""
+
+    def _entries(self) -> Entries:
+        stacked = self.name == "cluster" and self.session.state.stacked
+        none = [("The respondent" if stacked else "None", NOTHING)]
+        own: Entries = [(in_words(False, "weights"), False)] if self.name == "weights" else []
+        return [*none, *captions(self.session.labels).items(), *own]
+
+    def _shown(self) -> Any:
+        return self.session.state.choices.holders(self.session.columns).get(self.name, self.value)
+
+
+class MethodControl(ChoiceControl):
+    """The selection methods that exist for the kind of model."""
+
+    def _entries(self) -> Entries:
+        return [(in_words(method), method) for method in self.session.facts.methods]
+
+
+class FocusControl(ChoiceControl):
+    """One of the values of `by`."""
+
+    def _entries(self) -> Entries:
+        facts = self.session.facts
+        segments = facts.segments if facts.by == self.session.spec.by else ()
+        return [("None", NOTHING), *((name, name) for name in segments)]
+
+    def _shown(self) -> Any:
+        return self.session.spec.report.focus
 
 
 class DateControl(Control):
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        self.widget = ui.make(widgets.DatePicker, "", self.set)
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.widget = ui.make(widgets.DatePicker, "", self.set, description=self.title)
 
     def sync(self) -> None:
         self.widget.value = self.value
@@ -72,34 +116,19 @@ class DateControl(Control):
 class TextControl(Control):
     """Text or a number, which the Spec itself checks. Empty stands for the default."""
 
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        self.widget = ui.make(widgets.Text, "", self._edit)
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self._automatic = self.schema["default"] == "auto"
+        self.widget = ui.text(self.title, self._edit, placeholder="Automatic" * self._automatic)
 
     def _edit(self, text: str) -> None:
         self.set(text.strip() or self.schema["default"])
-        self.sync()
 
     def sync(self) -> None:
-        self.widget.value = "" if self.value is None else str(self.value)
+        unset = self.value is None or (self._automatic and self.value == "auto")
+        self.widget.value = "" if unset else str(self.value)
 
 
-class PathControl(Control):
-    """A path, with the folder's files as suggestions. A logo or a template can be uploaded."""
-
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        self._suffixes = _UPLOADS.get(name)
-        self.path = ui.make(widgets.Combobox, "rra-grow", self._edit, placeholder="Its path")
-        self.widget = ui.row("", self.path)
-        if self._suffixes:
-            self.upload = Upload(ui, self._suffixes, lambda path: self._edit(from_here(path)))
-            self.widget.children += (self.upload.widget,)
-
-    def _edit(self, text: str) -> None:
-        self.set(typed_path(text) or None)
-        self.sync()
-
-    def sync(self) -> None:
-        self.path.value = from_here(self.value) if self.value else ""
-        self.path.options = listing(self._suffixes)
+def choice_control(ui: WidgetFactory, name: str) -> ChoiceControl:
+    own = {"model": MethodControl, "focus": FocusControl} | dict.fromkeys(ROLES, RoleControl)
+    return own.get(name, ChoiceControl)(ui, name)

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,13 +16,26 @@ from regreport.analysis import Analysis
 from regreport.data.coding.codebook import read_codebook
 from regreport.data.coding.scan import scan_columns
 from regreport.data.dataset import Dataset
-from regreport.data.names import resolve
+from regreport.data.names import named_predictors, resolve
 from regreport.data.sources import READING_OPTIONS, open_dataset
+from regreport.data.stacking import WideGrid, find_grids, stack
+from regreport.data.stacking.placeholders import PLACEHOLDER
 from regreport.errors import RegreportError
+from regreport.files import parts_of
+from regreport.notebook.app.choices import expanded
 from regreport.notebook.folder import absolute
 from regreport.spec import Spec
 
 DEMO = "rr.demo()"
+Stamp = tuple[tuple[int, int], ...]
+
+
+def stamp_of(path: Path | None) -> Stamp:
+    """The size and the time of a file, or of a folder's parts. Empty if there is no such file."""
+    with suppress(OSError):
+        statuses = [part.stat() for part in parts_of(path)] if path else []
+        return tuple((status.st_size, status.st_mtime_ns) for status in statuses)
+    return ()
 
 
 class Source:
@@ -33,16 +47,22 @@ class Source:
         self._lock = threading.Lock()
         self._opened: tuple[dict[str, Any], Dataset] | None = None
         self._latest: Analysis | None = None
+        self._named: Source | None = None
+        self._stamp: Stamp = ()
+        self._grids: tuple[Dataset | None, Sequence[WideGrid]] = None, ()
+        self._view: tuple[object, Dataset] | None = None
         self._data: Any
         if isinstance(data, Analysis):
             self.origin = self._latest = data
-            self.path, self._data = data.spec.data, data.dataset
+            self.path, self._data = data.spec.data, data.dataset.unstacked()
             self._opened = _reading(data.spec), self._data
+            self._stamp = stamp_of(self.path)
         elif isinstance(data, str | os.PathLike):
             self.path = self._data = absolute(data)
         else:
-            # Later edits must not reach it. The copy costs nothing under copy-on-write.
-            self._data = data.copy(deep=False) if isinstance(data, pd.DataFrame) else data
+            # Later edits must not reach it: pandas 2 copies now, and pandas 3 at the next edit.
+            is_frame = isinstance(data, pd.DataFrame)
+            self._data = data.set_axis(data.columns, axis="columns") if is_frame else data
         self.expression = expression or _variable_holding(data)
         """The Python for the table, or for `origin` if there is one."""
 
@@ -52,6 +72,17 @@ class Source:
             return "Simulated customer survey"
         return self.path.name if self.path else self.expression or "A table from the notebook"
 
+    @property
+    def changed(self) -> bool:
+        """Whether the file on disk is no longer the one that was read."""
+        return self._opened is not None and self._stamp != stamp_of(self.path)
+
+    def named(self, path: Path) -> "Source":
+        """The data file that this spec file names."""
+        if self._named is None or self._named.path != absolute(path):
+            self._named = Source(path)
+        return self._named
+
     def opened(self, spec: Spec) -> Dataset | None:
         """The data as this spec reads them, if that needs no work."""
         opened = self._opened
@@ -60,9 +91,32 @@ class Source:
     def dataset(self, spec: Spec) -> Dataset:
         with self._lock:
             if (dataset := self.opened(spec)) is None:
+                stamp = stamp_of(self.path)
                 dataset = open_dataset(self.path or self._data, **_reading(spec))
-                self._opened = _reading(spec), dataset
+                self._stamp, self._opened = stamp, (_reading(spec), dataset)
             return dataset
+
+    def find_grids(self, spec: Spec) -> None:
+        if (dataset := self.dataset(spec)) is not self._grids[0]:
+            self._grids = dataset, [] if spec.correlation_n else find_grids(dataset)
+
+    def grids(self, spec: Spec) -> Sequence[WideGrid]:
+        dataset, grids = self._grids
+        return grids if dataset is self.opened(spec) else ()
+
+    def view(self, wide: Dataset, spec: Spec) -> Dataset:
+        """Stacked if the response is, with every question about its brands, in use or not."""
+        if not PLACEHOLDER.search(spec.response):
+            return wide
+        known = self._view
+        key = wide, spec.response, spec.pairing
+        named = (*named_predictors(spec), *spec.where)
+        patterns = [name for name in named if PLACEHOLDER.search(name)]
+        if known and known[0] == key and all(expanded([own], known[1].columns) for own in patterns):
+            return known[1]
+        every = Spec(response=spec.response, include=tuple(sorted(patterns)), pairing=spec.pairing)
+        self._view = known = key, stack(wide, every)
+        return known[1]
 
     def analysis(self, spec: Spec) -> Analysis:
         """A change to the report's options alone keeps every result."""

@@ -1,294 +1,205 @@
-"""Editors for the options that are lists or tables, for people who write no Python."""
+"""Editors for the options that are lists or tables. Nothing is typed but names and prose."""
 
-import csv
-import io
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import ipywidgets as widgets
-import pandas as pd
 
-from regreport.data.coding.cells import parse, plain
-from regreport.data.dataset import Dataset
-from regreport.data.names import fold
-from regreport.document.theme import DEFAULT_COLORS
-from regreport.errors import RegreportError, SpecError
-from regreport.notebook.app.background import Worker
+from regreport.errors import SpecError
+from regreport.notebook.app.choices import expanded
 from regreport.notebook.app.controls import Control
-from regreport.notebook.app.data_source import first_rows
-from regreport.notebook.app.option_schema import Schema, alternatives, choices, in_words
-from regreport.notebook.app.widget_factory import NOTHING, WidgetFactory, captions, offer, reveal
+from regreport.notebook.app.option_schema import in_words
+from regreport.notebook.app.widget_factory import (
+    NOTHING,
+    Pool,
+    WidgetFactory,
+    caption,
+    captions,
+    offer,
+    reveal,
+)
+from regreport.spec import SECTIONS
 
-MOST_VALUES = 100
 
+class Chips:
+    """What is set so far. A click on an entry removes it."""
 
-class _Collection(Control):
-    """What is set so far, in one list widget however long it is."""
-
-    def _frame(self, picked: Callable[[Any], None] | None, *buttons: widgets.Button) -> widgets.Box:
-        self.listed = self.ui.make(widgets.Select, "rra-listed", picked)
-        self.remove = self.ui.button("Remove", self._remove, "rra-link")
-        self._set = self.ui.column("", self.listed, self.ui.row("", self.remove, *buttons))
-        return self._set
-
-    def _list(self, entries: list[tuple[str, Any]], selected: Any) -> None:
-        offer(self.listed, entries, selected)
-        self.listed.rows = min(max(len(entries), 2), 12)
-        reveal(self._set, entries)
-
-    def _selected(self) -> Any:
-        if self.listed.value is None and len(self.value) > 1:
-            raise SpecError("Click an entry in the list first.")
-        return next(iter(self.value)) if self.listed.value is None else self.listed.value
-
-    def _remove(self) -> None:
-        raise NotImplementedError
-
-    def _column_box(self, typed: Callable[[str], None]) -> widgets.Combobox:
-        """The browser searches its suggestions; a label or a wildcard may be typed instead."""
-        return self.ui.make(
-            widgets.Combobox,
-            "",
-            lambda text: typed(self._column(text.strip())),
-            placeholder="A column, or a wildcard such as q1*",
+    def __init__(self, ui: WidgetFactory) -> None:
+        self._removals: list[Callable[[], object]] = []
+        self.buttons = Pool(
+            ui,
+            "rra-chips",
+            lambda place: ui.button("", lambda: self._removals[place](), "rra-chip rra-symbol"),
         )
+        self.widget = self.buttons.widget
 
-    def _suggest_columns(self, box: widgets.Combobox) -> None:
-        box.options = tuple(captions(self.session.labels))
-
-    def _column(self, text: str) -> str:
-        """The name that a suggestion or a label stands for. A column's own name comes first."""
-        labels, typed = self.session.labels, fold(text)
-        if typed in map(fold, labels):
-            return text
-        entries = [*captions(labels).items(), *((label, name) for name, label in labels.items())]
-        found = {name for words, name in entries if fold(words) == typed}
-        return found.pop() if len(found) == 1 else text
+    def show(self, entries: Sequence[tuple[str, Callable[[], object]]]) -> None:
+        self._removals = [remove for _, remove in entries]
+        for button, (text, _) in zip(self.buttons.resized(len(entries)), entries, strict=True):
+            button.description, button.tooltip = text, f"Remove {text}"
 
 
-class ListControl(_Collection):
-    """Columns, colours, or some of a fixed set in an order."""
+class ChipsControl(Control):
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.chips = Chips(ui)
 
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        self._choices = choices(schema["items"])
-        adding = [ui.button("Move up", self._raise, "rra-link")]
-        if self._choices:
-            form = self.adder = ui.menu("", self._add)
-        elif "#" in schema["items"].get("pattern", ""):
-            self.adder = ui.make(widgets.ColorPicker, "rra-grow", value=DEFAULT_COLORS[0])
-            form = ui.row("", self.adder, ui.button("Add", lambda: self._add(self.adder.value)))
-        else:
-            form = self.adder = self._column_box(self._add)
-            adding = []
-        self.widget = ui.column("", self._frame(None, *adding), form)
+    def _label(self, name: str) -> str:
+        return self.session.labels.get(name, name)
 
-    def sync(self) -> None:
-        items = self.value
-        shown = [(in_words(item) if self._choices else item, item) for item in items]
-        self._list(shown, self.listed.value)
-        if self._choices:
-            absent = [(in_words(item), item) for item in self._choices if item not in items]
-            offer(self.adder, [("Add…", NOTHING), *absent])
-            reveal(self.adder, absent)
-        elif isinstance(self.adder, widgets.Combobox):
-            self._suggest_columns(self.adder)
-            self.adder.value = ""
+    def _predictors(self) -> list[tuple[str, str]]:
+        return list(captions(self.session.labels, self.session.predictors).items())
 
-    def _add(self, item: str) -> None:
-        if item:
-            self.set(tuple(dict.fromkeys([*self.value, item])))
-        self.sync()
-
-    def _remove(self) -> None:
-        selected = self._selected()
-        self.set([item for item in self.value if item != selected])
-
-    def _raise(self) -> None:
-        items = list(self.value)
-        place = items.index(self._selected())
-        items.insert(max(place - 1, 0), items.pop(place))
-        self.set(items)
-
-
-class PairsControl(_Collection):
-    """Pairs of columns."""
-
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        self.sides = [self._column_box(lambda _: None) for _ in range(2)]
-        self.add = ui.button("Add the pair", self._add)
-        self.widget = ui.column("", self._frame(None), *self.sides, ui.row("", self.add))
-
-    def sync(self) -> None:
-        self._list([(" × ".join(pair), pair) for pair in self.value], self.listed.value)
-        for box in self.sides:
-            self._suggest_columns(box)
-
-    def _add(self) -> None:
-        pair = tuple(self._column(box.value.strip()) for box in self.sides)
-        if not all(pair):
-            raise SpecError("Choose a column in both boxes first.")
-        self.set(tuple(dict.fromkeys([*self.value, pair])))
-        for box in self.sides:
-            box.value = ""
-        self.sync()
-
-    def _remove(self) -> None:
-        selected = self._selected()
-        self.set([pair for pair in self.value if pair != selected])
-
-
-class TableControl(_Collection):
-    """Choose a key, and then give its value by typing or from a list."""
-
-    def __init__(self, ui: WidgetFactory, name: str, schema: Schema) -> None:
-        super().__init__(ui, name, schema)
-        entry = schema["additionalProperties"]
-        self._keys = choices(schema.get("propertyNames", {}))
-        self._boxes = choices(entry)
-        self._kind = alternatives(entry)[0]["type"]
-        self._of_columns = entry.get("items") == {"type": "string"}
-        self._key = ""
-        self._reader = Worker()
-        if self._keys:
-            keys = [("Choose a section…", ""), *((in_words(key), key) for key in self._keys)]
-            self.key = ui.make(widgets.Dropdown, "", self._choose, options=keys)
-        elif self._of_columns:
-            self.key = ui.make(widgets.Text, "", self._choose, placeholder="A new name")
-        else:
-            self.key = self._column_box(self._choose)
-        prompts = {"array": "Separate several with commas", "object": "One a line: old = new"}
-        self.text = ui.make(
-            widgets.Textarea if self._keys or self._kind == "object" else widgets.Text,
-            "rra-entry",
-            self._apply,
-            placeholder=prompts.get(self._kind, "Your text"),
-        )
-        self.known = ui.menu("rra-hidden", self._append)
-        self.apply = ui.button("Set", self._press)
-        self._form = ui.column("", self.known, ui.row("rra-form", self.text, self.apply))
-        self.widget = ui.column("", self._frame(self._choose), self.key, self._form)
-        self._stored: Any = None
-
-    def sync(self) -> None:
-        entries = []
-        for key, value in self.value.items():
-            summary = self._written(value).replace("\n", "; ")[:80] or "none"
-            entries.append((f"{in_words(key) if self._keys else key}: {summary}", key))
-        self._list(entries, self._key)
-        if isinstance(self.key, widgets.Combobox):
-            self._suggest_columns(self.key)
-        # Text that was refused stays, to be corrected.
-        if (stored := self.value.get(self._key)) != self._stored:
-            self._stored, self.text.value = stored, self._written(stored)
-        reveal(self._form, self._key)
-
-    def _choose(self, key: str | None) -> None:
-        self._key = self.key.value = key or ""
-        self._stored = self.value.get(self._key)
-        self.text.value = self._written(self._stored)
-        self.sync()
-        self._offer_known([])
-        source, spec = self.session.state.source, self.session.spec
-        if self._of_columns:
-            self._offer_known(list(captions(self.session.labels).items()))
-        elif self._kind == "string":
-            self._offer_known([(in_words(value), value) for value in self._boxes])
-        elif source and (dataset := source.opened(spec)):
-            names = list(self.session.expanded([self._key]))
-            self._reader.start(lambda: self._read_values(dataset, names))
-
-    def _read_values(self, dataset: Dataset, names: list[str]) -> None:
-        with suppress(RegreportError):  # the results say what is wrong with the data
-            values = _values_of(dataset, names) if names else []
-            with self.session.updating():
-                self._offer_known([(f"Box: {box}", box) for box in self._boxes] + values)
-
-    def _offer_known(self, known: list[tuple[str, Any]]) -> None:
-        prompt = "Add a column…" if self._of_columns else "Add a value…"
-        offer(self.known, [(prompt, NOTHING), *known])
-        reveal(self.known, known)
-
-    def _append(self, value: Any) -> None:
-        text = self.text.value.strip()
-        if value in self._boxes:
-            self._apply(value)
-        elif self._kind == "object":
-            self.text.value = f"{'' if text in self._boxes else text}\n{value} = ".lstrip()
-        else:
-            self._store(list(dict.fromkeys([*self._read(text), value])))
-
-    def _apply(self, text: str) -> None:
-        if text.strip():
-            self._store(self._read(text.strip()))
-        else:
-            self._drop(self._key)
-
-    def _press(self) -> None:
-        """An empty list is a setting of its own, so it takes the button and not a cleared box."""
-        if self._kind == "array" and not self.text.value.strip():
-            self._store([])
-        else:
-            self._apply(self.text.value)
-
-    def _store(self, value: Any) -> None:
-        if self._key:
-            self.set(self.value | {self._key: value})
+    def _remove(self, item: object) -> None:
+        self.set([own for own in self.value if own != item])
 
     def _drop(self, key: str) -> None:
         self.set({other: value for other, value in self.value.items() if other != key})
 
-    def _remove(self) -> None:
-        self._drop(self._selected())
-        self._choose("")
 
-    def _read(self, text: str) -> Any:
-        if self._kind == "array":
-            cells = (cell.strip() for cell in next(csv.reader([text], skipinitialspace=True), []))
-            return list(map(self._column if self._of_columns else _code, filter(None, cells)))
-        if self._kind == "string" or text in self._boxes:
-            return text
-        table = {}
-        for line in filter(str.strip, text.splitlines()):
-            old, _, new = (part.strip() for part in line.rpartition("="))
-            if not old or not new:
-                raise SpecError(f"Write each line as old = new, such as 5 = 1, not as {line!r}.")
-            table[old] = _code(new)
-        return table
+class TermsControl(ChipsControl):
+    """Some of the predictors and groups."""
 
-    @staticmethod
-    def _written(value: Any) -> str:
-        if isinstance(value, Mapping):
-            return "\n".join(f"{old} = {new}" for old, new in value.items())
-        if isinstance(value, tuple):
-            return ", ".join(map(_quoted, value))
-        return value or ""
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.adder = ui.menu(f"Add to {self.title}", lambda term: self.set([*self.value, term]))
+        self.widget = ui.column("", self.chips.widget, self.adder)
+
+    def sync(self) -> None:
+        self.chips.show([(self._label(term), partial(self._remove, term)) for term in self.value])
+        terms = [*((name, name) for name in self.session.spec.groups), *self._predictors()]
+        offer(self.adder, [("Add…", NOTHING), *(own for own in terms if own[1] not in self.value)])
 
 
-def _code(text: str) -> int | float | str:
-    return plain(number) if isinstance(number := parse(text), float) else text
+class PairsControl(ChipsControl):
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.sides = [ui.dropdown(f"The {side} of a pair", None) for side in ("first", "second")]
+        self.add = ui.button("Add the pair", self._add)
+        self.widget = ui.column("", self.chips.widget, *self.sides, ui.row("", self.add))
+
+    def sync(self) -> None:
+        self.chips.show(
+            [(" × ".join(map(self._label, own)), partial(self._remove, own)) for own in self.value]
+        )
+        predictors = self._predictors()
+        for side, prompt in zip(self.sides, ("A predictor…", "Another…"), strict=True):
+            picked = side.value if side.value in self.session.predictors else NOTHING
+            offer(side, [(prompt, NOTHING), *predictors], picked)
+
+    def _add(self) -> None:
+        pair = tuple(side.value for side in self.sides)
+        if not all(pair):
+            raise SpecError("Choose a predictor in both lists first.")
+        if pair[0] == pair[1]:
+            raise SpecError("Choose two different predictors. A curve is set in the Codebook.")
+        self.set(tuple(dict.fromkeys([*self.value, pair])))
+        for side in self.sides:
+            side.index = 0
 
 
-def _quoted(value: Any) -> str:
-    csv.writer(line := io.StringIO(), lineterminator="").writerow([value])
-    return line.getvalue()
+class GroupsControl(ChipsControl):
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.group = ui.text("The group’s name", None, placeholder="A group’s name")
+        self.adder = ui.menu("Add a predictor to the group", self._add)
+        self.widget = ui.column("", self.chips.widget, self.group, self.adder)
+
+    def sync(self) -> None:
+        members = [(group, name) for group, own in self.value.items() for name in own]
+        self.chips.show(
+            [(f"{g}: {self._label(name)}", partial(self._leave, g, name)) for g, name in members]
+        )
+        grouped = expanded((name for _, name in members), self.session.columns)
+        free = [own for own in self._predictors() if own[1] not in grouped]
+        offer(self.adder, [("Add a predictor to it…", NOTHING), *free])
+
+    def _add(self, name: str) -> None:
+        if not (group := self.group.value.strip()):
+            raise SpecError("Type the group’s name first.")
+        self.set(self.value | {group: [*self.value.get(group, ()), name]})
+
+    def _leave(self, group: str, name: str) -> None:
+        if left := [own for own in self.value[group] if own != name]:
+            self.set(self.value | {group: left})
+        else:
+            self._drop(group)
 
 
-def _values_of(dataset: Dataset, names: list[str]) -> list[tuple[str, Any]]:
-    """The columns' values with their labels; none where there are too many to choose among."""
-    labels = {
-        parse(code): label
-        for name in names
-        for code, label in dataset.columns[name].value_labels.items()
-    }
-    found = set(labels)
-    for _, column in first_rows(dataset, names).items():
-        found |= set(map(parse, pd.unique(column.dropna())[: MOST_VALUES + 1]))
-    values = [value for value in found if value is not None]
-    values.sort(key=lambda value: (isinstance(value, str), value))
-    return [
-        (f"{plain(value)}: {labels[value]}" if value in labels else str(plain(value)), plain(value))
-        for value in (values if len(values) <= MOST_VALUES else ())
-    ]
+class AnswersControl(ChipsControl):
+    """A table that only the answers to questions fill, such as the pairing of brands."""
+
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.widget = self.chips.widget
+
+    @property
+    def applies(self) -> bool:
+        return bool(self.value)
+
+    def sync(self) -> None:
+        entries = self.value.items()
+        self.chips.show(
+            [
+                (f"{key}: {', '.join(own) or 'none'}", partial(self._drop, key))
+                for key, own in entries
+            ]
+        )
+
+
+class CommentaryControl(Control):
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self.section = ui.dropdown("The section to comment on", lambda _: self.sync())
+        self.text = ui.make(widgets.Textarea, "rra-entry", self._edit, description=self.title)
+        self.widget = ui.column("", self.section, self.text)
+
+    def sync(self) -> None:
+        entries = [(in_words(own, self.name) + " •" * (own in self.value), own) for own in SECTIONS]
+        offer(self.section, entries, self.section.value or SECTIONS[0])
+        self.text.value = self.value.get(self.section.value, "")
+
+    def _edit(self, text: str) -> None:
+        written = self.value | {self.section.value: text.strip()}
+        self.set({section: own for section, own in written.items() if own})
+
+
+class _SectionLine:
+    def __init__(self, ui: WidgetFactory, control: "SectionsControl", place: int) -> None:
+        self.box = ui.checkbox("", partial(control.tick, place))
+        self.up = ui.button("↑", partial(control.move_up, place), "rra-link rra-symbol")
+        self.widget = ui.row("rra-line", self.box, self.up)
+
+
+class SectionsControl(Control):
+    """A tick for each section, in the report's order."""
+
+    def __init__(self, ui: WidgetFactory, name: str) -> None:
+        super().__init__(ui, name)
+        self._order = list(SECTIONS)
+        self.lines = Pool(ui, "rra-lines", partial(_SectionLine, ui, self))
+        self.widget = self.lines.widget
+
+    def sync(self) -> None:
+        # An unticked section keeps its place in the list.
+        ticked = iter(dict.fromkeys(self.value))
+        self._order = [next(ticked) if own in self.value else own for own in self._order]
+        for line, section in zip(self.lines.resized(len(SECTIONS)), self._order, strict=True):
+            title = in_words(section, self.name)
+            line.box.description, line.box.value = caption(title), section in self.value
+            line.up.tooltip = f"Move {title} up"
+            reveal(line.up, section in self.value[1:])
+
+    def tick(self, place: int, ticked: bool) -> None:
+        wanted = (
+            {*self.value, self._order[place]} if ticked else {*self.value} - {self._order[place]}
+        )
+        if not wanted:
+            raise SpecError("A report needs at least one section.")
+        self.set([section for section in self._order if section in wanted])
+
+    def move_up(self, place: int) -> None:
+        sections = list(self.value)
+        at = sections.index(self._order[place])
+        sections.insert(max(at - 1, 0), sections.pop(at))
+        self.set(sections)

@@ -4,52 +4,52 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from regreport.analysis import Analysis
-from regreport.errors import AmbiguousDataError, RegreportError, UndefinedError
+from regreport.errors import RegreportError
 from regreport.notebook.app import saved_choices, tabs
 from regreport.notebook.app.background import Worker
-from regreport.notebook.app.options_page import OptionsPage
+from regreport.notebook.app.banners import ChangedFiles, EarlierChoices, set_aside
+from regreport.notebook.app.client_tabs import ScoresTab, WhatIfTab
+from regreport.notebook.app.codebook_tab import CodebookTab
+from regreport.notebook.app.data_source import Source
+from regreport.notebook.app.jobs import Jobs
+from regreport.notebook.app.opening import Opener, state_for
+from regreport.notebook.app.options_page import OptionsPage, groups_of
 from regreport.notebook.app.output_tabs import CodeTab, ReportTab, code_of
 from regreport.notebook.app.pickers import OpenPage, VariablesPage
-from regreport.notebook.app.session import IncompleteError, Session, State, message_for
+from regreport.notebook.app.session import Facts, Session
 from regreport.notebook.app.snapshot import Snapshot
+from regreport.notebook.app.state import State
 from regreport.notebook.app.status import Notices, Status, WarningCount
 from regreport.notebook.app.tabs import Step, Tab, TabContent
-from regreport.notebook.app.widget_factory import (
-    WidgetFactory,
-    reveal,
-    run_once,
-    toggle_class,
-    verbatim,
-)
+from regreport.notebook.app.transfer import asset
+from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class, verbatim
 from regreport.spec import ReportSpec, Spec
 
 TABS = (
+    CodebookTab,
     tabs.DataTab,
-    tabs.CorrelationsTab,
-    tabs.SelectionTab,
+    ScoresTab,
     tabs.ImportanceTab,
-    tabs.SegmentsTab,
+    WhatIfTab,
+    tabs.SelectionTab,
     tabs.ModelTab,
     ReportTab,
     CodeTab,
 )
-STYLE = Path(__file__).with_name("app.css").read_text(encoding="utf-8")
-# Keep keys from JupyterLab, where a letter typed in a list is a shortcut: x would cut the cell.
-KEEP_KEYS = run_once(
-    "window.rraKeepsKeys",
-    """document.body.addEventListener("keydown", key => {
-        const shortcut = key.ctrlKey || key.metaKey || (key.shiftKey && key.key == "Enter");
-        if (key.target.closest(".rra") && !shortcut) key.stopPropagation();
-    })""",
-)
+STYLE = asset("app.css")
+_NO_KERNEL = "The kernel was restarted. Run the cell again, and click Restore last choices."
+
+
+class _PageHooks(anywidget.AnyWidget):
+    _esm = asset("page_hooks.js")
 
 
 class Explorer(widgets.VBox):
@@ -57,57 +57,60 @@ class Explorer(widgets.VBox):
 
     def __init__(self, source: Any = None) -> None:
         super().__init__(_dom_classes=["rra"])
-        session = self.session = Session(
-            self._changed, self._sync, lambda *said: self.notices.say(*said)
-        )
+        session = self.session = Session(self._changed, self._acting, self._refuse)
         ui = WidgetFactory(session)
-        self._snapshot, self.notices = Snapshot(ui), Notices(ui)
-        self.notices.widget.children += (self._snapshot.warning,)
+        self._snapshot, self.notices, self.jobs = Snapshot(ui), Notices(ui), Jobs(ui)
         self.status = Status(ui, self._cancel, self._redo)
         self.warning_count = WarningCount(ui, self._open_audit)
         self._worker = Worker(self.status.advance)
+        opener = Opener(session, self.jobs, self._opened)
+        self.earlier = EarlierChoices(ui, opener, self._record)
+        self.changed_files = ChangedFiles(ui, opener, self._changed)
+        self.restore = self.earlier.restore
         self.pages: dict[str, OpenPage | VariablesPage | OptionsPage] = {
-            "Open": OpenPage(ui, lambda: self._open_page("Variables")),
+            "Open": OpenPage(ui, opener),
             "Variables": VariablesPage(ui),
-            "Options": OptionsPage(ui, Spec, first="sample"),
-            "Document": OptionsPage(ui, ReportSpec, first="text"),
+            "Options": OptionsPage(ui, groups_of(Spec), opener),
+            "Document": OptionsPage(ui, groups_of(ReportSpec), opener),
         }
-        self.tabs: dict[str, Tab] = {kind.title: kind(ui, self._redo) for kind in TABS}
-        self.page = ui.make(
-            widgets.ToggleButtons, "rra-tabs rra-pages", self._open_page, options=list(self.pages)
+        self.tabs: dict[str, Tab] = {kind.title: kind(self.jobs, self._redo) for kind in TABS}
+        self._lay_out(ui)
+        with session.updating():
+            if source is not None:  # there is no work to lose, so it need not be read first
+                self.page.value = "Variables"
+                given = source if isinstance(source, Source) else Source(source)
+                session.state = state_for(given, session.state)
+            self._changed()
+
+    def _lay_out(self, ui: WidgetFactory) -> None:
+        pages, titles = list(self.pages), list(self.tabs)
+        self.page = ui.pills("Choices", self._open_page, pages, css="rra-tabs rra-pages")
+        self.tab = ui.pills(
+            "Results", self._open_tab, titles, css="rra-tabs rra-titles", value="Importance"
         )
-        self.tab = ui.make(
-            widgets.ToggleButtons,
-            "rra-tabs rra-titles",
-            self._open_tab,
-            options=list(self.tabs),
-            value="Importance",
-        )
-        self.undo = ui.button("Undo", session.undo)
-        self.restore = ui.button("Restore last choices", self._restore, "rra-primary rra-hidden")
+        self.undo = ui.button("Undo", self.session.undo)
         self.widen = ui.button("Widen", self._widen)
         self.widen.tooltip = "Give the results the whole width"
-        self._heading = ui.html("rra-heading")
+        self._heading, self._set_aside = ui.html("rra-heading"), ui.html()
         self._side, self._main = ui.column("rra-side"), ui.column("rra-main")
-        buttons = self.warning_count.widget, self.restore, self.undo, self.widen
-        style = STYLE + self._snapshot.hiding_style
+        self.notices.widget.children += (self._set_aside, self._snapshot.warning)
+        self.hooks = ui.make(_PageHooks, "rra-hidden")
+        self.hooks.on_msg(lambda *_: self._look_at_files())
+        top = self._heading, self.status.widget, self.warning_count.widget, self.undo, self.widen
         self.children = [
-            ui.html("rra-hidden", f"<style>{style}</style>{KEEP_KEYS}"),
-            ui.row("rra-top", self._heading, self.status.widget, *buttons),
+            ui.html("rra-hidden", f"<style>{STYLE}{self._snapshot.copy.hiding_style}</style>"),
+            self.hooks,
+            ui.html("rra-no-kernel", verbatim(_NO_KERNEL)),
+            ui.row("rra-top", *top),
+            self.earlier.widget,
+            self.changed_files.widget,
             ui.row(
                 "rra-body",
                 ui.column("rra-left", self.page, self._side),
                 ui.column("rra-right", self.tab, self.notices.widget, self._main),
             ),
+            self.jobs.widget,
         ]
-        with session.updating():
-            if source is None:
-                self._changed()
-            else:
-                self.page.value = "Variables"
-                session.open(source)
-                session.history.clear()
-                self._sync()
 
     @property
     def analysis(self) -> Analysis:
@@ -115,12 +118,14 @@ class Explorer(widgets.VBox):
         return self.session.state.analysis()
 
     def wait(self) -> None:
-        """Return when the visible tab has its results."""
+        """Return when the jobs have ended, and the visible tab has its results."""
+        self.jobs.wait()
         self._worker.wait()
 
     def close(self) -> None:
         if worker := getattr(self, "_worker", None):
             worker.cancel()
+            self.jobs.cancel()
         super().close()
 
     def __repr__(self) -> str:
@@ -132,8 +137,10 @@ class Explorer(widgets.VBox):
         # nbconvert, papermill and Voilà allow no input, and ignore output after the cell has ended.
         if not request.get("content", {}).get("allow_stdin"):
             self.wait()
+        cell = request.get("metadata", {}).get("cellId")
         with self.session.updating():
-            self._snapshot.place(request.get("metadata", {}).get("cellId"))
+            self.earlier.records = saved_choices.recall(cell) if cell else []
+            self._snapshot.place(cell, self._choices())
             self._sync()
 
     @property
@@ -142,27 +149,49 @@ class Explorer(widgets.VBox):
 
     def _sync(self) -> None:
         """Bring the visible page and tab into line with the state; hidden ones wait."""
-        source, page, tab = self.session.state.source, self.pages[self.page.value], self._visible
-        name = verbatim(source.name) if source else ""
+        state, page, tab = self.session.state, self.pages[self.page.value], self._visible
+        name = verbatim(state.source.name) if state.source else ""
         self._heading.value = f"<b>regreport</b>{name}"
-        self._columns_shown = self.session.columns
+        self._set_aside.value = verbatim(set_aside(state), "rra-note")
+        self._shown = self._learned()
         self.undo.disabled = not self.session.history
-        reveal(self.restore, self._snapshot.earlier and not self.session.history)
+        for own in (self.jobs, self.earlier, self.changed_files):
+            own.sync()
         for part, box in (page, self._side), (tab, self._main):
             part.sync()
             if part.widget not in box.children:
                 box.children += (part.widget,)
             for child in box.children:
                 reveal(child, child is part.widget)
-        reveal(self._main, source)
+        reveal(self._main, state.source)
 
-    def _show_columns(self) -> None:
-        if self._columns_shown is not self.session.columns:
+    def _learned(self) -> tuple[object, ...]:
+        """What the controls show that only the background work finds out."""
+        session = self.session
+        return id(session.columns), len(session.state.grids), session.predictors, session.facts
+
+    def _show_learned(self) -> None:
+        if self._shown != self._learned():
             self._sync()
 
-    def _restore(self) -> None:
-        self.page.value = "Variables"
-        self.session.go_to(saved_choices.state_of(self._snapshot.earlier or {}, self.session.state))
+    def _look_at_files(self) -> None:
+        with self.session.updating():
+            self.changed_files.sync()
+
+    def _acting(self) -> None:
+        """An error does not outlast the next click."""
+        self.notices.refuse(None)
+        for job in self.jobs.ended_briefly():
+            job.drop()
+
+    def _refuse(self, error: Exception) -> None:
+        self.notices.refuse(error)
+        self._sync()
+
+    def _opened(self) -> None:
+        self.notices.refuse(None)
+        if self.page.value == "Open":
+            self._open_page("Variables")
 
     def _widen(self) -> None:
         wide = self.widen.description == "Widen"
@@ -182,6 +211,9 @@ class Explorer(widgets.VBox):
 
     def _open_audit(self) -> None:
         self.tab.value = tabs.DataTab.title
+        if self._visible.view.index:
+            self._visible.view.index = 0
+            self._outdate(self._visible)
         self._open_tab(self.tab.value)
         self.notices.offer_settings(self.warning_count.advice, self.warning_count.remedies)
 
@@ -190,6 +222,17 @@ class Explorer(widgets.VBox):
         for tab in self.tabs.values():
             self._outdate(tab)
         self._start()
+        self._record()
+
+    def _record(self) -> None:
+        self.earlier.sync()
+        self._snapshot.keep_choices(self._choices())
+
+    def _choices(self) -> saved_choices.Record:
+        record = saved_choices.record_of(self.session.state) or {}
+        if record and not self.session.history:
+            record["untouched"] = True
+        return record | ({"earlier": waiting} if (waiting := self.earlier.waiting) else {})
 
     def _redo(self) -> None:
         self._outdate(self._visible)
@@ -213,7 +256,7 @@ class Explorer(widgets.VBox):
         self._sync()
 
     def _cancel(self) -> None:
-        if not self._visible.complete:
+        if self.status.working:
             self._end(self._visible)
             self.status.set("Cancelled.", cancelled=True)
             self._worker.start(partial(self._take_snapshot, self.session.state))
@@ -231,20 +274,26 @@ class Explorer(widgets.VBox):
         except Exception as error:  # whatever fails, the app goes on
             details = traceback.format_exc()
             with updating():
-                self._explain(error, details)
+                self.notices.explain(error, details)
                 self._end(tab)
         self._take_snapshot(state)
 
     def _steps(self, tab: Tab, state: State) -> Iterator[Step]:
-        if state.source is not None:
-            state.source.dataset(state.spec)
-            yield self._show_columns
-        if state.spec.predictors is None:
+        source = state.read()
+        yield self._show_learned
+        source.find_grids(state.spec)
+        with suppress(RegreportError):  # the analysis raises it again, after the codebook is shown
             self.session.find_usable(state)
-            yield self._sync
+        yield self._show_learned
+        if not tab.needs_results:
+            yield from tab.steps(state)
         if not isinstance(tab, CodeTab):  # the code needs no pass over the data
-            yield partial(self.warning_count.set, state.analysis().audit())
-        yield from tab.steps(state)
+            analysis = state.analysis()
+            yield partial(self.warning_count.set, analysis.audit())
+            yield partial(setattr, self.session, "facts", Facts.of(analysis))
+            yield self._show_learned
+        if tab.needs_results:
+            yield from tab.steps(state)
 
     def _apply(self, tab: Tab, step: Step) -> None:
         if isinstance(step, TabContent):
@@ -261,16 +310,6 @@ class Explorer(widgets.VBox):
         self.warning_count.drop_if_outdated()
         self.status.set("")
 
-    def _explain(self, error: Exception, details: str) -> None:
-        if isinstance(error, AmbiguousDataError):
-            self.notices.ask(error.questions)
-        elif isinstance(error, IncompleteError | UndefinedError):
-            self.notices.say(str(error))
-        else:
-            expected = isinstance(error, RegreportError)
-            self.notices.say(message_for(error), "error", "" if expected else details)
-            self.notices.offer_settings(str(error))
-
     def _take_snapshot(self, state: State) -> None:
         """Store the report if it has been previewed, or else every tab that is up to date."""
         code = ""
@@ -280,6 +319,5 @@ class Explorer(widgets.VBox):
             if state is self.session.state:
                 results = [tab.content for tab in self.tabs.values() if tab.content]
                 report = self.tabs[ReportTab.title].content
-                record = saved_choices.record_of(state) if self.session.history else None
                 shown = [report] if report and report.blocks else results
-                self._snapshot.update(shown, code, record)
+                self._snapshot.keep_results(shown, code)

@@ -1,72 +1,104 @@
 """A control for every option, made from the Spec's own schema, so a new one appears by itself."""
 
+from collections.abc import Mapping, Sequence
+from functools import partial
+
 import ipywidgets as widgets
 
 from regreport.data.names import ROLES
-from regreport.notebook.app.controls import (
-    ChoiceControl,
-    Control,
-    DateControl,
-    PathControl,
-    TextControl,
+from regreport.notebook.app import entries
+from regreport.notebook.app.controls import Control, DateControl, TextControl, choice_control
+from regreport.notebook.app.file_controls import ColorsControl, PathControl
+from regreport.notebook.app.filter_control import FilterControl
+from regreport.notebook.app.opening import Opener
+from regreport.notebook.app.option_schema import (
+    CODING,
+    all_schemas,
+    alternatives,
+    choices,
+    hint_of,
+    schemas_of,
 )
-from regreport.notebook.app.entries import ListControl, PairsControl, TableControl
-from regreport.notebook.app.option_schema import Schema, alternatives, choices, schemas_of, title_of
-from regreport.notebook.app.widget_factory import WidgetFactory
+from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class
 from regreport.spec import ReportSpec, Spec
 
-PICKED = ("response", "predictors")
-"""The options that have a page of their own."""
-_FIRST = ("weights", "weight_kind", "missing")
-"""Most surveys need these, so they are in sight without scrolling."""
+ELSEWHERE = ("response", "predictors", *CODING)
+"""The options that the Variables page and the codebook set."""
+_PLACES = {
+    "Sample": ("weights", "weight_kind", "missing", "where"),
+    "Segments and waves": ("by", "focus", "wave", "period", "pairing"),
+    "Model": ("family", "intercept", "include", "groups", "interactions"),
+    "Errors and tests": ("cluster", "strata", "errors", "confidence", "alpha_enter", "alpha_stay"),
+}
+"""Any other option is in the group that the Spec gives it."""
+_OWN_CONTROLS = {
+    "where": FilterControl,
+    "include": entries.TermsControl,
+    "interactions": entries.PairsControl,
+    "groups": entries.GroupsControl,
+    "pairing": entries.AnswersControl,
+    "commentary": entries.CommentaryControl,
+    "sections": entries.SectionsControl,
+    "colors": ColorsControl,
+}
 
 
-def control_for(ui: WidgetFactory, name: str, schema: Schema) -> Control:
+def groups_of(model: type[Spec] | type[ReportSpec]) -> dict[str, list[str]]:
+    """The options of a page, by their group's title."""
+    groups = {title: list(names) for title, names in _PLACES.items() if model is Spec}
+    placed = {*ELSEWHERE, *(name for names in _PLACES.values() for name in names)}
+    for name, schema in schemas_of(model).items():
+        if "group" in schema and name not in placed:
+            groups.setdefault(schema["group"].capitalize(), []).append(name)
+    return groups
+
+
+def control_for(ui: WidgetFactory, name: str, opener: Opener) -> Control:
+    if name in _OWN_CONTROLS:
+        return _OWN_CONTROLS[name](ui, name)
+    schema = all_schemas()[name]
     kinds = alternatives(schema)
     typed = [kind for kind in kinds if not choices(kind) and kind.get("type") != "array"]
-    if name in ROLES or (choices(schema) and not typed):
-        return ChoiceControl(ui, name, schema)
-    if kinds[0].get("format") == "date":
-        return DateControl(ui, name, schema)
+    if name in (*ROLES, "focus") or (choices(schema) and not typed):
+        return choice_control(ui, name)
     if kinds[0].get("format") == "path":
-        return PathControl(ui, name, schema)
-    if schema.get("items", {}).get("type") == "array":
-        return PairsControl(ui, name, schema)
-    collections = {"array": ListControl, "object": TableControl}
-    return collections.get(schema.get("type", ""), TextControl)(ui, name, schema)
+        return PathControl(ui, name, opener)
+    return (DateControl if kinds[0].get("format") == "date" else TextControl)(ui, name)
 
 
 class OptionsPage:
-    """The options by their groups. A group's widgets are made when it is first opened."""
+    """Groups of options, one open at a time. A group's widgets are made when it is first opened."""
 
-    def __init__(self, ui: WidgetFactory, model: type[Spec] | type[ReportSpec], first: str) -> None:
-        self._ui = ui
+    def __init__(
+        self, ui: WidgetFactory, groups: Mapping[str, Sequence[str]], opener: Opener
+    ) -> None:
+        self._ui, self._opener, self.groups = ui, opener, groups
         self.controls: dict[str, Control] = {}
-        self._groups: dict[str, dict[str, Schema]] = {first: {}}
-        schemas = schemas_of(model).items()
-        for name, schema in sorted(schemas, key=lambda item: item[0] not in _FIRST):
-            if "group" in schema and name not in PICKED:
-                self._groups.setdefault(schema["group"], {})[name] = schema
-        self.widget = ui.make(
-            widgets.Accordion,
-            "rra-options",
-            children=[ui.column("") for _ in self._groups],
-            titles=[group.capitalize() for group in self._groups],
-            selected_index=0,
-        )
-        self.widget.observe(lambda _: ui.session.handle(self.sync), "selected_index")
+        self._fields: dict[str, widgets.Widget] = {}
+        self.unfolded: str | None = next(iter(groups))
+        self.headers = {own: ui.button(own, partial(self._fold, own), "rra-fold") for own in groups}
+        self._bodies = {title: ui.column("rra-group") for title in groups}
+        parts = (part for title in groups for part in (self.headers[title], self._bodies[title]))
+        self.widget = ui.column("rra-options", *parts)
 
     def sync(self) -> None:
-        if (place := self.widget.selected_index) is not None:
-            group, box = list(self._groups.values())[place], self.widget.children[place]
-            if not box.children:
-                box.children = [self._field(name, schema) for name, schema in group.items()]
-            for name in group:
+        for title, body in self._bodies.items():
+            toggle_class(self.headers[title], "rra-unfolded", title == self.unfolded)
+            reveal(body, title == self.unfolded)
+        if self.unfolded:
+            names, body = self.groups[self.unfolded], self._bodies[self.unfolded]
+            body.children = body.children or [self._field(name) for name in names]
+            for name in names:
                 self.controls[name].sync()
+                reveal(self._fields[name], self.controls[name].applies)
 
-    def _field(self, name: str, schema: Schema) -> widgets.Widget:
-        ui = self._ui
-        control = self.controls[name] = control_for(ui, name, schema)
-        title = ui.label(title_of(name))
-        css = f"rra-field rra-option-{name}"
-        return ui.column(css, title, ui.hint(schema["description"]), control.widget)
+    def _fold(self, title: str) -> None:
+        self.unfolded = None if title == self.unfolded else title
+        self.sync()
+
+    def _field(self, name: str) -> widgets.Widget:
+        control = self.controls[name] = control_for(self._ui, name, self._opener)
+        hint = hint_of(name, control.schema)
+        field = self._fields[name] = self._ui.field(control.title, control.widget, hint=hint)
+        field.add_class(f"rra-option-{name}")
+        return field

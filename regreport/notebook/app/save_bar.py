@@ -1,51 +1,40 @@
 """Download and Save, for the report and for the spec."""
 
-import secrets
-import threading
-from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from pathlib import Path, PurePath
 
-import ipywidgets as widgets
-
 from regreport.errors import OutputError
-from regreport.notebook.app.background import Worker
-from regreport.notebook.app.widget_factory import WidgetFactory, reveal, run_once, verbatim
+from regreport.files import protect, write_files
+from regreport.notebook.app.jobs import Finish, Job, Jobs
+from regreport.notebook.app.state import State
+from regreport.notebook.app.transfer import Download
+from regreport.notebook.app.widget_factory import reveal, verbatim
 from regreport.notebook.folder import absolute, from_here, typed_path
-from regreport.progress import Cancelled, Monitor, monitored
 
-Write = Callable[[Path], None]
+Render = Callable[[State, Path], bytes]
+"""The content of a file that is to have this path."""
 
 
 class SaveBar:
-    """A file name with Download and Save. `writer()` binds the current state to a `Write`."""
+    """A file name with Download and Save. Each is a job, on the choices at the click."""
 
     def __init__(
-        self,
-        ui: WidgetFactory,
-        name: str,
-        download: Callable[[], None],
-        writer: Callable[[], Write],
+        self, jobs: Jobs, name: str, render: Render, inputs: Callable[[State], list[Path]]
     ) -> None:
-        self._session, self._writer = ui.session, writer
+        """`inputs` are the files that it must never replace."""
+        ui = jobs.ui
+        self._jobs, self._session, self._render, self._inputs = jobs, ui.session, render, inputs
         self._taken: Path | None = None
         self.suffix = PurePath(name).suffix
-        self.worker = Worker()
-        self.name = ui.make(widgets.Text, "rra-grow", lambda _: self.say(""), value=name)
-        self.download = ui.button("Download", download, "rra-primary")
+        self.name = ui.text("The file’s name", lambda _: self.ask(None), css="rra-grow", value=name)
+        self.download = ui.button("Download", self._download, "rra-primary")
         self.save = ui.button("Save", self._save)
         self.save.tooltip = "Save it beside the notebook, or at the path that you type"
-        self.replace = ui.button("Replace it", self._replace, "rra-danger rra-hidden")
-        self.cancel = ui.button("Cancel saving", lambda: self._stop.set(), "rra-hidden")
-        self._stop = threading.Event()
-        self.outcome = ui.hint()
-        self.widget = ui.column(
-            "",
-            ui.row("", self.name, self.download, self.save),
-            ui.row("rra-answer", self.outcome, self.replace, self.cancel),
-        )
+        self.replace = ui.button("Replace it", lambda: self._save(self._taken), "rra-danger")
+        self.question = ui.hint()
+        self._asking = ui.row("rra-answer rra-hidden", self.question, self.replace)
+        self.widget = ui.column("", ui.row("", self.name, self.download, self.save), self._asking)
 
     @property
     def file(self) -> str:
@@ -54,24 +43,17 @@ class SaveBar:
             raise OutputError("Type a name for the file.")
         return name if name.lower().endswith(self.suffix) else name + self.suffix
 
-    def say(self, text: str, taken: Path | None = None) -> None:
-        self.outcome.value, self._taken = verbatim(text), taken
-        reveal(self.replace, taken)
-        reveal(self.cancel, False)
-
-    def send(self, content: bytes) -> None:
-        """Start a download. The link is made only now, as the click may have committed an edit."""
-        name = escape(PurePath(self.file).name)
-        address = f"data:application/octet-stream;base64,{b64encode(content).decode()}"
-        link = f'<a download="{name}" href="{address}">{name}</a>'
-        link += run_once(
-            f"sessionStorage.rra{secrets.token_hex(8)}", "this.previousSibling.click()"
+    def ask(self, taken: Path | None) -> None:
+        """Whether to replace this file; or with None, no longer."""
+        self._taken = taken
+        self.question.value = (
+            verbatim(f"{self.file} exists. Give another name, or:") if taken else ""
         )
-        self.say("")
-        self.outcome.value = f'<span class="mathjax_ignore">Sent to your browser: {link}</span>'
+        reveal(self._asking, taken)
 
-    def _replace(self) -> None:
-        self._save(self._taken)
+    def _download(self) -> None:
+        name = PurePath(self.file).name
+        self._start(f"Making {name}", f"{name} was not downloaded.", Path(name), self._send)
 
     def _save(self, replaceable: Path | None = None) -> None:
         try:
@@ -79,27 +61,30 @@ class SaveBar:
             taken = path.exists()
         except OSError as error:
             raise OutputError(f"Cannot write {self.file}: {error}. Choose another name.") from None
+        self.ask(None)
+        if not path.parent.is_dir():
+            raise OutputError(f"There is no folder {from_here(path.parent)}. Create it first.")
+        protect(self._inputs(self._session.state), [path])
         if taken and path != replaceable:
-            self.say(f"{self.file} exists. Give another name, or:", path)
+            self.ask(path)
         else:
-            write = self._writer()
-            self.say(f"Saving {self.file}…")
-            reveal(self.cancel, True)
-            # A new worker and its own event, so that nothing but Cancel saving stops the save.
-            self.worker, self._stop = Worker(), threading.Event()
-            self.worker.start(partial(self._write, write, path, self._stop))
+            self._start(f"Saving {self.file}", f"{self.file} was not saved.", path, _write)
 
-    def _write(self, write: Write, path: Path, stop: threading.Event) -> None:
-        try:
-            with monitored(Monitor(lambda *_: None, stop)):
-                write(path)
-        except Cancelled:
-            with self._session.updating():
-                self.say(f"Cancelled: {from_here(path)} was not saved.")
-        except Exception as error:  # the user must hear of any failure to save
-            with self._session.updating():
-                self.say("")
-                self._session.say(f"{from_here(path)} was not saved. {error}", "error")
-        else:
-            with self._session.updating():
-                self.say(f"Saved {from_here(path)}.")
+    def _start(
+        self, doing: str, undone: str, path: Path, deliver: Callable[[Path, bytes, Job], None]
+    ) -> None:
+        state = self._session.state
+
+        def work() -> Finish:
+            return partial(deliver, path, self._render(state, path))
+
+        self._jobs.run(doing, work, undone, holds=state)
+
+    def _send(self, path: Path, content: bytes, job: Job) -> None:
+        file = self._jobs.ui.make(Download, "", name=path.name, content=content)
+        job.succeed(f"Sent {path.name} to your browser.", file)
+
+
+def _write(path: Path, content: bytes, job: Job) -> None:
+    write_files({path: content})
+    job.succeed(f"Saved {from_here(path)}.")

@@ -6,7 +6,7 @@ update is numbered, and a style shows a warning when the page's number is not th
 """
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from IPython.display import display, update_display
@@ -17,55 +17,67 @@ from regreport.notebook.app.tabs import TabContent
 from regreport.notebook.app.widget_factory import WidgetFactory
 
 _STYLE = (
-    ".jp-OutputArea-child:has(+ .jp-OutputArea-child .rra-snapshot):not(:has(.rra))"
+    ".jp-OutputArea-child:has(+ .jp-OutputArea-child .rra-snapshot):not(:has(.jupyter-widgets))"
     "{display:none}.rra-snapshot details{margin:.6em 0}.rra-snapshot summary{cursor:pointer}"
 )
 _NOTE = "These are the regreport app’s last results. Run the cell to start the app again."
 _BEHIND = (
-    "Since the page was reloaded, the notebook has not kept these results for saving or export. "
+    "Since the page was reloaded, the notebook has not kept these results and choices. "
     "Run this cell again, and click Restore last choices."
 )
 
 
+class StaticCopy:
+    """An output that follows a widget, and is hidden while the widget holds `hiding_style`."""
+
+    def __init__(self) -> None:
+        self.id, self.number = f"rra-{secrets.token_hex(8)}", 0
+        self.hiding_style = (
+            f".{self.id},.jp-OutputArea-child:has(.{self.id}){{display:none!important}}"
+        )
+
+    def publish(self, bundle: Mapping[str, Any], metadata: dict[str, Any] | None = None) -> None:
+        send = update_display if self.number else display
+        self.number += 1
+        classes = f"rra-snapshot {self.id} rra-{self.number}"
+        html = f'<div class="{classes}"><style>{_STYLE}</style>{bundle["text/html"]}</div>'
+        send({**bundle, "text/html": html}, raw=True, display_id=self.id, metadata=metadata)
+
+
 class Snapshot:
     def __init__(self, ui: WidgetFactory) -> None:
-        self._id = f"rra-{secrets.token_hex(8)}"
-        self._number = 0
+        self.copy = StaticCopy()
         self._placed = False
         self._cell: str | None = None
-        self._record: saved_choices.Record | None = None
+        self._record: saved_choices.Record = {}
         self._results: Sequence[TabContent] = ()
         self._code = ""
-        self.earlier: saved_choices.Record | None = None
-        """The choices of the app that this cell showed before."""
         self.warning = ui.html()
 
-    @property
-    def hiding_style(self) -> str:
-        return f".{self._id},.jp-OutputArea-child:has(.{self._id}){{display:none!important}}"
-
-    def place(self, cell: str | None) -> None:
+    def place(self, cell: str | None, record: saved_choices.Record) -> None:
         """Add the snapshot to the output of the cell with this id."""
-        self._placed, self._cell = True, cell
-        self.earlier = saved_choices.recall(cell) if cell else None
-        self._publish(display)
+        self._placed, self._cell, self._record, self.copy.number = True, cell, record, 0
+        self.keep_choices(record)
 
-    def update(
-        self, results: Sequence[TabContent], code: str, record: saved_choices.Record | None
-    ) -> None:
-        """With no `record`, the cell keeps the choices that it had before this run."""
-        self._results, self._code, self._record = results, code, record
-        if self._placed:
-            self._publish(update_display)
-
-    def _publish(self, send: Callable[..., object]) -> None:
-        self._number += 1
-        record = self._record or self.earlier
-        if self._cell and record:
+    def keep_choices(self, record: saved_choices.Record) -> None:
+        """At once. The results of other choices go, so that none stands beside these."""
+        if record.get("spec") != self._record.get("spec"):
+            self._results, self._code = (), ""
+        self._record = record
+        if self._cell:
             saved_choices.by_cell[self._cell] = record
-        metadata = {saved_choices.KEY: record or {}}
-        send(self._bundle(), raw=True, display_id=self._id, metadata=metadata)
-        behind = f".jp-NotebookPanel .jp-OutputArea:has(.{self._id}:not(.rra-{self._number}))"
+        self._publish()
+
+    def keep_results(self, results: Sequence[TabContent], code: str) -> None:
+        self._results, self._code = results, code
+        self._publish()
+
+    def _publish(self) -> None:
+        if not self._placed:
+            return
+        copy = self.copy
+        copy.publish(self._bundle(), {saved_choices.KEY: self._record})
+        behind = f".jp-NotebookPanel .jp-OutputArea:has(.{copy.id}:not(.rra-{copy.number}))"
         self.warning.value = (
             f"<style>{behind} .rra-behind{{display:block}}</style>"
             f'<div class="rra-error rra-behind">{_BEHIND}</div>'
@@ -77,8 +89,4 @@ class Snapshot:
             body = f"<p><i>{_NOTE}</i></p><details><summary>The code for these choices</summary>"
             body += f"{self._code}</details>{''.join(own.snapshot_html for own in self._results)}"
         blocks = [block.model_dump(mode="json") for own in self._results for block in own.blocks]
-        classes = f"rra-snapshot {self._id} rra-{self._number}"
-        return {
-            "text/html": f'<div class="{classes}"><style>{_STYLE}</style>{body}</div>',
-            MIME_TYPE: {"version": 1, "blocks": blocks},
-        }
+        return {"text/html": body, MIME_TYPE: {"version": 1, "blocks": blocks}}

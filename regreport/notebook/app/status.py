@@ -1,23 +1,27 @@
 """What the app tells the user: progress, mistakes, and questions about the data."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import ipywidgets as widgets
 
 from regreport.data.terms import Finding
 from regreport.document.language.wording import count
-from regreport.errors import Choice, Question
-from regreport.notebook.app.option_schema import choices, in_words, schemas_of, title_of
-from regreport.notebook.app.session import Tone
-from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class, verbatim
-from regreport.spec import Spec
+from regreport.errors import AmbiguousDataError, Choice, Question, RegreportError, UndefinedError
+from regreport.notebook.app.messages import advised_settings, message_for, on_screen
+from regreport.notebook.app.option_schema import all_schemas, choices, in_words, title_of
+from regreport.notebook.app.state import IncompleteError
+from regreport.notebook.app.widget_factory import (
+    WidgetFactory,
+    close_all,
+    reveal,
+    toggle_class,
+    verbatim,
+)
 from regreport.stats.analyses.audit import Audit
 
 MOST_QUESTIONS = 20
-_SETTING = re.compile(r'\b(\w+)="(\w+)"')
 
 
 class Status:
@@ -80,11 +84,27 @@ class Notices:
 
     def __init__(self, ui: WidgetFactory) -> None:
         self._ui = ui
-        self.message = ui.html("rra-message")
+        self.refusal, self.message = ui.html(), ui.html("rra-message")
         self.questions = ui.column("rra-questions")
-        self.widget = ui.column("rra-notices", self.message, self.questions)
+        self.widget = ui.column("rra-notices", self.refusal, self.message, self.questions)
 
-    def say(self, text: str, tone: Tone = "note", details: str = "") -> None:
+    def refuse(self, error: Exception | None) -> None:
+        """Say why the last click changed nothing; or with None, no longer."""
+        text = message_for(error, self._ui.session.columns) if error else ""
+        self.refusal.value = verbatim(text, "rra-error")
+
+    def explain(self, error: Exception, details: str) -> None:
+        """Say why the visible tab has no results."""
+        text = message_for(error, self._ui.session.columns)
+        if isinstance(error, AmbiguousDataError):
+            self.ask(error.questions)
+        elif isinstance(error, IncompleteError | UndefinedError):
+            self.say(text)
+        else:
+            self.say(text, "error", "" if isinstance(error, RegreportError) else details)
+            self.offer_settings(str(error))
+
+    def say(self, text: str, tone: Literal["note", "error"] = "note", details: str = "") -> None:
         more = details and f"<details><summary>Details</summary>{verbatim(details)}</details>"
         self.message.value = verbatim(text, f"rra-{tone}") + more
 
@@ -96,22 +116,18 @@ class Notices:
 
     def offer_settings(self, text: str, remedies: Sequence[Choice] = ()) -> None:
         """A message's advice in Python, such as missing="impute", becomes a button."""
-        advised = [*remedies] + [
-            Choice(f"Set {title_of(name)} to {in_words(value)}", {name: value})
-            for name, value in dict.fromkeys(_SETTING.findall(text))
-            if value in choices(schemas_of(Spec).get(name, {}))
-        ]
+        advised = [*remedies, *advised_settings(text)]
         self.questions.children = [self._buttons(advised)] if advised else []
 
     def clear(self) -> None:
         self.say("")
         cards, self.questions.children = self.questions.children, ()
         for card in cards:
-            _close(card)
+            close_all(card)
 
     def _card(self, question: Question) -> widgets.Widget:
         ui = self._ui
-        text = ui.html("", verbatim(question.text))
+        text = ui.html("", verbatim(on_screen(question.text, ui.session.columns)))
         return ui.column("rra-question", text, self._buttons(question.choices))
 
     def _buttons(self, offered: Sequence[Choice]) -> widgets.Widget:
@@ -119,8 +135,7 @@ class Notices:
         return self._ui.row("rra-choices", *buttons)
 
     def _answer(self, choice: Choice) -> None:
-        session = self._ui.session
-        session.adopt(session.spec.merged(choice.options))
+        self._ui.session.add(choice.options)
 
 
 def _remedy(finding: Finding) -> Choice:
@@ -134,10 +149,4 @@ def _shown(option: str, value: Any) -> str:
         return ", ".join(f"{in_words(own)} for {name}" for name, own in value.items())
     if isinstance(value, list):
         return ", ".join(value)
-    return in_words(value) if value in choices(schemas_of(Spec)[option]) else value
-
-
-def _close(widget: widgets.Widget) -> None:
-    for child in getattr(widget, "children", ()):
-        _close(child)
-    widget.close()
+    return in_words(value, option) if value in choices(all_schemas()[option]) else value

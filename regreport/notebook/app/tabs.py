@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,19 +22,19 @@ from regreport.document.sections.selection_section import MOST_MODELS
 from regreport.document.views import blocks_of
 from regreport.errors import UndefinedError
 from regreport.notebook.app.checklist import Checklist
-from regreport.notebook.app.controls import ChoiceControl
-from regreport.notebook.app.option_schema import schemas_of
-from regreport.notebook.app.session import IncompleteError, State
+from regreport.notebook.app.controls import Control, choice_control
+from regreport.notebook.app.jobs import Jobs
+from regreport.notebook.app.messages import on_screen
+from regreport.notebook.app.state import IncompleteError, State
 from regreport.notebook.app.widget_factory import (
     NOTHING,
-    WidgetFactory,
     offer,
     reveal,
     toggle_class,
 )
 from regreport.progress import checkpoint
 from regreport.render.html import fragment
-from regreport.spec import CRITERIA, ReportSpec, Spec
+from regreport.spec import CRITERIA, Spec
 from regreport.stats.analyses.fit import Fit
 from regreport.stats.analyses.importance import Importance
 
@@ -55,20 +56,23 @@ class Tab:
 
     title: str
     views: tuple[str, ...] = ()
+    needs_results = True
+    """If not, it shows even while a question or an error holds up the analysis."""
 
-    def __init__(self, ui: WidgetFactory, redo: Callable[[], None]) -> None:
-        self.ui, self.session, self.redo = ui, ui.session, redo
+    def __init__(self, jobs: Jobs, redo: Callable[[], None]) -> None:
+        ui = jobs.ui
+        self.ui, self.session, self.jobs, self.redo = ui, ui.session, jobs, redo
+        self.options: dict[str, Control] = {}
+        self._pairs: dict[str, widgets.Widget] = {}
         self.content: TabContent | None = None
         """None while the output is empty or stale."""
         self.complete = False
         self.output = ui.html("rra-results")
         controls = self.controls()
         if self.views:
-            self.view = ui.make(
-                widgets.ToggleButtons, "rra-views", self._change_view, options=self.views
-            )
+            self.view = ui.pills(f"Views of {self.title}", self._change_view, self.views)
             controls.insert(0, self.view)
-        css = f"rra-tab rra-tab-{self.title.lower()}"
+        css = f"rra-tab rra-tab-{self.title.lower().replace(' ', '-')}"
         self.widget = ui.column(css, *controls, self.output)
 
     def controls(self) -> list[widgets.Widget]:
@@ -76,6 +80,9 @@ class Tab:
 
     def sync(self) -> None:
         """Bring the controls into line with the state."""
+        for name, control in self.options.items():
+            control.sync()
+            reveal(self._pairs[name], control.applies)
 
     def invalidate(self) -> None:
         """Clear any controls that belong to an earlier state."""
@@ -88,8 +95,13 @@ class Tab:
         self.output.value = ""
         self.redo()
 
-    def _option(self, model: type[Spec] | type[ReportSpec], name: str) -> ChoiceControl:
-        return ChoiceControl(self.ui, name, schemas_of(model)[name])
+    def _bar(self, *names: str) -> widgets.HBox:
+        """Options that bear on this tab, repeated here from the left."""
+        ui = self.ui
+        for name in names:
+            control = self.options[name] = choice_control(ui, name)
+            self._pairs[name] = ui.row("rra-pair", ui.label(control.title), control.widget)
+        return ui.row("rra-bar", *(self._pairs[name] for name in names))
 
 
 def content_of(state: State, *parts: Sequence[Block]) -> TabContent:
@@ -101,16 +113,17 @@ def content_of(state: State, *parts: Sequence[Block]) -> TabContent:
 
 class DataTab(Tab):
     title = "Data"
+    views = ("Audit", "Correlations")
 
     def steps(self, state: State) -> Iterator[Step]:
-        yield content_of(state, blocks_of(state.analysis().audit()))
-
-
-class CorrelationsTab(Tab):
-    title = "Correlations"
-
-    def steps(self, state: State) -> Iterator[Step]:
-        yield content_of(state, blocks_of(state.analysis().correlations()))
+        if self.view.value == "Correlations":
+            yield content_of(state, blocks_of(state.analysis().correlations()))
+            return
+        audit = state.analysis().audit()
+        findings = tuple(
+            replace(f, advice=on_screen(f.advice, state.columns)) for f in audit.findings
+        )
+        yield content_of(state, blocks_of(replace(audit, findings=findings)))
 
 
 class SelectionTab(Tab):
@@ -119,20 +132,19 @@ class SelectionTab(Tab):
 
     def controls(self) -> list[widgets.Widget]:
         ui = self.ui
-        self.method = self._option(ReportSpec, "model")
-        orders = [(f"The best by {STATISTIC_COLUMNS[name][0]}", name) for name in CRITERIA]
-        self.order = ui.make(
-            widgets.Dropdown,
-            "",
-            self._change_view,
-            options=[("The best of each size", NOTHING), *orders],
+        self.order = ui.dropdown("The subsets to list", self._change_view)
+        self.subset = ui.menu(
+            "Choose a subset as the model", lambda row: self.session.choose_subset(*row), "rra-grow"
         )
-        self.subset = ui.menu("rra-grow", lambda row: self.session.choose_terms(*row))
         self._subsets = ui.row("rra-bar", self.order, self.subset)
-        return [ui.row("rra-bar", ui.label("Chosen model"), self.method.widget), self._subsets]
+        return [self._bar("model"), self._subsets]
 
     def sync(self) -> None:
-        self.method.sync()
+        super().sync()
+        criteria = [name for name in CRITERIA if name in self.session.facts.methods]
+        orders = [(f"The best by {STATISTIC_COLUMNS[name][0]}", name) for name in criteria]
+        order = self.order.value if self.order.value in criteria else NOTHING
+        offer(self.order, [("The best of each size", NOTHING), *orders], order)
         reveal(self._subsets, self.view.value == "Best subsets")
 
     def invalidate(self) -> None:
@@ -170,7 +182,16 @@ class SelectionTab(Tab):
 
 class ImportanceTab(Tab):
     title = "Importance"
-    views = ("Shares", "Other measures", "Dominance")
+    views = ("Shares", "By segment", "Other measures", "Dominance")
+
+    def controls(self) -> list[widgets.Widget]:
+        self._segments = self._bar("by")
+        return [self._segments]
+
+    def sync(self) -> None:
+        if by_segment := self.view.value == "By segment":
+            super().sync()
+        reveal(self._segments, by_segment)
 
     def steps(self, state: State) -> Iterator[Step]:
         analysis = state.analysis()
@@ -178,6 +199,10 @@ class ImportanceTab(Tab):
             yield content_of(state, _ranked(analysis.importance(), state.spec))
             if state.spec.resamples != 0:
                 yield content_of(state, _ranked(analysis.importance(intervals=True), state.spec))
+        elif self.view.value == "By segment":
+            if state.spec.by is None:
+                raise IncompleteError("Choose the column that names the segments or brands.")
+            yield content_of(state, blocks_of(analysis.segments()))
         elif self.view.value == "Dominance":
             yield content_of(state, blocks_of(analysis.dominance()))
         else:
@@ -192,39 +217,17 @@ def _ranked(result: Importance, spec: Spec) -> Sequence[Block]:
     return with_note(blocks, names_of(result.problem).stems) or blocks
 
 
-class SegmentsTab(Tab):
-    title = "Segments"
-
-    def controls(self) -> list[widgets.Widget]:
-        self.by = self._option(Spec, "by")
-        return [self.ui.row("rra-bar", self.ui.label("Compare by"), self.by.widget)]
-
-    def sync(self) -> None:
-        self.by.sync()
-
-    def steps(self, state: State) -> Iterator[Step]:
-        analysis = state.analysis()
-        if state.spec.by is None:
-            raise IncompleteError("Choose the column that names the segments or waves.")
-        yield content_of(state, blocks_of(analysis.segments()))
-
-
 class ModelTab(Tab):
     title = "Model"
 
     def controls(self) -> list[widgets.Widget]:
-        ui = self.ui
-        self.method = self._option(ReportSpec, "model")
-        self.terms = Checklist(ui, "rra-terms", self._tick)
+        self.terms = Checklist(self.ui, "rra-terms", self._tick)
         self._names: tuple[str, ...] = ()
         self._chosen: Collection[str] = ()
-        self._intercept = True
-        bar = ui.row("rra-bar", ui.label("Chosen model"), self.method.widget, self.terms.tools)
+        bar = self._bar("model")
+        bar.children += (self.terms.tools,)
         self.terms.widget.children = self.terms.widget.children[1:]
         return [bar, self.terms.widget]
-
-    def sync(self) -> None:
-        self.method.sync()
 
     def invalidate(self) -> None:
         self._dim(True)
@@ -239,25 +242,23 @@ class ModelTab(Tab):
         list_terms = partial(self._list, terms["label"].to_dict(), list(terms.index[terms.forced]))
         caveat: Sequence[Block] = ()
         if isinstance(options.model, tuple):  # list first, so a failed fit can be corrected
-            yield partial(list_terms, options.model, state.spec.intercept is not False)
+            yield partial(list_terms, options.model)
             fit = analysis.fit(options.model)
         else:
             choice = analysis.select(options.model)
             fit, caveat = choice.fit, () if choice.proven else blocks_of(choice)[:1]
-        yield partial(list_terms, fit.terms, fit.intercept)
+        yield partial(list_terms, fit.terms)
         yield content_of(state, [_criteria(fit)], caveat, blocks_of(fit), *_collinearity(fit))
 
-    def _list(
-        self, labels: dict[str, str], forced: Sequence[str], terms: Sequence[str], intercept: bool
-    ) -> None:
-        self._names, self._chosen, self._intercept = tuple(labels), terms, intercept
+    def _list(self, labels: dict[str, str], forced: Sequence[str], terms: Sequence[str]) -> None:
+        self._names, self._chosen = tuple(labels), terms
         self.terms.show(labels, [*terms, *forced], forced)
         self._dim(False)
 
     def _tick(self, names: Collection[str], ticked: bool) -> None:
         chosen = {*self._chosen, *names} if ticked else {*self._chosen} - {*names}
         self._chosen = [name for name in self._names if name in chosen]
-        self.session.choose_terms(self._chosen, self._intercept)
+        self.session.tick_terms(self._chosen, self._names)
         self._dim(False)  # these ticks are the new state
 
 

@@ -1,33 +1,48 @@
-// Sends the chosen file through the hidden text box, and waits for the kernel's answer to each piece.
-async (chooser, pieceSize) => {
-  const [file] = chooser.files;
-  if (!file) return;
-  const upload = chooser.closest(".rra-upload");
-  const button = upload.querySelector("button");
-  const pipe = upload.querySelector("input[type=text]");
-  const encoded = piece => new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(piece.size ? reader.result.split(",").pop() : "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(piece);
-  });
-  const answerTo = async message => {
-    pipe.value = JSON.stringify({ name: file.name, size: file.size, ...message });
-    pipe.dispatchEvent(new Event("change", { bubbles: true }));
-    while (pipe.value.startsWith("{")) await new Promise(wake => setTimeout(wake, 10));
-    return pipe.value;
-  };
+// A button that sends the chosen file to the kernel in pieces.
 
-  button.disabled = true;
-  try {
-    for (let start = 0, answer = "next"; answer === "next"; start += pieceSize) {
-      button.textContent = `${Math.floor(100 * start / (file.size || 1))}% sent`;
-      answer = await answerTo({ start, data: await encoded(file.slice(start, start + pieceSize)) });
-    }
-  } catch (error) {
-    await answerTo({ error: error.message });
-  }
-  button.textContent = "Upload…";
-  button.disabled = false;
-  chooser.value = ""; // or the same file could not be chosen twice
+// The wait for an answer has an end: a kernel may be gone, and anywidget drops all messages to a
+// widget whose script took over two seconds to load.
+const PATIENCE_MS = 2000;
+
+function isMoreWanted(model) {
+  return new Promise(resolve => {
+    const settle = wanted => {
+      model.off("msg:custom", hear);
+      resolve(wanted);
+    };
+    const hear = answer => settle(answer.wanted);
+    model.on("msg:custom", hear);
+    setTimeout(settle, PATIENCE_MS, true);
+  });
 }
+
+async function send(model, file) {
+  const { name, size } = file;
+  let start = 0;
+  try {
+    do {
+      const piece = await file.slice(start, start + model.get("piece")).arrayBuffer();
+      model.send({ name, size, start }, undefined, [piece]);
+      start += model.get("piece");
+    } while (start < size && await isMoreWanted(model));
+  } catch (error) {
+    model.send({ name, size, start, error: error.message });
+  }
+}
+
+function render({ model, el }) {
+  const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const chooser = create("input", { type: "file", hidden: true, accept: model.get("accept") });
+  const button = create("button", { className: "jupyter-button", textContent: "Upload…" });
+  button.setAttribute("aria-label", model.get("label"));
+  button.onclick = () => chooser.click();
+  chooser.onchange = async () => {
+    button.disabled = true;
+    if (chooser.files.length) await send(model, chooser.files[0]);
+    button.disabled = false;
+    chooser.value = ""; // or the same file could not be chosen twice
+  };
+  el.append(button, chooser);
+}
+
+export default { render };
