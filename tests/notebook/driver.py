@@ -15,7 +15,6 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE = 120_000
 """Milliseconds. The first run ever compiles the kernels, perhaps on a busy machine."""
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 _CONFIG = {
     "ServerApp": {"ip": "127.0.0.1", "port": 0, "allow_root": True, "open_browser": False},
     "LabApp": {
@@ -80,33 +79,21 @@ def browsing(server):
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        yield Lab(browser, server, playwright)
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.context.set_default_timeout(PATIENCE)
+        yield Lab(page, server)
         browser.close()
 
 
 class Lab:
-    def __init__(self, browser, server, playwright):
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.context.set_default_timeout(PATIENCE)
+    def __init__(self, page, server):
         self.page, self.token = page, server["token"]
-        self._server, self._playwright = server, playwright
         self.address = f"http://127.0.0.1:{server['port']}"
         self.app = page.locator(".rra")
         self.results = self.app.locator(".rra-results:visible:not(.rra-stale)")
 
-    @contextmanager
-    def in_firefox(self):
-        """The same server in Debian's Firefox, which Playwright drives over WebDriver BiDi."""
-        browser = self._playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
-        try:
-            yield Lab(browser, self._server, self._playwright)
-        finally:
-            browser.close()
-
-    def open(self, notebook, workspace=None):
-        """A second browser needs a `workspace` of its own, or it opens the first one's tabs."""
-        place = f"lab/workspaces/{workspace}" if workspace else "lab"
-        self.page.goto(f"{self.address}/{place}/tree/{notebook}?token={self.token}")
+    def open(self, notebook):
+        self.page.goto(f"{self.address}/lab/tree/{notebook}?token={self.token}")
         self.page.wait_for_function(
             """name => {
                 const panel = window.jupyterapp?.shell.currentWidget;

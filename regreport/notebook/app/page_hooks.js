@@ -1,7 +1,6 @@
 // What ipywidgets leaves undone in the page: keys, roles for screen readers, and the user's return.
 
 const ROLES = { ".rra-status, .rra-jobs": "status", ".rra-notices": "alert" };
-const LEAST_PAUSE_MS = 1000;
 
 function describe(app) {
   const each = (selector, change) => app.querySelectorAll(selector).forEach(change);
@@ -38,11 +37,8 @@ function hook(app, model) {
   new MutationObserver(() => describe(app)).observe(app, changes);
   app.addEventListener("keydown", onKey);
   // Files are edited while the user is elsewhere.
-  let last = 0;
   app.addEventListener("pointerenter", () => {
-    if (Date.now() - last < LEAST_PAUSE_MS || app.matches(".jupyter-widgets-disconnected")) return;
-    last = Date.now();
-    model.send("returned");
+    if (!app.matches(".jupyter-widgets-disconnected")) model.send("returned");
   });
 }
 
