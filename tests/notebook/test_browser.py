@@ -1,6 +1,7 @@
 """A consultant's day in real JupyterLab."""
 
 import re
+import shutil
 import zipfile
 from http.client import HTTPConnection
 
@@ -16,6 +17,7 @@ from pypdf import PdfReader
 
 import regreport as rr
 from tests.notebook.driver import CHROMIUM, browsing, serving
+from tests.notebook.firefox import FIREFOX, firefox, until
 
 pytestmark = [
     pytest.mark.xdist_group("browser"),
@@ -92,6 +94,32 @@ def test_load_a_file_change_predictors_and_download_the_pdf(lab, served, tmp_pat
     assert r2(data, DRIVERS[:2]) in text
     assert r2(data, DRIVERS[:1]) in text
     expect(lab.app.frame_locator("iframe").locator("h1")).to_have_text("Why they stay")
+
+
+@pytest.mark.skipif(FIREFOX is None, reason="there is no firefox-esr on the PATH")
+def test_upload_a_file_change_predictors_and_download_the_pdf_in_firefox(lab, served, tmp_path):
+    data = rr.datasets.survey(500)[["recommend", *DRIVERS]]
+    data.to_csv(tmp_path / "few.csv", index=False)
+    shutil.copy(served / NOTEBOOK, served / "firefox.ipynb")
+    kernel = "window.jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    with firefox(tmp_path / "profile", tmp_path) as tab:
+        tab.open(f"{lab.address}/lab/workspaces/firefox/tree/firefox.ipynb?token={lab.token}")
+        until(lambda: tab.evaluate(f"{kernel}.status === 'idle'"))
+        tab.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').then(Boolean)")
+        tab.click(".rra-titles button", "Model")
+        tab.upload(".rra-upload input", tmp_path / "few.csv")
+        tab.find(".rra-response select", "recommend")
+        tab.type(".rra-response select", "r")
+        tab.find(".rra-results", r2(data, DRIVERS))
+        tab.click(".rra-predictors label", "sales_pressure")
+        tab.find(".rra-results", r2(data, DRIVERS[:2]))
+        tab.click(".rra-titles button", "Report")
+        tab.type(".rra-option-title input", "Why they stay")
+        tab.click(".rra-tab-report button", "Download")
+        pdf = tmp_path / "report.pdf"
+        until(lambda: pdf.exists() and pdf.stat().st_size)
+    text = " ".join(page.extract_text() for page in PdfReader(pdf).pages)
+    assert "Why they stay" in text and r2(data, DRIVERS[:2]) in text
 
 
 def assert_all_named(lab):
