@@ -211,6 +211,7 @@ def test_a_formula_is_an_equation_and_a_faulty_one_stays_as_typed():
     }
     for path, text in expected.items():
         assert "".join(equation.xpath(f"{path}//m:t/text()", namespaces=nsmap)) == text
+    assert "".join(equation.xpath(".//m:t/text()", namespaces=nsmap)) == "y=i=1nxi2n"
     assert styled(file, "Body Text") == [r"\frac{"]
 
 

@@ -60,13 +60,26 @@ class ExhibitPainter:
             case SvgPlots():
                 yield from self._plots(exhibit, body.layout)
             case Picture():
-                yield from _caption(exhibit)
+                yield from self._caption(exhibit)
                 room = (self.flow.width, 0.7 * self.flow.height)
                 picture = self.file.add_picture(body.image, *room, exhibit.alt)
                 yield WordParagraph("figure", [picture], keep=bool(exhibit.footnotes))
                 yield from _notes(exhibit)
             case _:
                 assert_never(body)
+
+    def _caption(self, exhibit: Exhibit, part: int = 1, parts: int = 1) -> list[WordParagraph]:
+        """The number is a field, so Word renumbers the rest when an exhibit is added or cut."""
+        title = exhibit.title + f" (part {part} of {parts})" * (parts > 1)
+        runs = [run(title)] if title else []
+        if exhibit.label:
+            name, number = exhibit.label.split()
+            field = f"SEQ {name} \\* ARABIC" if part == 1 else f"SEQ {name} \\c"
+            color = "brand" if self.file.is_ours else None
+            label = [run(f"{name} ", color, True), run(number, color, True, field)]
+            runs = [*label, *([run("  ")] if runs else []), *runs]
+        before = 0 if exhibit.heading and part == 1 else None
+        return [WordParagraph("caption", runs, before=before)] if runs else []
 
     def _room(self, notes: Sequence[Content], caption: Sequence[Content] = ()) -> Room:
         here, fresh = self.flow.room([*caption, *notes])
@@ -77,7 +90,7 @@ class ExhibitPainter:
         face = self.flow.typeface.face
         parts = fit_grid(grid, self.flow.width, face, HEADING_SLACK) if grid.header else []
         for number, part in enumerate(parts, 1):
-            yield from _caption(exhibit, number, len(parts))
+            yield from self._caption(exhibit, number, len(parts))
             key = [entry for entry in grid.key if entry[0] in part.header]
             notes = _notes(exhibit) if number == len(parts) else []
             table = self._table(grid, part)
@@ -121,17 +134,17 @@ class ExhibitPainter:
 
     def _rows(self, exhibit: Exhibit, chart: RowChart) -> Iterator[Content]:
         painter, notes = ChartPainter(self.flow.typeface), _notes(exhibit)
-        room = self._room(notes, _caption(exhibit))
+        room = self._room(notes, self._caption(exhibit))
         charts = list(row_charts(painter, chart, self.flow.width, room)) if chart.labels else []
         for number, frame in enumerate(charts, 1):
-            yield from _caption(exhibit, number, len(charts))
+            yield from self._caption(exhibit, number, len(charts))
             yield _figure(frame, exhibit, keep=bool(notes) and number == len(charts))
         yield from notes
 
     def _plots(self, exhibit: Exhibit, plots: PlotPanels) -> Iterator[Content]:
         """One plot is a paragraph. Several are the cells of a table without lines."""
         painter, notes, columns = ChartPainter(self.flow.typeface), _notes(exhibit), plots.columns
-        yield from _caption(exhibit)
+        yield from self._caption(exhibit)
         gutter = GUTTER * (columns > 1)
         width = self.flow.width / columns - gutter
         lines = [plots.panels[at : at + columns] for at in range(0, len(plots.panels), columns)]
@@ -175,19 +188,6 @@ class ExhibitPainter:
         if followed:
             rows[-1].keep_with_next()
         yield WordTable([self.flow.width / 2] * 2, rows, margins=(0, 0, 0, GUTTER))
-
-
-def _caption(exhibit: Exhibit, part: int = 1, parts: int = 1) -> list[WordParagraph]:
-    """The number is a field, so that Word renumbers the rest when an exhibit is added or cut."""
-    title = exhibit.title + f" (part {part} of {parts})" * (parts > 1)
-    runs = [run(title)] if title else []
-    if exhibit.label:
-        name, number = exhibit.label.split()
-        field = f"SEQ {name} \\* ARABIC" if part == 1 else f"SEQ {name} \\c"
-        label = [run(f"{name} ", "brand", True), run(number, "brand", True, field)]
-        runs = [*label, *([run("  ")] if runs else []), *runs]
-    before = 0 if exhibit.heading and part == 1 else None
-    return [WordParagraph("caption", runs, before=before)] if runs else []
 
 
 def _figure(

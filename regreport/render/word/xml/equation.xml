@@ -18,8 +18,9 @@
 {# A sum or an integral holds what follows it: Word shows an empty box if it holds nothing. #}
 {% macro row(nodes) %}
 {% set found = namespace(operator=false) %}
-{% for node in nodes if not found.operator %}
-{% if node.tag in scripts and node[0].text in big_operators and not loop.last %}
+{% for node in nodes %}
+{% if found.operator %}
+{% elif node.tag in scripts and node[0].text in big_operators and not loop.last %}
 {% set found.operator = true %}
 {% set names = scripts[node.tag] %}
 <m:nary>
