@@ -1,6 +1,5 @@
 import io
 from pathlib import Path
-from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -103,20 +102,16 @@ def test_an_option_that_would_be_lost_is_refused(options, message):
     [("beal", 50, "n = 50"), ("collinearity", 0.2, "Rank by bits")],
 )
 def test_a_notebook_runs_and_its_sliders_rerun_the_study(name, value, shown, monkeypatch):
-    outputs = []
-
-    def display(*objects, display_id=None):
-        outputs.append(repr(objects[-1]))
-        return SimpleNamespace(update=display)
-
-    monkeypatch.setattr("IPython.display.display", display)
+    boxes = []
+    monkeypatch.setattr("regreport.notebook.app.live_result.display", boxes.append)
     cells = nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4).cells
     names = {}
     for cell in cells:
         if cell.cell_type == "code":
             assert not cell.outputs
             exec(cell.source, names)
+    result = boxes[0].children[-1]
+    before = result.value
     names["sliders"][0].value = value
-    *before, after = outputs
-    assert shown in after
-    assert after not in before
+    assert shown in result.value
+    assert result.value != before
