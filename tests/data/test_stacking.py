@@ -16,7 +16,7 @@ from regreport.batch.outline import Outline
 from regreport.cli.commands import render
 from regreport.data.dataset import Column
 from regreport.data.sources import open_dataset, tables
-from regreport.data.stacking import find_grids
+from regreport.data.stacking import find_grids, stacked
 from regreport.data.stacking.grid_questions import aligned, read_question
 from regreport.document.language.bases import base
 
@@ -150,11 +150,12 @@ def test_without_predictors_every_question_about_the_brands_is_one(wide):
     assert set(terms.index) == {"region", *(f"{driver}_{{brand}}" for driver in DRIVERS)}
 
 
-@pytest.mark.parametrize("source", ["repeated index", "small blocks", "dask", "csv"])
+@pytest.mark.parametrize("source", ["repeated index", "small blocks", "not kept", "dask", "csv"])
 def test_every_source_gives_the_same_respondents(wide, source, tmp_path, monkeypatch):
     expected, data = rr.Analysis(wide, **OPTIONS).fit().table, wide.set_axis(wide.index % 100)
-    if source == "small blocks":
+    if source in ("small blocks", "not kept"):
         monkeypatch.setattr(tables, "BLOCK_CELLS", 900)
+        monkeypatch.setattr(stacked, "_MOST_KEPT_CELLS", 0 if source == "not kept" else 10**6)
     elif source == "dask":
         data = dd.from_pandas(wide, npartitions=4).reset_index(drop=True)
     elif source == "csv":
@@ -169,8 +170,8 @@ def test_predictions_are_for_each_row_and_brand(wide):
     for brand in BRANDS:
         expected = slopes[0] + new[[f"{driver}_{brand}" for driver in DRIVERS]] @ slopes[1:]
         np.testing.assert_allclose(predicted.loc[new.index, brand], expected)
-    stacked = pd.DataFrame({f"{driver}_{{brand}}": [5] for driver in DRIVERS})
-    assert fit.predict(stacked).tolist() == pytest.approx([slopes @ [1, 5, 5, 5]])
+    rating = pd.DataFrame({f"{driver}_{{brand}}": [5] for driver in DRIVERS})
+    assert fit.predict(rating).tolist() == pytest.approx([slopes @ [1, 5, 5, 5]])
 
 
 @pytest.mark.parametrize("seed", range(3))

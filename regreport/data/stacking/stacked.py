@@ -13,16 +13,18 @@ from regreport.arrays import Bools, Ints
 from regreport.data.dataset import Column, Dataset, Outcome, Work
 from regreport.data.names import exact_name
 from regreport.data.sources.spelling import spell
-from regreport.data.sources.tables import block_rows, unique_names
+from regreport.data.sources.tables import KeptTable, block_rows, slices, unique_names
 from regreport.data.stacking.grid_layout import GridLayout, layout_of
 from regreport.data.stacking.grid_questions import GridQuestion
 from regreport.data.stacking.pairing import Pairer, Pairing
 from regreport.data.stacking.shared_codes import Code, merged_column, translation
 from regreport.data.stacking.tick_boxes import as_yes_or_no, find_tick_boxes
 from regreport.errors import DataError, SpecError, suggestion
+from regreport.progress import parallel_map
 from regreport.spec import Spec
 
 _RESPONDENT_NAMES = ("respondent", "respondent number")
+_MOST_KEPT_CELLS = 20_000_000
 
 
 class Source(NamedTuple):
@@ -56,11 +58,11 @@ class Stacker:
     def run(self, columns: Sequence[str], work: Work[Outcome], wide: pd.DataFrame) -> list[Outcome]:
         step, outcomes = max(block_rows(len(columns)) // len(self.brands), 1), []
         for start in range(0, len(wide), step):
-            block = self._stacked(columns, wide.iloc[start : start + step])
+            block = self.stacked(columns, wide.iloc[start : start + step])
             outcomes += [work(block)] if len(block) else []
         return outcomes
 
-    def _stacked(self, columns: Sequence[str], wide: pd.DataFrame) -> pd.DataFrame:
+    def stacked(self, columns: Sequence[str], wide: pd.DataFrame) -> pd.DataFrame:
         rows, brands = np.nonzero(self._were_asked(wide))
         places = brands * len(wide) + rows
         cells = {}
@@ -197,6 +199,7 @@ class Stacked(_View):
         question_of = {own.column: question for question in questions for own in question.members}
         sure, columns = self._pairer.sure_columns, {}
         self._plain: dict[str, str] = {}
+        self._kept = pd.DataFrame()
         for name, column in wide.columns.items():
             if (question := question_of.get(name)) is None:
                 new = _free_name([name], wide.columns) if name == layout.word else name
@@ -260,7 +263,27 @@ class Stacked(_View):
         return self._wide.numbered()
 
     def map(self, label: str, columns: Sequence[str], work: Work[Outcome]) -> Iterator[Outcome]:
+        if (frame := self._in_memory(label, list(dict.fromkeys(columns)))) is not None:
+            return parallel_map(label, work, slices(frame))
         return self._map_through(self.stacker, self._numbered, label, columns, work)
+
+    def _in_memory(self, label: str, columns: list[str]) -> pd.DataFrame | None:
+        """A table in memory is stacked once, and not for every pass, unless it is very large."""
+        wide, kept = self._numbered, self._kept
+        if not (isinstance(wide, KeptTable) and columns and self.columns.keys() >= set(columns)):
+            return None
+        if new := [name for name in columns if name not in kept]:
+            rows = sum(wide.map(label, [self.pairing.brands[0].response.column], len))
+            if rows * len(self.stacker.brands) * (len(new) + kept.shape[1]) > _MOST_KEPT_CELLS:
+                return None
+            needed = self.stacker.needs(new) or list(wide.columns)[:1]
+            more = self.stacker.stacked(new, pd.concat(wide.map(label, needed, lambda own: own)))
+            arrays = {name: own.array for frame in (kept, more) for name, own in frame.items()}
+            kept = self._kept = pd.DataFrame(arrays, more.index, copy=False)
+        return pd.DataFrame({name: kept[name].array for name in columns}, kept.index, copy=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_kept": pd.DataFrame()}  # a pickle would hold every column twice
 
     def arranged(self, new: Dataset) -> Dataset:
         """Every row of wide data gives one for each brand. Data that are stacked pass unchanged."""
