@@ -361,3 +361,8 @@ def test_people_who_come_back_are_noticed_and_counted_once(wide):
     analysis = rr.Analysis(wide.assign(respondent_id=wide.index % 200), **OPTIONS)
     assert "returning_respondents" in [finding.kind for finding in analysis.audit().findings]
     assert analysis.replace(cluster="respondent_id").audit().respondents == 200
+
+
+def test_in_a_square_grid_the_last_number_is_the_brand(wide):
+    (grid,) = find_grids(open_dataset(coded(wide)[0].filter(regex="_[123]$")))
+    assert (grid.response, grid.predictors) == ("q1_{brand}", ("q2_*_{brand}",))

@@ -91,7 +91,9 @@ def asked_alike(first: GridQuestion, questions: Sequence[GridQuestion]) -> list[
     """The other questions about the same brands, in the file's order. No two share a column."""
     used, alike = {member.column for member in first.members}, []
     overlaps = [(first.shares(own) / max(_size(first), _size(own), 2), own) for own in questions]
-    for overlap, question in sorted(overlaps, key=lambda item: -item[0]):
+    # A square grid of numbers fits along either side, and brands usually come last.
+    overlaps.sort(key=lambda item: (-item[0], not item[1].name.endswith("}")))
+    for overlap, question in overlaps:
         columns = {member.column for member in question.members}
         if overlap >= _LEAST_SHARED and used.isdisjoint(columns):
             used |= columns
