@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from regreport.arrays import Floats, Ints
+from regreport.arrays import Floats
 from regreport.data.terms import Rows
 from regreport.stats.analyses.moves import Mover, Scenario, is_yes_no
 from regreport.stats.inference.estimation import Estimate
 from regreport.stats.inference.sampling import SamplingDesign
+from regreport.stats.inference.variance import UnitSums
 from regreport.stats.model import ProbabilityModel
 from regreport.stats.problem import Problem
 
@@ -76,7 +76,7 @@ class _Predictor:
 
 
 class _Sums(NamedTuple):
-    """Of some rows. Each row's `measures` are 1, and then its change under each scenario."""
+    """Of some rows. Each row's measures are 1, and then its change under each scenario."""
 
     totals: Floats
     gradients: Floats
@@ -85,19 +85,15 @@ class _Sums(NamedTuple):
     """The weighted columns, and then the response."""
     counts: Floats
     """The cases, and then the movers in each scenario."""
-    squares: Floats
-    """The cross-product of the weighted measures, where rows are the sampled units."""
-    by_unit: pd.DataFrame | None
-    """Weighted measures by stratum and cluster, if the design has either."""
+    by_unit: UnitSums
 
     @classmethod
     def joined(cls, parts: Sequence["_Sums"]) -> "_Sums":
         if len(parts) == 1:
             return parts[0]
-        *arrays, frames = zip(*parts, strict=True)
-        by_unit = None if frames[0] is None else pd.concat(frames).groupby(level=[0, 1]).sum()
-        totals, gradients, values, counts, squares = (np.sum(own, axis=0) for own in arrays)
-        return cls(totals, gradients, values, counts, squares, by_unit)
+        *arrays, by_unit = zip(*parts, strict=True)
+        totals, gradients, values, counts = (np.sum(own, axis=0) for own in arrays)
+        return cls(totals, gradients, values, counts, UnitSums.joined(by_unit))
 
 
 @dataclass(frozen=True)
@@ -127,21 +123,14 @@ class _Pass:
     def _summed(self, rows: Rows) -> _Sums:
         ones = np.ones(len(rows.index))
         weights = ones if rows.weights is None else rows.weights
-        cases = weights if self.sampling.weight_kind == "frequency" else ones
+        frequencies = self.sampling.weight_kind == "frequency"
+        cases = weights if frequencies else ones
         response, changes, gradients, moved = self._changes(rows.values, weights)
         measures = np.vstack([ones, changes])
         values = np.append(rows.values[:-1] @ weights, response @ weights)
         counts = np.append(cases.sum(), moved @ cases)
-        strata, weighted = np.zeros(len(ones), np.int64), measures * weights
-        if self.sampling.strata and rows.strata is not None:
-            strata = self.sampling.strata.positions(rows.strata)
-        squares, by_unit = np.zeros(()), None
-        if rows.clusters is None:
-            squares = (weighted * (_corrections(self.sampling)[strata] / cases)) @ weighted.T
-        if rows.clusters is not None or self.sampling.strata:
-            clusters = strata if rows.clusters is None else rows.clusters
-            by_unit = pd.DataFrame(weighted.T).groupby([strata, clusters]).sum()
-        return _Sums(weighted.sum(axis=1), gradients, values, counts, squares, by_unit)
+        by_unit = UnitSums.of(measures, rows, frequencies, self.sampling)
+        return _Sums(measures @ weights, gradients, values, counts, by_unit)
 
     def _changes(self, values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """The response; each scenario's change and summed gradient; and which rows it moves."""
@@ -171,25 +160,11 @@ class _Pass:
         return response, changes, gradients, moved
 
 
-def _corrections(sampling: SamplingDesign) -> Floats:
-    """For the degree of freedom that each stratum's mean takes."""
-    units: Ints = sampling.strata.units if sampling.strata else np.array([sampling.units])
-    return units / np.maximum(units - 1, 1)
-
-
 def _sampling_covariance(sums: _Sums, sampling: SamplingDesign) -> Floats:
     """Of the mean changes if the coefficients were known, by linearising the ratios."""
-    products, corrections = sums.squares, _corrections(sampling)
-    if (by_unit := sums.by_unit) is not None:
-        if sampling.clusters is not None:
-            totals = by_unit.to_numpy().T
-            products = (totals * corrections[by_unit.index.get_level_values(0)]) @ totals.T
-        by_stratum = by_unit.groupby(level=0).sum()
-        totals = by_stratum.to_numpy().T
-        products = products - (totals * (corrections[by_stratum.index] - 1)) @ totals.T
     weight, means = sums.totals[0], sums.totals[1:] / sums.totals[0]
     gradient = np.column_stack([-means, np.eye(len(means))]) / weight
-    return gradient @ products @ gradient.T
+    return gradient @ sums.by_unit.covariance(sampling) @ gradient.T
 
 
 def mean_changes(
@@ -247,7 +222,7 @@ def _pooled(
     scaled = np.where(errors > 0, errors, np.inf)
     counts = np.mean([sums.counts for sums in drawn], axis=0)
     means = np.mean([sums.values for sums in drawn], axis=0) / weight
-    by_unit, cases = drawn[0].by_unit, float(counts[0])
+    by_unit, cases = drawn[0].by_unit.totals, float(counts[0])
     unit = 100 if in_percentage_points(problem) else 1
     return MeanChanges(
         change=unit * changes.mean(axis=0),

@@ -89,9 +89,7 @@ def _summed(
     weights = weights if rows.weights is None else rows.weights
     cells = nowhere if rows.segments is None else (rows.segments + 1) * (waves + 1)
     cells = cells if rows.waves is None else cells + rows.waves + 1
-    strata = nowhere
-    if sampling.strata and rows.strata is not None:
-        strata = sampling.strata.positions(rows.strata)
+    strata = sampling.strata_of(rows)
     plain = np.vstack([np.ones(size), measure(rows.values) - centre])
     weighted = plain * weights
     counts = np.array([weights, weights] if frequencies else [np.ones(size), weights**2])
@@ -121,8 +119,7 @@ class Domains:
         assert strata is not None and counts is not None
         self._strata, self._counts = self._with_margins(strata), self._with_margins(counts)
         self._sums = self._by_domain(self._strata.domains, self._strata.sums)
-        units = sampling.strata.units if sampling.strata else np.array([sampling.units])
-        correction = units / np.maximum(units - 1, 1)
+        correction = sampling.corrections
         # A stratum's total enters with a negative factor, which centres its units on their mean.
         self._grouped = [(self._strata, (1 - correction))]
         self._clusters = self._rows = None

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from regreport.arrays import Ints
+from regreport.arrays import Floats, Ints
+from regreport.data.terms import Rows
 
 Errors = Literal["classical", "robust", "newey_west"]
 
@@ -28,8 +29,10 @@ class Strata:
         """How many have one unit, and so no variance of their own."""
         return int(np.count_nonzero(self.units == 1))
 
-    def positions(self, numbers: Ints) -> Ints:
-        return self.numbers.searchsorted(numbers)
+
+def centring_correction(units: Ints) -> Floats:
+    """n / (n - 1), for the degree of freedom that a stratum's mean takes; 1 for a single unit."""
+    return units / np.maximum(units - 1, 1)
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,17 @@ class SamplingDesign:
     def df(self) -> int:
         """The design's degrees of freedom: the units less the strata."""
         return self.units - (len(self.strata) if self.strata else 1)
+
+    @property
+    def corrections(self) -> Floats:
+        """Each stratum's `centring_correction`. A design without strata has one."""
+        return centring_correction(self.strata.units if self.strata else np.array([self.units]))
+
+    def strata_of(self, rows: Rows) -> Ints:
+        """Each row's position in `corrections`."""
+        if self.strata is None or rows.strata is None:
+            return np.zeros(len(rows.index), np.int64)
+        return self.strata.numbers.searchsorted(rows.strata)
 
     def error_df(self, parameters: int) -> int:
         """Of the tests in a model with so many parameters."""

@@ -1,7 +1,7 @@
 """Variance from row scores. A model supplies the scores, and the sampling design sums them."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from regreport.arrays import Floats, Ints
 from regreport.data.terms import Rows
 from regreport.stats.inference.row_source import RowSource, Sample
-from regreport.stats.inference.sampling import SamplingDesign, Strata
+from regreport.stats.inference.sampling import SamplingDesign, centring_correction
 from regreport.stats.model import Solution
 
 FULL_LEVERAGE = 1 - 1e-10
@@ -32,14 +32,71 @@ def _within_strata(totals: Floats, strata: Ints | None) -> Floats:
     The only unit of a stratum stays centred on the grand mean, zero, which overstates its variance.
     """
     if strata is None:
-        return totals * np.sqrt(_correction(np.array(totals.shape[1])))
+        return totals * np.sqrt(centring_correction(np.array(totals.shape[1])))
     units = np.bincount(strata)
     means = unit_totals(totals, strata) * (units > 1) / units
-    return (totals - means[:, strata]) * np.sqrt(_correction(units))[strata]
+    return (totals - means[:, strata]) * np.sqrt(centring_correction(units))[strata]
 
 
-def _correction(units: Ints) -> Floats:
-    return units / np.maximum(units - 1, 1)
+class UnitSums(NamedTuple):
+    """Sums over some rows, from which the design-based variance of weighted totals follows."""
+
+    squares: Floats
+    """The cross-product of the cases, as if each were a unit."""
+    corrected: Floats
+    """The same with each stratum's correction, if the cases are the units."""
+    totals: pd.DataFrame | None
+    """By stratum and cluster, if the design has either."""
+
+    @classmethod
+    def of(
+        cls, measures: Floats, rows: Rows, frequencies: bool, sampling: SamplingDesign
+    ) -> "UnitSums":
+        """`measures` are (anything, rows), and not yet weighted."""
+        weighted = measures if rows.weights is None else measures * rows.weights
+        of_case = measures if frequencies else weighted
+        squares, strata = weighted @ of_case.T, sampling.strata_of(rows)
+        if rows.clusters is not None:
+            return cls(squares, np.zeros(()), _totals_by(weighted, strata, rows.clusters))
+        if not sampling.strata:
+            return cls(squares, squares * sampling.corrections[0], None)
+        corrected = (weighted * sampling.corrections[strata]) @ of_case.T
+        return cls(squares, corrected, _totals_by(weighted, strata, strata))
+
+    @classmethod
+    def joined(cls, parts: Iterable["UnitSums"]) -> "UnitSums":
+        """A cluster or a stratum can span blocks."""
+        squares, corrected, frames = np.zeros(()), np.zeros(()), []
+        for part in parts:
+            squares, corrected = squares + part.squares, corrected + part.corrected
+            frames.append(part.totals)
+        totals = None if frames[0] is None else pd.concat(frames).groupby(level=[0, 1]).sum()
+        return cls(squares, corrected, totals)
+
+    def covariance(self, sampling: SamplingDesign) -> Floats:
+        """Valid for any combination of the measures that sums to 0, as a linearised mean does.
+
+        The rows may be a domain: the design's other units then count with totals of 0.
+        """
+        if self.totals is None:
+            return self.corrected
+        products, corrections = self.corrected, sampling.corrections
+        if sampling.clusters is not None:
+            products = _cross_product(self.totals, corrections)
+        if sampling.strata:  # this centres the units on their stratum's mean
+            products = products - _cross_product(
+                self.totals.groupby(level=0).sum(), corrections - 1
+            )
+        return products
+
+
+def _totals_by(weighted: Floats, strata: Ints, clusters: Ints) -> pd.DataFrame:
+    return pd.DataFrame(weighted.T).groupby([strata, clusters]).sum()
+
+
+def _cross_product(totals: pd.DataFrame, by_stratum: Floats) -> Floats:
+    values = totals.to_numpy().T
+    return (values * by_stratum[totals.index.get_level_values(0)]) @ values.T
 
 
 def window_totals(scores: Floats, lags: int) -> Floats:
@@ -64,42 +121,14 @@ def covariances(
         return (np.eye(size) * solution.dispersion,) * 2
     if sampling.errors == "robust":
         squares = partial(_hc3_squares, solution, source.frequencies)
-        return (np.sum(list(source.map("Robust errors", squares, imputation)), axis=0),) * 2
+        return (reduce(np.add, source.map("Robust errors", squares, imputation)),) * 2
     if sampling.errors == "newey_west":
         scores = partial(_weighted_scores, solution)
         series = source.in_time_order("Newey-West errors", scores, imputation)
         return (_newey_west(series, size, sampling.lags),) * 2
-    work = partial(_summed_scores, solution, source.frequencies, sampling.strata)
-    return _design_based(source.map("Design-based errors", work, imputation), sampling)
-
-
-class _ScoreSums(NamedTuple):
-    """Of one block's weighted scores."""
-
-    squares: Floats
-    corrected_squares: Floats
-    """With each row scaled for the size of its stratum, where rows are the units."""
-    totals: pd.DataFrame | None
-    """By the stratum's position and then by cluster, as far as the design has those."""
-
-
-def _design_based(blocks: Iterable[_ScoreSums], sampling: SamplingDesign) -> tuple[Floats, Floats]:
-    squares, corrected, parts = np.zeros(()), np.zeros(()), []
-    for block in blocks:
-        squares, corrected = squares + block.squares, corrected + block.corrected_squares
-        parts.append(block.totals)
-    simple, strata = squares * sampling.cases / (sampling.cases - 1), sampling.strata
-    if parts[0] is None:
-        return simple, simple
-    joined = pd.concat(parts)  # a cluster or a stratum can span blocks
-    summed = joined.groupby(level=joined.index.names).sum()
-    totals = summed.to_numpy().T
-    if strata and sampling.clusters is None:
-        centring = (strata.units > 1) / np.maximum(strata.units - 1, 1)
-        return corrected - (totals * centring) @ totals.T, simple
-    positions = summed.index.get_level_values("stratum").to_numpy() if strata else None
-    totals = _within_strata(totals, positions)
-    return totals @ totals.T, simple
+    work = partial(_summed_scores, solution, source.frequencies, sampling)
+    sums = UnitSums.joined(source.map("Design-based errors", work, imputation))
+    return sums.covariance(sampling), sums.squares * sampling.cases / (sampling.cases - 1)
 
 
 def _weighted_scores(solution: Solution, rows: Rows) -> Floats:
@@ -131,23 +160,9 @@ def _newey_west(blocks: Iterable[Floats], size: int, lags: int) -> Floats:
 
 
 def _summed_scores(
-    solution: Solution, frequencies: bool, strata: Strata | None, rows: Rows
-) -> _ScoreSums:
-    scores = solution.scores(rows.values)
-    weighted = scores if rows.weights is None else scores * rows.weights
-    of_case = scores if frequencies else weighted
-    squares = corrected = weighted @ of_case.T
-    keys = {}
-    if strata and rows.strata is not None:
-        keys["stratum"] = strata.positions(rows.strata)
-        if rows.clusters is None:
-            corrected = (weighted * _correction(strata.units)[keys["stratum"]]) @ of_case.T
-    if rows.clusters is not None:
-        keys["cluster"] = rows.clusters
-    if not keys:
-        return _ScoreSums(squares, corrected, None)
-    groups = [pd.Index(own, name=name) for name, own in keys.items()]
-    return _ScoreSums(squares, corrected, pd.DataFrame(weighted.T).groupby(groups).sum())
+    solution: Solution, frequencies: bool, sampling: SamplingDesign, rows: Rows
+) -> UnitSums:
+    return UnitSums.of(solution.scores(rows.values), rows, frequencies, sampling)
 
 
 def term_precisions(
