@@ -11,6 +11,7 @@ from functools import reduce as fold
 import pandas as pd
 
 from regreport.data.coding.codebook import Codebook, read_codebook
+from regreport.data.coding.sample import RowSample
 from regreport.data.dataset import Dataset
 from regreport.data.design import Design, Parent, build_design
 from regreport.data.interactions import interaction_name
@@ -83,22 +84,31 @@ class Trial:
 def settled_design(dataset: Dataset, spec: Spec, parent: Parent | None = None) -> Design:
     """The design under the likeliest readings, unless a rival would change the results."""
     codebook = read_codebook(dataset, spec, parent.codebook if parent else None)
-    if questions := list(_open_questions(codebook, spec.weights is False)):
-        raise AmbiguousDataError(questions)
-    return build_design(codebook, parent)
+    sample, unweighted = codebook.scan.sample, spec.weights is False
+    try:
+        design = build_design(codebook, parent)
+    except RegreportError:
+        _ask_if_it_matters(codebook, sample, unweighted)  # a wrong guess may be the cause
+        raise
+    if codebook.guesses:
+        _ask_if_it_matters(codebook, design.sound_sample(), unweighted)
+    return design
 
 
-def _open_questions(codebook: Codebook, unweighted: bool) -> Iterator[Question]:
-    guesses, sample = codebook.guesses, codebook.scan.sample
-    if not guesses:
-        return
+def _ask_if_it_matters(codebook: Codebook, sample: RowSample, unweighted: bool) -> None:
+    if codebook.guesses and (questions := list(_open_questions(codebook, sample, unweighted))):
+        raise AmbiguousDataError(questions) from None
+
+
+def _open_questions(codebook: Codebook, sample: RowSample, unweighted: bool) -> Iterator[Question]:
+    guesses = codebook.guesses
     spec = _for_sample(codebook, unweighted)
     taken = [guess.question.choices[0] for guess in guesses]
     first = _outcome(sample, spec, taken)
     if codebook.spec.missing == "impute" and not (first and 2 * first.cases > len(sample.frame)):
         spec = spec.replace(missing="impute")  # it is slower, so it is done only where it must be
         first = _outcome(sample, spec, taken)
-    sampled = len(sample.frame) < codebook.entries[spec.response].answers.profile.rows
+    sampled = len(codebook.scan.sample.frame) < codebook.entries[spec.response].answers.profile.rows
     for place, guess in enumerate(guesses):
         question, others = guess.question, [*taken[:place], *taken[place + 1 :]]
         choices = list(question.choices)

@@ -50,6 +50,16 @@ def rows_of(design):
         (["2023/24", "2024/25"], None, [0, 1], "wave"),
         ([202404, 202501], ["Wave 202404", "Wave 202501"], [0, 1], "wave"),
         ([2024.4, 2025.1], ["Wave 2024.4", "Wave 2025.1"], [0, 1], "wave"),
+        (["IV trimestre 2024", "I trimestre 2025"], ["Q4 2024", "Q1 2025"], [0, 1], "quarter"),
+        (["Fourth quarter 2024", "First quarter 2025"], ["Q4 2024", "Q1 2025"], [0, 1], "quarter"),
+        (["IV/2024", "I/2025", "II/2025"], None, [0, 1, 2], "wave"),
+        (["Wave IV", "Wave V", "Wave IX"], None, [0, 1, 5], "wave"),
+        (["Erste Welle", "Zweite Welle", "Dritte Welle"], None, [0, 1, 2], "wave"),
+        (["First", "Second", "Third"], None, [0, 1, 2], "wave"),
+        (["Sommer 2024", "Winter 2024/25", "Sommer 2025"], None, [0, 1, 2], "wave"),
+        (["2024年12月", "2025年2月"], ["Dec 2024", "Feb 2025"], [0, 2], "month"),
+        (["4. kvartal 2024", "1. kvartal 2025"], None, [0, 1], "wave"),
+        (["Квартал 4 2024", "Квартал 1 2025"], None, [0, 1], "wave"),
         ([1, 2, 4], ["Wave 1", "Wave 2", "Wave 4"], [0, 1, 3], "wave"),
     ],
 )
@@ -80,7 +90,9 @@ def test_names_in_no_known_order_follow_the_file_with_a_warning():
 @pytest.mark.parametrize(
     "form",
     [None, "%Y-%m-%d %H:%M:%S", "%m/%d/%Y %I:%M %p", "%d/%m/%y", "%d.%m.%Y", "%d-%b-%y",
-     "%B %d, %Y", "%Y-%m-%dT%H:%M:%SZ", "%Y%m%d"],
+     "%B %d, %Y", "%Y-%m-%dT%H:%M:%SZ", "%Y%m%d", "%d.%m.%Y %H.%M", "%d/%m/%Y %Hh%M",
+     "%Y-%m-%d %H:%M Europe/Berlin", "%a %b %d %H:%M:%S UTC %Y", "%m/%d/%Y %H:%M GMT+1",
+     "%Y%m%d%H%M%S", "%Y年%m月%d日"],
 )  # fmt: skip
 def test_dates_in_any_form_and_any_blocks_give_the_quarters_of_pandas(form):
     rng = np.random.default_rng(0)
@@ -89,6 +101,36 @@ def test_dates_in_any_form_and_any_blocks_give_the_quarters_of_pandas(form):
     design = design_of(split(frame, 170), wave="when")
     assert (design.waves, design.period) == (QUARTERS, "quarter")
     assert rows_of(design).waves.tolist() == (dates.quarter - 1).tolist()
+
+
+@pytest.mark.parametrize(("a_day", "epoch"), [(86_400, 0), (86_400_000, 0), (1, 25_569)])
+def test_timestamps_are_dates_however_many_there_are(a_day, epoch):
+    days = np.random.default_rng(0).uniform(19_723, 19_723 + 366, 45_000)
+    design = waves_of((days + epoch) * a_day, period="quarter")
+    assert design.waves == QUARTERS
+    assert (rows_of(design).waves == pd.to_datetime(days, unit="D").quarter - 1).all()
+
+
+def test_numbers_in_no_known_order_follow_the_file_with_a_warning():
+    design = waves_of(["11/24"] * 20 + ["03/25"] * 20)
+    assert design.waves == ("11/24", "03/25")
+    assert "wave_order" in findings_of(design)
+
+
+def test_dates_with_a_time_of_day_can_be_the_segments_too():
+    design = waves_of(["2024-01-31 10:30", "2024-02-29 09:00"] * 40, by="when")
+    assert rows_of(design).segments.tolist() == [0, 1] * 40
+
+
+@pytest.mark.parametrize("option", ["wave", "by"])
+def test_a_code_that_only_broken_rows_hold_raises_no_question(option):
+    rng = np.random.default_rng(0)
+    x, when = rng.integers(1, 6, 600), np.repeat([1, 2, 3], 200)
+    y = np.where(when == 2, 0, (x + rng.integers(-1, 2, 600)).clip(1, 5))
+    frame = pd.DataFrame({"y": y, "x": x, "when": when})
+    assert rr.Analysis(frame, "y", ["x"], **{option: "when"}).audit().rows_used == 400
+    with pytest.raises(rr.AmbiguousDataError):
+        rr.Analysis(frame, "y", ["x"]).audit()
 
 
 @pytest.mark.parametrize(

@@ -260,6 +260,24 @@ def test_the_few_cases_in_no_segment_or_wave_are_left_out_of_the_totals(option):
         assert problem.sampling.rows == 240
 
 
+@pytest.mark.parametrize(("lacking", "other"), [("round", "team"), ("team", "round")])
+def test_a_segment_less_its_waves_gives_nobody_away(lacking, other):
+    frame = linear([1, 0.5], n=240, seed=5)
+    frame = frame.assign(team=np.resize([1.0, 2.0], 240), round=np.repeat([1.0, 2.0], 120))
+    many, (alone, *_) = (frame.index[frame[other] == value] for value in (1, 2))
+    frame.loc[[*many[:20], alone], lacking] = np.nan
+    analysis = rr.Analysis(frame, "y", by="team", wave="round")
+    means = table(section(analysis.report().document, "data"), "How each")["Mean"]
+    assert means["y"] == pytest.approx(frame["y"].drop(alone).mean())
+
+
+@pytest.mark.parametrize(("cluster", "units"), [("respondent", "respondents"), ("shop", "groups")])
+def test_clusters_are_called_what_they_are(cluster, units):
+    frame = linear([1, 0.5], n=240, seed=5).assign(**{cluster: np.arange(240) % 4})
+    with pytest.raises(rr.DataError, match=f"fewer than 5 {units}"):
+        rr.Analysis(frame, "y", cluster=cluster).report()
+
+
 def test_a_list_of_common_answers_in_recode_is_not_withheld():
     frame = staff().assign(item=np.resize([1, 2, 3, 4, 5], 240))
     own = rr.Analysis(frame, "y", recode={"item": {"1, 2": 1}})

@@ -24,6 +24,18 @@ _RANGE = re.compile(rf"({_END}) ?(?:-|–|—|\.\.|to|thru) ?({_END})", re.ASCII
 _OPEN_RANGE = re.compile(rf"(>=|<=|>|<) ?({_END})|({_END}) ?\+", re.ASCII)
 _SHORT_BLOCK, _FEW_COLUMNS = 5_000, 8
 
+SERIAL_DAYS = range(36_526, 55_000)
+"""The years 2000 to 2050, as a spreadsheet counts days."""
+_UNIX_EPOCH = 25_569
+_TIMESTAMPS = (
+    (SERIAL_DAYS.start, SERIAL_DAYS.stop, 1, 0),
+    # Unix time from 2000 to 2033, in seconds, milliseconds, microseconds or nanoseconds.
+    *((946_684_800 * n, 2e9 * n, 86_400 * n, _UNIX_EPOCH) for n in (1, 1e3, 1e6, 1e9)),
+    # 202503141430 and 20250314143000.
+    *((20_000_101 * n, 21_000_101 * n, n, 0) for n in (1e4, 1e6)),
+)
+"""Of each form: its lowest and highest numbers, the size of a day, and the day at which it is 0."""
+
 
 def parse(value: object) -> float | str | None:
     """A cell as a number or as text with its spaces tidied; None if it is blank."""
@@ -131,11 +143,26 @@ def read_days(column: pd.Series) -> Cells:
         codes, days = column.dt.tz_localize(None).dt.normalize().factorize()
         return Factored(codes, [day.date().isoformat() for day in days])
     cells = read_column(column)
-    if not isinstance(cells, Factored) or not any(":" in str(own) for own in cells.distinct):
+    if not isinstance(cells, Factored):
+        return _whole_days(cells)
+    numbers = _whole_days(np.array(cells.numbers())).tolist()
+    dates = [
+        number if isinstance(own, float) else own and (split_clock(own)[0] or own)
+        for own, number in zip(cells.distinct, numbers, strict=True)
+    ]
+    if dates == cells.distinct:
         return cells
-    dates = [split_clock(own)[0] or own if isinstance(own, str) else own for own in cells.distinct]
     places = {date: place for place, date in enumerate(dict.fromkeys(dates))}
     return Factored(cells.spread([places[date] for date in dates], -1), list(places))
+
+
+def _whole_days(numbers: Floats) -> Floats:
+    """Timestamps become a spreadsheet's day numbers, or dates such as 20250314."""
+    days = numbers
+    for start, end, a_day, first_day in _TIMESTAMPS:
+        if (timed := (numbers >= start) & (numbers < end)).any():
+            days = np.where(timed, np.floor(numbers / a_day) + first_day, days)
+    return days
 
 
 def _is_plain_number(dtype: object) -> bool:

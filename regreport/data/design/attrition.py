@@ -113,7 +113,7 @@ def _count_block(
 ) -> Attrition:
     cells = read_block(block)
     everyone = np.ones(len(block), dtype=bool)
-    segments, waves = eligibility.segments(cells), eligibility.waves(block)
+    segments, waves = groups = eligibility.groups(block, cells)
     bins, periods = (
         len(own.variable.levels) + 1 if own else 1 for own in (eligibility.by, eligibility.wave)
     )
@@ -130,7 +130,7 @@ def _count_block(
 
     dropped = {}
     usable = but_for_response = everyone
-    for reason, rows in eligibility.faults(cells, waves):  # the response's comes last
+    for reason, rows in eligibility.faults(cells, groups):  # the response's comes last
         dropped[reason] = by_segment(rows & usable)
         but_for_response, usable = usable, usable & ~rows
 

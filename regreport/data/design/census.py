@@ -3,12 +3,15 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from regreport.arrays import Bools, Floats
 from regreport.data.design.coded import Design
+from regreport.data.design.coder import Groups
 from regreport.data.terms import Rows, Variable
 
 _ROWS_FOR_MEDIAN = 1000
@@ -41,6 +44,8 @@ class Census:
     """The last holds the cases that have no segment."""
     waves: list[Base]
     """Likewise."""
+    unplaced: dict[tuple[int, int], Base]
+    """With both: each segment's cases in no wave, and the other way round. -1 stands for none."""
 
     def is_small(self, *bases: Base) -> bool:
         """Whether they have some cases between them, but too few."""
@@ -55,6 +60,13 @@ class Census:
         return self.is_small(others) and others.cases <= usual.cases
 
 
+class _Group(NamedTuple):
+    """The cases at these positions, where None stands for any and -1 for none."""
+
+    segment: int | None = None
+    wave: int | None = None
+
+
 def take_census(design: Design, min_base: int) -> Census:
     """Without segments or waves the pass ends once no base is small: often at the first block."""
     variables = design.variables
@@ -67,7 +79,7 @@ def take_census(design: Design, min_base: int) -> Census:
         wanted = [(name, level) for name, own in groups.items() for level in own]
         work = partial(_count, variables, usual, segments, waves, frequencies, min_base)
         for block in design.map("Counting cases", work):
-            bases = {key: bases.get(key, Base()) + base for key, base in block.items()}
+            bases |= {key: bases.get(key, Base()) + base for key, base in block.items()}
             if not (segments or waves) and all(bases[key].size >= min_base for key in wanted):
                 break
 
@@ -75,10 +87,16 @@ def take_census(design: Design, min_base: int) -> Census:
         return [bases.get(key, Base()) for key in keys]
 
     levels = {name: of((name, level) for level in own) for name, own in groups.items()}
-    splits = (
-        of((split, n) for n in (*range(count), -1)) for split, count in enumerate((segments, waves))
-    )
-    return Census(min_base, bases.get(None, Base()), levels, *splits)
+    by_segment = of(_Group(segment=place) for place in (*range(segments), -1))
+    by_wave = of(_Group(wave=place) for place in (*range(waves), -1))
+    unplaced = {cell: bases.get(_Group(*cell), Base()) for cell in _unplaced(segments, waves)}
+    return Census(min_base, bases.get(_Group(), Base()), levels, by_segment, by_wave, unplaced)
+
+
+def _unplaced(segments: int, waves: int) -> list[tuple[int, int]]:
+    if not (segments and waves):
+        return []
+    return [(place, -1) for place in range(segments)] + [(-1, place) for place in range(-1, waves)]
 
 
 def _medians(rows: Rows) -> Floats:
@@ -97,9 +115,8 @@ def _count(
     rows: Rows,
 ) -> dict[Hashable, Base]:
     base = partial(base_of, rows, frequencies, min_base)
-    return {
-        key: base(members) for key, members in _groups(variables, usual, (segments, waves), rows)
-    }
+    groups = chain(_groups(segments, waves, rows), _levels(variables, usual, rows))
+    return {key: base(members) for key, members in groups}
 
 
 def base_of(rows: Rows, frequencies: bool, min_base: int, members: Bools) -> Base:
@@ -110,13 +127,20 @@ def base_of(rows: Rows, frequencies: bool, min_base: int, members: Bools) -> Bas
     return Base(cases, frozenset(pd.unique(rows.clusters[members])[:min_base].tolist()))
 
 
-def _groups(
-    variables: Sequence[Variable], usual: Floats, counts: tuple[int, int], rows: Rows
+def _groups(segments: int, waves: int, rows: Rows) -> Iterator[tuple[Hashable, Bools]]:
+    in_segment, in_wave = Groups(rows.segments, rows.waves).filled(len(rows.index))
+    yield _Group(), np.ones(len(rows.index), bool)
+    for place in range(-1, segments) if segments else ():
+        yield _Group(segment=place), in_segment == place
+    for place in range(-1, waves) if waves else ():
+        yield _Group(wave=place), in_wave == place
+    for segment, wave in _unplaced(segments, waves):
+        yield _Group(segment, wave), (in_segment == segment) & (in_wave == wave)
+
+
+def _levels(
+    variables: Sequence[Variable], usual: Floats, rows: Rows
 ) -> Iterator[tuple[Hashable, Bools]]:
-    yield None, np.ones(len(rows.index), bool)
-    for split, places in enumerate((rows.segments, rows.waves)):
-        if counts[split] and places is not None:
-            yield from (((split, place), places == place) for place in range(-1, counts[split]))
     start = 0
     for variable in variables:
         own = slice(start, start := start + len(variable.columns))

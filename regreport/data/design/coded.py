@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from regreport.arrays import Floats
+from regreport.arrays import Bools, Floats
 from regreport.data.coding.answers import stated_missing
 from regreport.data.coding.cells import plain, read_block
 from regreport.data.coding.codebook import Codebook
+from regreport.data.coding.sample import RowSample
 from regreport.data.coding.scan import refuse_width
 from regreport.data.coding.scheme import Scheme
 from regreport.data.dataset import Dataset, Outcome
@@ -104,24 +105,24 @@ class Design:
         coder = replace(self._coder, predictors=tuple(schemes.values()))
         return replace(self, terms=terms, _coder=coder)
 
-    def without(
-        self, reason: str, segments: Sequence[int] = (), waves: Sequence[int] = ()
-    ) -> "Design":
-        """Without the rows of these segments and waves, where -1 stands for none."""
+    def without(self, reason: str, excluded: Bools) -> "Design":
+        """Without the rows that `excluded` marks by segment and wave, where place -1 is none."""
         coder, ledger = self._coder, self.ledger
-        coder = replace(
-            coder,
-            excluded_segments=(*coder.excluded_segments, *segments),
-            excluded_waves=(*coder.excluded_waves, *waves),
-        )
-        used = sum(replace(self, _coder=coder).map("Counting cases", _size))
-        dropped = {
-            **ledger.dropped,
-            reason: ledger.dropped.get(reason, 0) + ledger.rows_used - used,
-        }
-        findings = (f for f in ledger.findings if not (waves and f.kind == "outside_waves"))
-        ledger = replace(ledger, rows_used=used, dropped=dropped, findings=tuple(findings))
-        return replace(self, ledger=ledger, _coder=coder)
+        if coder.excluded is not None:
+            excluded = excluded | coder.excluded
+        design = replace(self, _coder=replace(coder, excluded=excluded))
+        counts = list(design.map("Counting cases", _count_rows))
+        used, in_no_wave = (sum(own[place] for own in counts) for place in (0, 1))
+        lost = ledger.dropped.get(reason, 0) + ledger.rows_used - used
+        findings = tuple(f for f in ledger.findings if in_no_wave or f.kind != "outside_waves")
+        dropped = {**ledger.dropped, reason: lost}
+        ledger = replace(ledger, rows_used=used, dropped=dropped, findings=findings)
+        return replace(design, ledger=ledger)
+
+    def sound_sample(self) -> RowSample:
+        """The codebook's sample, without the rows of broken segments and waves."""
+        sample, eligibility = self.codebook.scan.sample, self._coder.eligibility
+        return RowSample(eligibility.sound_rows(sample.frame), sample.columns)
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -252,8 +253,9 @@ class Design:
         return self.segments.index(label)
 
 
-def _size(rows: Rows) -> int:
-    return len(rows.index)
+def _count_rows(rows: Rows) -> tuple[int, int]:
+    """All of them, and those in no wave."""
+    return len(rows.index), 0 if rows.waves is None else int(np.count_nonzero(rows.waves < 0))
 
 
 def _with_products(

@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,18 @@ from regreport.data.terms import Rows
 
 MOST_CELLS = 4_000_000
 """In one `Rows`. Categories can make a block hundreds of times wider than it was read."""
+
+
+class Groups(NamedTuple):
+    """Each row's position among the segments and among the waves, as in `Rows`."""
+
+    segments: Ints | None
+    waves: Ints | None
+
+    def filled(self, rows: int) -> tuple[Ints, Ints]:
+        """Without `by` or `wave`, every row has -1: it is in none."""
+        segments, waves = (np.full(rows, -1) if own is None else own for own in self)
+        return segments, waves
 
 
 @dataclass(frozen=True)
@@ -39,15 +52,14 @@ class Eligibility:
         schemes = (self.response, self.weights, self.cluster, self.strata, self.by, self.wave)
         return [*self.filters, *(scheme.variable.name for scheme in schemes if scheme)]
 
-    def faults(self, cells: Mapping[str, Cells], waves: Ints | None) -> Iterator[tuple[str, Bools]]:
+    def faults(self, cells: Mapping[str, Cells], groups: Groups) -> Iterator[tuple[str, Bools]]:
         """Each reason to drop a row, with the rows that it applies to."""
         if self.filters:
             yield "outside the filter", ~passes(self.filters, cells)
-        if waves is not None and self.broken_waves:
-            yield "the wave's data look broken", np.isin(waves, self.broken_waves)
-        if self.by and self.broken_segments:
-            broken = np.isin(self.by.score_in(cells), self.broken_segments)
-            yield "the segment's data look broken", broken
+        if groups.waves is not None and self.broken_waves:
+            yield "the wave's data look broken", np.isin(groups.waves, self.broken_waves)
+        if groups.segments is not None and self.broken_segments:
+            yield "the segment's data look broken", np.isin(groups.segments, self.broken_segments)
         if self.weights:
             weights = self.weights.score_in(cells)
             yield "the weight is missing", np.isnan(weights)
@@ -60,13 +72,21 @@ class Eligibility:
             yield "the stratum is missing", _unidentified(self.strata, cells)
         yield "the response is missing", np.isnan(self.response.score_in(cells))
 
-    def segments(self, cells: Mapping[str, Cells]) -> Ints | None:
-        return _positions(self.by.score_in(cells)) if self.by else None
+    def groups(self, block: pd.DataFrame, cells: Mapping[str, Cells]) -> Groups:
+        """The column of waves is read by the day, also where it gives the segments."""
+        dated = self.wave.variable.name if self.wave else None
 
-    def waves(self, block: pd.DataFrame) -> Ints | None:
-        if self.wave is None:
-            return None
-        return _positions(self.wave.score(read_days(block[self.wave.variable.name])))
+        def positions(scheme: Scheme) -> Ints:
+            name = scheme.variable.name
+            scores = scheme.score(read_days(block[name]) if name == dated else cells[name])
+            return np.nan_to_num(scores, nan=-1).astype(np.int64)
+
+        return Groups(*(positions(own) if own else None for own in (self.by, self.wave)))
+
+    def sound_rows(self, block: pd.DataFrame) -> pd.DataFrame:
+        """Those in no broken segment or wave."""
+        segments, waves = self.groups(block, read_block(block)).filled(len(block))
+        return block[~np.isin(segments, self.broken_segments) & ~np.isin(waves, self.broken_waves)]
 
     def clusters_and_strata(self, block: pd.DataFrame) -> tuple[Ints | None, Ints | None]:
         """Clusters nest in strata: the same identifier in two strata is two clusters."""
@@ -77,10 +97,6 @@ class Eligibility:
         if clusters is not None and strata is not None:
             clusters = clusters ^ pd.util.hash_array(strata).view(np.int64)
         return clusters, strata
-
-
-def _positions(scores: Floats) -> Ints:
-    return np.nan_to_num(scores, nan=-1).astype(np.int64)
 
 
 def _unidentified(scheme: Scheme, cells: Mapping[str, Cells]) -> Bools:
@@ -103,8 +119,8 @@ class Coder:
     """The predictors whose gaps drop a row."""
     drops_rows: bool
     segment: int | None = None
-    excluded_segments: tuple[int, ...] = ()
-    excluded_waves: tuple[int, ...] = ()
+    excluded: Bools | None = None
+    """(segments + 1, waves + 1): the rows that a report leaves out. Place -1 is for none."""
     products: int = 0
     """How many columns the work will add to each block."""
 
@@ -117,13 +133,13 @@ class Coder:
         cells, eligibility = read_block(block), self.eligibility
         schemes = (*self.predictors, eligibility.response)
         scores = [scheme.score_in(cells) for scheme in schemes]
-        segments, waves = eligibility.segments(cells), eligibility.waves(block)
+        segments, waves = groups = eligibility.groups(block, cells)
         weights = eligibility.weights.score_in(cells) if eligibility.weights else None
         if weights is not None:
             weights = np.floor(weights) if eligibility.whole_weights else weights.copy()
         clusters, strata = eligibility.clusters_and_strata(block)
 
-        kept, outcomes = self._kept(cells, scores, segments, waves), []
+        kept, outcomes = self._kept(cells, scores, groups, len(block)), []
         step = max(MOST_CELLS // (self.products + sum(scheme.width for scheme in schemes)), 1)
         for start in range(0, len(block) if kept is None else len(kept), step):
             rows = slice(start, start + step) if kept is None else kept[start : start + step]
@@ -144,30 +160,24 @@ class Coder:
         """One of the block's columns, in the rows that `run` codes."""
         cells = read_block(block[self.columns])
         scores = [scheme.score_in(cells) for scheme in self.predictors]
-        groups = self.eligibility.segments(cells), self.eligibility.waves(block)
-        kept = self._kept(cells, scores, *groups)
+        kept = self._kept(cells, scores, self.eligibility.groups(block, cells), len(block))
         return block[name] if kept is None else block[name].iloc[kept]
 
     def _kept(
-        self,
-        cells: Mapping[str, Cells],
-        scores: Sequence[Floats],
-        segments: Ints | None,
-        waves: Ints | None,
+        self, cells: Mapping[str, Cells], scores: Sequence[Floats], groups: Groups, size: int
     ) -> Ints | None:
         """The positions of the rows used, or None for all. `scores` start with the predictors'."""
-        reasons = self.eligibility.faults(cells, waves) if self.drops_rows else ()
+        reasons = self.eligibility.faults(cells, groups) if self.drops_rows else ()
         faults = [rows for _, rows in reasons]
         faults += [
             np.isnan(score)
             for scheme, score in zip(self.predictors, scores, strict=False)
             if scheme.variable.name in self.required
         ]
-        if segments is not None and self.segment is not None:
-            faults.append(segments != self.segment)
-        for places, excluded in ((segments, self.excluded_segments), (waves, self.excluded_waves)):
-            if places is not None and excluded:
-                faults.append(np.isin(places, excluded))
+        if groups.segments is not None and self.segment is not None:
+            faults.append(groups.segments != self.segment)
+        if self.excluded is not None:
+            faults.append(self.excluded[groups.filled(size)])
         return np.flatnonzero(~np.logical_or.reduce(faults)) if faults else None
 
 

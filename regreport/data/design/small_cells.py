@@ -7,6 +7,10 @@ the means, or from the sums of squares. So the report's model has no such coeffi
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from regreport.arrays import Bools
+from regreport.data import vocabulary
 from regreport.data.coding.scheme import Scheme
 from regreport.data.design.census import Base, Census, take_census
 from regreport.data.design.coded import Design
@@ -20,6 +24,7 @@ POOLED = "Rare categories"
 JOINED = " or other"
 SMALL_SEGMENT = "the segment is missing or too small to report"
 SMALL_WAVE = "the wave is missing or too small to report"
+UNPLACED = "the segment or the wave is missing"
 _ADVICE = "If these data expose nobody, lower the report's option min_base."
 
 
@@ -35,10 +40,9 @@ def protected(design: Design, min_base: int) -> Design:
             "their answers away.",
             _ADVICE,
         )
-    if left_over := _left_over(census, census.segments):
-        return protected(design.without(SMALL_SEGMENT, segments=left_over), min_base)
-    if left_over := _left_over(census, census.waves):
-        return protected(design.without(SMALL_WAVE, waves=left_over), min_base)
+    for reason, excluded in _left_over(census):
+        if excluded.any():
+            return protected(design.without(reason, excluded), min_base)
     schemes = {own.variable.name: _pooled(own, census) for own in design.schemes}
     withheld = [name for name, scheme in schemes.items() if scheme is None]
     pooled = {
@@ -56,11 +60,18 @@ def protected(design: Design, min_base: int) -> Design:
     return _without_thin_cells(replace(design, withheld=dict.fromkeys(withheld, "")), min_base)
 
 
-def _left_over(census: Census, groups: Sequence[Base]) -> list[int]:
-    """The small segments or waves, and -1 for the cases in none, if they are too few together.
+def _left_over(census: Census) -> Iterator[tuple[str, Bools]]:
+    """By segment and wave, the few cases that a total less its shown parts would give away."""
+    of_segments, of_waves, unplaced = np.zeros((3, len(census.segments), len(census.waves)), bool)
+    of_segments[_unshown(census, census.segments)] = True
+    of_waves[:, _unshown(census, census.waves)] = True
+    for cell, base in census.unplaced.items():
+        unplaced[cell] = census.is_small(base)
+    yield from ((SMALL_SEGMENT, of_segments), (SMALL_WAVE, of_waves), (UNPLACED, unplaced))
 
-    The total, less the groups that are shown, would give their answers away.
-    """
+
+def _unshown(census: Census, groups: Sequence[Base]) -> list[int]:
+    """The small segments or waves, and -1 for the cases in none, if they are too few together."""
     small = [place for place, base in enumerate(groups[:-1]) if census.is_small(base)] + [-1]
     return small if census.is_small(*(groups[place] for place in small)) else []
 
@@ -102,7 +113,11 @@ def protected_segment(design: Design, min_base: int) -> Design | None:
 
 
 def fewer_than(design: Design, min_base: int) -> str:
-    return f"fewer than {counted(min_base, 'cluster' if design.spec.cluster else 'case')}"
+    cluster, unit = design.spec.cluster, "case"
+    if cluster:
+        people = cluster == design.dataset.respondent or vocabulary.name_kind(cluster) == "person"
+        unit = "respondent" if people else "group"
+    return f"fewer than {counted(min_base, unit)}"
 
 
 def _pooled(scheme: Scheme, census: Census) -> Scheme | None:

@@ -1,7 +1,6 @@
 """The waves of a tracker, from a column of dates or of waves."""
 
 import datetime
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,15 +10,16 @@ import pandas as pd
 
 from regreport.arrays import Floats
 from regreport.data.coding.answers import Answers
-from regreport.data.coding.cells import Answer, read_block, read_days
+from regreport.data.coding.cells import SERIAL_DAYS, Answer, read_block, read_days
 from regreport.data.coding.codebook import Codebook
 from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme, positions_scheme
 from regreport.data.design import timeline
 from regreport.data.design.coder import Eligibility
-from regreport.data.ordering import follows_the_file, natural_order
-from regreport.data.phrases import counted, listed
+from regreport.data.design.wave_order import PARTS_A_YEAR, order_waves, places_in_time
+from regreport.data.ordering import follows_the_file
+from regreport.data.phrases import counted
 from regreport.data.terms import Finding
 from regreport.data.vocabulary import periods
 from regreport.data.vocabulary.periods import Moment
@@ -29,9 +29,6 @@ MOST_WAVES = 1_000
 MOST_UNDATED = 60
 LEAST_READ = 0.8
 """The share of the rows that must be dates or periods, for the others to be taken as mistakes."""
-_PARTS_A_YEAR = {"week": 52, "month": 12, "quarter": 4, "half": 2}
-_SERIAL_DAYS = range(36_526, 55_000)
-"""The years 2000 to 2050, as a spreadsheet counts days."""
 _SERIAL_ZERO = datetime.date(1899, 12, 30).toordinal()
 
 
@@ -122,9 +119,9 @@ def _respondents(
     eligibility: Eligibility, required: Sequence[Scheme], block: pd.DataFrame
 ) -> pd.DataFrame:
     cells = read_block(block)
-    values, segments = eligibility.waves(block), eligibility.segments(cells)
+    segments, values = groups = eligibility.groups(block, cells)
     assert values is not None
-    faults = [rows for _, rows in eligibility.faults(cells, values)]
+    faults = [rows for _, rows in eligibility.faults(cells, groups)]
     faults += [np.isnan(scheme.score_in(cells)) for scheme in required]
     cases = np.ones(len(block))
     if eligibility.weights and eligibility.whole_weights:
@@ -184,7 +181,8 @@ def _days(reading: Sequence[Moment | None]) -> Floats:
 
 
 def _as_date(answers: Answers, value: Answer) -> str:
-    if isinstance(value, float) and value not in answers.labels and value // 1 in _SERIAL_DAYS:
+    bare = value not in answers.labels
+    if bare and isinstance(value, float) and SERIAL_DAYS.start <= value < SERIAL_DAYS.stop:
         return datetime.date.fromordinal(_SERIAL_ZERO + int(value)).isoformat()
     return answers.label(value)
 
@@ -251,10 +249,10 @@ def _by_label(answers: Answers, found: Mapping[Answer, Moment]) -> _Placed:
     named = periods.unit_named(answers.name)
     unit = next(iter(found.values())).unit if found else None if answers.labels else named
     period = unit if unit in timeline.PERIODS else "wave"
-    order, doubt = _order(answers, found)
+    order, doubt = order_waves(answers, found)
     numbers = [found[v].part if found else v for v in order]
-    cycle = _PARTS_A_YEAR.get(unit or "") if found else None
-    places = dict(zip(order, _steps(numbers, cycle), strict=True))
+    cycle = PARTS_A_YEAR.get(unit or "") if found else None
+    places = dict(zip(order, places_in_time(numbers, cycle), strict=True))
     for value in values:
         if value not in answers.labels and not periods.are_years([value]):
             labels[value] = f"{period.capitalize()} {labels[value]}"
@@ -262,55 +260,6 @@ def _by_label(answers: Answers, found: Mapping[Answer, Moment]) -> _Placed:
     if len(set(names.values())) < len(names):
         names = {places[v]: f"{labels[v]} ({answers.typed(v)})" for v in order}
     return _Placed(places, names, period, doubt)
-
-
-def _order(answers: Answers, found: Mapping[Answer, Moment]) -> tuple[list[Answer], Finding | None]:
-    values = list(answers.counts)
-    labels = {value: answers.label(value) for value in values}
-    numbered = bool(answers.texts) and all(own.unit == "wave" for own in found.values())
-    if found and (numbered or all(own.year for own in found.values())):
-        return sorted(values, key=found.__getitem__), None
-    if not answers.texts:
-        return sorted(values), None
-    declared = [value for value in answers.declared_order if value in labels]
-    if declared and (answers.profile.ordered or declared != sorted(declared, key=answers.label)):
-        return declared, None
-    spellings = (answers.recoded.get(text.casefold()) for text in answers.profile.text_counts)
-    filed = [value for value in dict.fromkeys([*spellings, *values]) if value in labels]
-    if found:
-        return _round_the_year(filed, found), None
-    stages = {value: periods.stage(label) or 0 for value, label in labels.items()}
-    if all(stages.values()):
-        return sorted(filed, key=stages.__getitem__), None
-    if len({re.split(r"\d", label.casefold())[0] for label in labels.values()}) == 1:
-        return natural_order(labels), None  # they differ from their numbers on
-    text = (
-        "The waves' names do not show their order, so they are taken as the data first have "
-        f"them: {listed([labels[value] for value in filed], 8)}."
-    )
-    advice = "To change it, give the waves numbers with recode."
-    return filed, Finding("wave_order", "warning", text, (answers.name,), advice)
-
-
-def _round_the_year(filed: list[Answer], found: Mapping[Answer, Moment]) -> list[Answer]:
-    """Months with no year may run from November to February: as filed, or after the longest gap."""
-    order = sorted(filed, key=found.__getitem__)
-    turns = [order[start:] + order[:start] for start in range(len(order))]
-    year = _PARTS_A_YEAR[found[order[0]].unit]
-
-    def span(turn: list[Answer]) -> int:
-        return (found[turn[-1]].part - found[turn[0]].part) % year
-
-    return min(turns, key=lambda turn: (span(turn), turn != filed))
-
-
-def _steps(numbers: Sequence[Answer], cycle: int | None) -> list[float]:
-    """Places in time. Numbers that count the waves leave a gap for one that was skipped."""
-    if all(isinstance(number, int | float) and number % 1 == 0 for number in numbers):
-        steps = np.diff(np.array(numbers, float)) % (cycle or np.inf)
-        if np.all(steps >= 1) and steps.sum() <= 3 * len(steps):
-            return np.append(0, steps.cumsum()).tolist()
-    return list(map(float, range(len(numbers))))
 
 
 def _waves(answers: Answers, placed: _Placed, cells: pd.DataFrame) -> Waves:

@@ -23,9 +23,12 @@ _MOST_PARTS: dict[Unit, int] = {
 _CLOCK = re.compile(
     r"(?:^|,? (?:at |um |à |- )?|(?<=\d)[t:])"
     r"(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:([-+])(\d\d):?(\d\d)?|[a-z]{1,4})?$",
+    r" ?(?:[a-z]{1,4}|[a-z]+/[a-z_/]+)? ?(?:([-+])(\d\d?):?(\d\d)?)?( \d{4})?$",
     re.IGNORECASE,
 )
+_OTHER_CLOCK = re.compile(r"(?<=\d{2})(,? (?:à |um )?\d\d?)[.h](\d\d)(?:\.\d\d)?(?= ?[A-Za-z]*$)")
+"""Such as 14.30 and 14h30, which are times only after a date."""
+_EAST_ASIAN_DATE = re.compile(r"(\d{4}) ?[年년] ?(\d\d?) ?[月월](?: ?(\d\d?) ?[日일])?")
 _TOKEN = re.compile(r"[a-z]+|[0-9]+")
 _IN_DIGITS = re.compile(r"[0-9]+([-/.]) ?[0-9]+(\1 ?[0-9]+)?\.?|[0-9]+")
 _DATE_LIKE = re.compile(
@@ -47,12 +50,15 @@ class Moment(NamedTuple):
 
 def split_clock(text: str) -> tuple[str, float]:
     """The text before any time of day, and that time in seconds from midnight in UTC."""
+    if " " in text and ":" not in text and (date := _DATE_LIKE.match(text)):
+        text = date[0] + _OTHER_CLOCK.sub(r"\1:\2", text)[date.end() :]
     if ":" not in text or (clock := _CLOCK.search(text)) is None:
         return text, 0.0
-    hour, minute, second, half, sign, zone_hours, zone_minutes = clock.groups()
+    hour, minute, second, half, sign, zone_hours, zone_minutes, year = clock.groups()
     hours = int(hour) % 12 + 12 * (half in "pP") if half else int(hour)
     zone = (60 * int(zone_hours or 0) + int(zone_minutes or 0)) * (-1 if sign == "-" else 1)
-    return text[: clock.start()], 60 * (60 * hours + int(minute) - zone) + float(second or 0)
+    day = text[: clock.start()] + (year or "")  # as in "Mar 03 10:00:00 UTC 2025"
+    return day, 60 * (60 * hours + int(minute) - zone) + float(second or 0)
 
 
 def is_date(text: str) -> bool:
@@ -116,8 +122,8 @@ def unit_named(name: str) -> Unit | None:
 
 
 def stage(label: str) -> int | None:
-    """The place of a label such as "Pre" or "Follow-up" in a study."""
-    return _steps("stages").get(folded(label))
+    """The place of a label such as "Pre", "Follow-up" or "Third" in a study."""
+    return _steps("stages").get(folded(label)) or _steps("ordinals").get(folded(label))
 
 
 @cache
@@ -144,14 +150,20 @@ def _units() -> dict[str, Unit]:
 def _moment(label: str, day_first: bool) -> Moment | None:
     if len(label) > _LONGEST:
         return None
+    if date := _EAST_ASIAN_DATE.fullmatch(label):
+        return _in_digits([part for part in date.groups() if part], day_first)
     text = unaccented(label.replace("'", " ").replace("’", " ")).lower().strip()
     if iso := re.fullmatch(r"([0-9]{4})-?w([0-9]{2})", text):
         return _numbered("week", iso[1], iso[2])
     fillers = word_list("periods", "fillers")
-    tokens = [token for token in _TOKEN.findall(text) if token not in fillers]
+    spelled = [token for token in _TOKEN.findall(text) if token not in fillers]
+    tokens = [str(_steps("ordinals").get(token, token)) for token in spelled]
     numbers = [token for token in tokens if token.isdigit()]
     words = [token for token in tokens if not token.isdigit()]
     if not words:
+        if tokens != spelled:  # IV/2024 is a quarter in Germany, and a month in Poland
+            part, year = min(numbers, key=len), max(numbers, key=len)
+            return _numbered("wave", year, part) if len(numbers) == 2 and len(year) == 4 else None
         if re.fullmatch(r"[0-9]{4}\.[0-9]", text):  # a quarter, January, or October cut short
             return None
         return _in_digits(numbers, day_first) if _IN_DIGITS.fullmatch(text) else None
@@ -165,7 +177,7 @@ def _moment(label: str, day_first: bool) -> Moment | None:
     if len(words) > 1:
         return None
     if season := _steps("seasons").get(words[0]):
-        return _dated("wave", numbers, season)
+        return _dated("wave", numbers[:1], season)  # "Winter 2024/25" is of its first year
     if (unit := _units().get(words[0])) is None:
         return None
     if len(numbers) == 1 and unit in ("quarter", "half") and len(numbers[0]) in (3, 5):

@@ -27,6 +27,7 @@ NEED_ROWS = [
     "reverse",
     "where",
     "by",
+    "wave",
     "weights",
     "cluster",
     "strata",
