@@ -1,6 +1,6 @@
 """The vocabulary of a coded data set: variables, terms, rows, findings and the ledger."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -102,6 +102,15 @@ class Variable:
         return tuple(f"{self.label}: {level} vs {self.levels[0]}" for level in self.levels[1:])
 
 
+def with_positions(variables: Iterable[Variable]) -> Iterator[tuple[Variable, Ints]]:
+    """Each variable with the positions of its columns, where all stand side by side."""
+    start = 0
+    for variable in variables:
+        end = start + len(variable.columns)
+        yield variable, np.arange(start, end)
+        start = end
+
+
 def mentions(variables: Iterable[Variable], most: int = 5) -> Several:
     return Several([variable.mention for variable in variables], most)
 
@@ -150,6 +159,10 @@ class Rows:
     """Numbered as clusters are. No cluster is in two strata."""
     waves: Ints | None = None
     """With `wave`: each row's position in `Design.waves`, or -1 if it has no wave."""
+
+    @property
+    def weights_or_ones(self) -> Floats:
+        return np.ones(len(self.index)) if self.weights is None else self.weights
 
     def take(self, positions: Ints) -> "Rows":
         def of(own: Any) -> Any:

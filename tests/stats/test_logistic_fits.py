@@ -328,3 +328,16 @@ def test_a_far_off_case_beside_a_rare_event_leaves_a_finite_fit(seed):
     frame.loc[0, "spend"] *= 300
     table = rr.Analysis(frame, "y", family="logistic").fit().table
     assert np.isfinite(table[["estimate", "std_error"]]).all(axis=None)
+
+
+@pytest.mark.parametrize("family", ["logistic", "ordinal"])
+def test_a_yes_no_driver_has_one_effect_however_it_is_coded(family):
+    rng = np.random.default_rng(0)
+    x, yes = rng.normal(size=400), rng.integers(2, size=400)
+    frame = pd.DataFrame({"y": 1 * (x + 3 * yes + rng.logistic(size=400) > 1), "x": x})
+    from_zero, from_one = (
+        rr.Analysis(frame.assign(yes=yes + low), "y", family=family).fit().table.loc["yes"]
+        for low in (0, 1)
+    )
+    columns = ["effect", "effect_low", "effect_high"]
+    assert from_one[columns].tolist() == pytest.approx(from_zero[columns].tolist())

@@ -58,7 +58,7 @@ def _known(entry: Entry) -> dict[Answer, float]:
 def _same_scale(first: Entry, second: Entry) -> bool:
     ours, theirs = _known(first), _known(second)
     if not (ours and theirs):
-        return not (ours or theirs)
+        return not (ours or theirs)  # two amounts count as alike
     shared = sum(theirs.get(value) == score for value, score in ours.items())
     ends_alike = abs(max(ours.values()) - max(theirs.values())) <= 1
     return ends_alike and shared >= max(len(ours), len(theirs)) * 0.7

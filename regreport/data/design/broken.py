@@ -60,7 +60,8 @@ def without_broken(
     """The same object if nothing is broken. `known_waves` are those that the whole data show."""
     if response.name not in attrition.gaps or not (eligibility.by or eligibility.wave):
         return eligibility
-    zeros = attrition.response_zeros * (not (response.scale and response.scale.binary))
+    zero_is_no = response.scale is not None and response.scale.binary
+    zeros = 0 if zero_is_no else attrition.response_zeros
     blanks, found = attrition.gaps[response.name] + zeros, eligibility
     # Many broken waves hide a broken segment, and the other way round.
     for _ in range(2):

@@ -12,7 +12,7 @@ import pandas as pd
 from regreport.arrays import Bools, Floats
 from regreport.data.design.coded import Design
 from regreport.data.design.coder import Groups
-from regreport.data.terms import Rows, Variable
+from regreport.data.terms import Rows, Variable, with_positions
 
 _ROWS_FOR_MEDIAN = 1000
 
@@ -75,9 +75,8 @@ def take_census(design: Design, min_base: int) -> Census:
     bases: dict[Hashable, Base] = {}
     usual = next(design.map("Counting cases", _medians), None)
     if usual is not None:
-        frequencies = design.spec.weights is not None and design.spec.weight_kind == "frequency"
         wanted = [(name, level) for name, own in groups.items() for level in own]
-        work = partial(_count, variables, usual, segments, waves, frequencies, min_base)
+        work = partial(_count, variables, usual, segments, waves, design.frequencies, min_base)
         for block in design.map("Counting cases", work):
             bases |= {key: bases.get(key, Base()) + base for key, base in block.items()}
             if not (segments or waves) and all(bases[key].size >= min_base for key in wanted):
@@ -141,9 +140,7 @@ def _groups(segments: int, waves: int, rows: Rows) -> Iterator[tuple[Hashable, B
 def _levels(
     variables: Sequence[Variable], usual: Floats, rows: Rows
 ) -> Iterator[tuple[Hashable, Bools]]:
-    start = 0
-    for variable in variables:
-        own = slice(start, start := start + len(variable.columns))
+    for variable, own in with_positions(variables):
         values = rows.values[own]
         if variable.levels:
             members = [(values == 0).all(axis=0), *(values == 1)]

@@ -67,6 +67,11 @@ class Design:
         return self._coder.predictors
 
     @property
+    def frequencies(self) -> bool:
+        """Whether each row stands for as many cases as its weight says."""
+        return self.spec.weights is not None and self.spec.weight_kind == "frequency"
+
+    @property
     def is_segment(self) -> bool:
         return self._coder.segment is not None
 

@@ -63,7 +63,8 @@ def _coding(entry: Entry, variable: Variable, spec: Spec) -> Iterator[str]:
             for old, new in recode.items()
             if not values.isdisjoint([to_answer(old), *map(to_answer, listed_values(old))])
         ]
-        yield from ["recoded " + listed(applied, 8)] * bool(applied)
+        if applied:
+            yield "recoded " + listed(applied, 8)
     elif entry.scoring and answers.texts and not recode:
         yield "scored from text"
     elif entry.scoring and entry.scoring.scores and not recode and entry.doubts:

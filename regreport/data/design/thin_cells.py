@@ -30,9 +30,8 @@ def thin_interactions(design: Design, min_base: int) -> list[Variable]:
     usual: dict[Slice, tuple[int, float]] = {}
     for medians in design.map("Counting cells", partial(_medians, pairs, columns)):
         usual |= {key: max(found, usual.get(key, found)) for key, found in medians.items()}
-    frequencies = design.spec.weights is not None and design.spec.weight_kind == "frequency"
     bases: dict[Slice, dict[float, Base]] = {}
-    work = partial(_count, pairs, columns, usual, frequencies, min_base)
+    work = partial(_count, pairs, columns, usual, design.frequencies, min_base)
     for block in design.map("Counting cells", work):
         for key, cell, base in block:
             own = bases.setdefault(key, {})

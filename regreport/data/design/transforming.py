@@ -68,7 +68,7 @@ def with_transforms(
 
 
 def _values_at(places: list[int], rows: Rows) -> list[_Values]:
-    weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
+    weights = rows.weights_or_ones
     return [_Values.of(own, weights, int(np.sum(own <= 0))) for own in rows.values[places]]
 
 

@@ -76,7 +76,7 @@ def find_waves(codebook: Codebook, eligibility: Eligibility, required: Sequence[
 
 
 def _without_codes(answers: Answers) -> Answers:
-    """Such as -1 or 99 beside the waves 1 to 12."""
+    """Set aside codes for no answer, such as -1 or 99 beside the waves 1 to 12."""
     inner = set(inner_codes(answers.numbers))
     apart = (n for n in answers.numbers if n not in inner and not 0 <= n < 10)
     return answers.without({n: "data" for n in apart if n not in answers.labels})
@@ -86,10 +86,10 @@ def _check_values(answers: Answers) -> None:
     if not answers.answered:
         raise DataError(f"{answers.name!r} is empty, so it gives no waves. Change wave.")
     if answers.many or answers.profile.many_texts:
-        raise _neither(answers)
+        raise _not_waves(answers)
 
 
-def _neither(answers: Answers) -> DataError:
+def _not_waves(answers: Answers) -> DataError:
     example = answers.label(next(iter(answers.counts), answers.profile.low))
     return DataError(
         f"{answers.name!r} holds values such as {example!r}, which are not known as dates and "
@@ -101,7 +101,10 @@ def _neither(answers: Answers) -> DataError:
 def _count_respondents(
     codebook: Codebook, eligibility: Eligibility, required: Sequence[Scheme]
 ) -> pd.DataFrame:
-    """By the wave column's value and by segment. The rows of a cluster on one day count once."""
+    """By the wave column's value and by segment: the `asked`, `used` and `whole` of a `Tally`.
+
+    The rows of a cluster on one day count once.
+    """
     columns = dict.fromkeys([*eligibility.columns, *(own.variable.name for own in required)])
     work = partial(_respondents, eligibility, required)
     units = pd.concat(codebook.dataset.map("Counting the waves", list(columns), work))
@@ -244,7 +247,7 @@ def _by_label(answers: Answers, found: Mapping[Answer, Moment]) -> _Placed:
     """Waves that have no date: in the order of their numbers, their codes or their words."""
     values = list(answers.counts)
     if len(values) > MOST_UNDATED and not found and not periods.is_period(answers.name, values):
-        raise _neither(answers)
+        raise _not_waves(answers)
     labels = {value: answers.label(value) for value in values}
     named = periods.unit_named(answers.name)
     unit = next(iter(found.values())).unit if found else None if answers.labels else named

@@ -46,6 +46,5 @@ def _residuals(solution: Solution, frequencies: bool, rows: Rows) -> Floats:
     residuals = (
         rows.values[-1] - solution.predict(rows.values[solution.columns], solution.effects)[0]
     )
-    ones = np.ones(len(residuals))
-    weights = ones if rows.weights is None else rows.weights
+    ones, weights = np.ones(len(residuals)), rows.weights_or_ones
     return np.array([residuals, weights] if frequencies else [residuals * np.sqrt(weights), ones])

@@ -14,6 +14,8 @@ from regreport.stats.problem import Problem, remembered
 
 STEP = 1e-4
 """In the linear predictor, for the slope of the prediction along it."""
+_SCORE, _RESIDUAL, _STEEPNESS = -3, -2, -1
+"""Their places among `_measures`."""
 
 
 @remembered
@@ -48,15 +50,15 @@ def change_parts(
         return {"means": domains.means(), "moves": domains.differences(partners)}
 
     found, _ = estimate_domains(source, problem.sampling, measure, moments.means, ask)
-    steepness = found["means"].value[row, [earlier, later], -1].mean()
+    steepness = found["means"].value[row, [earlier, later], _STEEPNESS].mean()
     moves, variances, df = (own[row, later] for own in found["moves"])
     terms = slice(len(slopes), len(slopes) + len(starts))
     parts = steepness * moves[terms]
     gradients = moves[: len(slopes), None] * fitted.solution.inverse[fitted.intercepts :]
     gradients = steepness * np.add.reduceat(gradients, starts)
     of_slopes = fitted.variances(np.vstack([gradients, gradients.sum(axis=0)]))[0]
-    errors = np.sqrt(np.append(steepness**2 * variances[terms], variances[-2]) + of_slopes)
-    parts, df = np.append(parts, moves[-3] - parts.sum()), np.append(df[terms], df[-2])
+    errors = np.sqrt(np.append(steepness**2 * variances[terms], variances[_RESIDUAL]) + of_slopes)
+    parts, df = np.append(parts, moves[_SCORE] - parts.sum()), np.append(df[terms], df[_RESIDUAL])
     margins = problem.confidence.t_critical(df) * errors
     p = t_p_value(parts / np.where(errors > 0, errors, np.nan), df)
     table = pd.DataFrame({"part": parts, "low": parts - margins, "high": parts + margins, "p": p})

@@ -14,6 +14,7 @@ from regreport.arrays import Floats
 from regreport.data.terms import Variable
 from regreport.errors import UndefinedError
 from regreport.spec import Measure
+from regreport.stats.analyses.checks.between import added_r2
 from regreport.stats.analyses.checks.outcome import checks
 from regreport.stats.analyses.checks.verdict import retests, verdict
 from regreport.stats.analyses.importance import Importance, importance, ranks
@@ -47,16 +48,11 @@ def overall_test(problem: Problem) -> OverallTest:
     """Forced terms are not tested, or a strong one would let a ranking of noise pass."""
     fitted = problem.estimate(problem.names, True)
     free = np.repeat(~problem.forced, problem.widths)
-    slopes = fitted.solution.inverse[fitted.intercepts :][free]
-    span = np.linalg.qr((slopes / np.linalg.norm(slopes, axis=1, keepdims=True)).T)[0].T
-    r2, forced_r2 = (
-        problem.model.statistics(names, True)["r2"]
-        for names in (problem.names, problem.named(problem.forced))
-    )
-    p = float(np.exp(f_log_p_value(*fitted.test(span))))
+    p = float(np.exp(f_log_p_value(*fitted.test_slopes(free))))
     if p >= problem.confidence.alpha and is_too_well_separated(problem):
         p = math.nan
-    return OverallTest(p, p < problem.confidence.alpha, r2, r2 - forced_r2)
+    r2 = problem.model.statistics(problem.names, True)["r2"]
+    return OverallTest(p, p < problem.confidence.alpha, r2, added_r2(problem))
 
 
 @remembered

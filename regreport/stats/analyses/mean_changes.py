@@ -121,8 +121,7 @@ class _Pass:
         return sums
 
     def _summed(self, rows: Rows) -> _Sums:
-        ones = np.ones(len(rows.index))
-        weights = ones if rows.weights is None else rows.weights
+        ones, weights = np.ones(len(rows.index)), rows.weights_or_ones
         frequencies = self.sampling.weight_kind == "frequency"
         cases = weights if frequencies else ones
         response, changes, gradients, moved = self._changes(rows.values, weights)

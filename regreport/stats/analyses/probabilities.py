@@ -74,23 +74,20 @@ def calibration(problem: Problem, names: TermNames, min_base: int = 1) -> pd.Dat
     weights = np.ones(sample.size) if sample.weights is None else sample.weights
     count = int(np.clip(sample.size // CASES_PER_GROUP, 2, MOST_GROUPS))
     units = np.arange(sample.size) if sample.clusters is None else sample.clusters
-    z, parts = problem.confidence.t_critical(np.inf), {}
+    parts = {}
     for level in levels[1:]:
         chance = model.mean_of(1.0 * (levels >= level), names, values[problem.columns_of(names)])[0]
         groups = _merged(_groups(chance.round(12), count), units, min_base)
         total = np.bincount(groups, weights)
         observed = np.bincount(groups, weights * (values[-1] >= level)) / total
         base = total**2 / np.bincount(groups, weights**2) * problem.n / problem.sampling.kish
-        # Wilson's interval
-        centre = (observed + z**2 / (2 * base)) / (1 + z**2 / base)
-        spread = (observed * (1 - observed)).clip(0) * base + z**2 / 4
-        margin = z * np.sqrt(spread) / (base + z**2)
+        low, high = problem.confidence.wilson(observed, base)
         columns = {
             "cases": np.bincount(groups),
             "predicted": np.bincount(groups, weights * chance) / total,
             "observed": observed,
-            "low": (centre - margin).clip(0),
-            "high": (centre + margin).clip(max=1),
+            "low": low,
+            "high": high,
         }
         parts[level] = pd.DataFrame(columns, pd.RangeIndex(1, len(total) + 1, name="group"))
     return pd.concat(parts, names=["at_least"])

@@ -178,7 +178,8 @@ def _shown(units: Floats, min_base: int) -> Bools:
     """The domains with enough cases, less any from which a small one could be worked out."""
     shown = units >= min_base
     sizes, before = units[1:, 1:], -1
-    while before != (before := shown.sum()):
+    while shown.sum() != before:  # a cell hidden for its row's sake may be alone in its column
+        before = shown.sum()
         _hide_neighbours(shown[1:, 1:], sizes, min_base)
         _hide_neighbours(shown[1:, 1:].T, sizes.T, min_base)
     return shown
@@ -212,14 +213,12 @@ def _levels(
         spread = value * (1 - value)
         effective = np.minimum(bases.kish, bases.units)[..., None]
         effective = np.where(spread > 1e-12, spread / level.variance, effective)
-        added = confidence.t_critical(np.inf) ** 2 / effective
-        centre = (value + added / 2) / (1 + added)
-        reach = np.sqrt(added * spread + added**2 / 4) / (1 + added)
+        low, high = confidence.wilson(value, effective)
     sparse = _is_sparse(value, bases, fractions) & ~np.isnan(error)
     return {
         "score": value,
-        "low": np.where(sparse, (centre - reach).clip(0), value - critical * error),
-        "high": np.where(sparse, (centre + reach).clip(max=1), value + critical * error),
+        "low": np.where(sparse, low, value - critical * error),
+        "high": np.where(sparse, high, value + critical * error),
         "std_error": np.where(np.isnan(level.df), np.nan, error),
     }
 

@@ -28,6 +28,13 @@ class Confidence:
     def t_critical(self, df: ArrayLike) -> Floats:
         return special.stdtrit(df, self.tails[1])
 
+    def wilson(self, fraction: Floats, base: Floats) -> tuple[Floats, Floats]:
+        """Wilson's limits for a fraction of so many effective cases."""
+        added = self.t_critical(np.inf) ** 2 / base
+        centre = (fraction + added / 2) / (1 + added)
+        margin = np.sqrt(added * (fraction * (1 - fraction)).clip(0) + added**2 / 4) / (1 + added)
+        return (centre - margin).clip(0), (centre + margin).clip(max=1)
+
     def __str__(self) -> str:
         return f"{100 * self.level:g}%"
 

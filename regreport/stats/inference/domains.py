@@ -85,8 +85,7 @@ def _summed(
     rows: Rows,
 ) -> _Block:
     size = len(rows.index)
-    nowhere, weights = np.zeros(size, np.int64), np.ones(size)
-    weights = weights if rows.weights is None else rows.weights
+    nowhere, weights = np.zeros(size, np.int64), rows.weights_or_ones
     cells = nowhere if rows.segments is None else (rows.segments + 1) * (waves + 1)
     cells = cells if rows.waves is None else cells + rows.waves + 1
     strata = sampling.strata_of(rows)

@@ -137,7 +137,7 @@ def _weighted_scores(solution: Solution, rows: Rows) -> Floats:
 
 def _hc3_squares(solution: Solution, frequencies: bool, rows: Rows) -> Floats:
     """The cross-product of one block's scores, each over 1 less its leverage."""
-    weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
+    weights = rows.weights_or_ones
     leverage = solution.diagnostics(rows.values, None if frequencies else weights)["leverage"]
     alone = leverage > FULL_LEVERAGE
     scores = solution.scores(rows.values) / np.where(alone, 1, 1 - leverage)

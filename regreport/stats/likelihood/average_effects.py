@@ -16,7 +16,9 @@ class TopOdds(NamedTuple):
     intercept: float
     slopes: Floats
     indicators: list[Ints]
-    """The places of the 0/1 columns, by variable."""
+    """The places of the columns of categories and of yes/no answers, by variable."""
+    origins: Floats
+    """Each such column's lower value: 0, or 1 where the answers are coded 1 and 2."""
 
 
 def summed_effects(odds: TopOdds, rows: Rows) -> Floats:
@@ -24,7 +26,7 @@ def summed_effects(odds: TopOdds, rows: Rows) -> Floats:
 
     An indicator's effect is the change from the reference level, and any other's is the slope.
     """
-    weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
+    weights = rows.weights_or_ones
     values = np.vstack([np.ones(len(weights)), rows.values[odds.columns]])
     log_odds = np.append(odds.intercept, odds.slopes) @ values
     chance = special.expit(log_odds)
@@ -33,13 +35,13 @@ def summed_effects(odds: TopOdds, rows: Rows) -> Floats:
     gradients[:, 1:] += density.sum() * np.eye(len(odds.slopes))
     sums = np.c_[odds.slopes * density.sum(), gradients]
     for places in odds.indicators:
-        reference = log_odds - odds.slopes[places] @ values[places + 1]
+        reference = log_odds - odds.slopes[places] @ (values[places + 1].T - odds.origins[places]).T
         before = special.expit(reference)
         for place in places:
             after = special.expit(reference + odds.slopes[place])
             gradient = values @ (weights * (after * (1 - after) - before * (1 - before)))
-            gradient[places + 1] = 0
-            gradient[place + 1] = weights @ (after * (1 - after))
+            gradient[places + 1] = gradient[0] * odds.origins[places]
+            gradient[place + 1] += weights @ (after * (1 - after))
             sums[place] = np.append(weights @ (after - before), gradient)
     return sums
 

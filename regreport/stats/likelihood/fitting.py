@@ -1,7 +1,7 @@
 """Fits to all of a problem's rows, which start from a fit to its sample."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -49,8 +49,8 @@ class Fitter:
     def mean_over_rows(self, label: str, work: Callable[[Rows], Floats]) -> Floats:
         """From a block's weighted sum, and averaged over any imputations."""
         count = self._problem.sampling.imputations
-        sums = [own for each in range(count) for own in self._source.map(label, work, each)]
-        return np.sum(sums, axis=0) / (count * self._pooled.weight)
+        sums = (own for each in range(count) for own in self._source.map(label, work, each))
+        return reduce(np.add, sums) / (count * self._pooled.weight)
 
     def _finite(self, passes: Passes, start: Floats, finite_start: Floats, cases: int) -> Maximum:
         found = maximise(passes, start, cases)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from regreport.arrays import Floats, Ints
-from regreport.data.terms import Finding
+from regreport.data.terms import Finding, with_positions
 from regreport.errors import UndefinedError
 from regreport.kernels.factor import Factor
 from regreport.stats.inference.estimation import Estimate
@@ -157,17 +157,16 @@ class LogitModel(ProbabilityModel):
     def _average_effects(self, estimate: Estimate) -> tuple[Floats, Floats]:
         """On the probability of the highest answer; and their gradients by the effects."""
         problem, columns, cuts = self._problem, estimate.solution.columns, estimate.intercepts
-        sign, indicators, start = -1 if self.family == "ordinal" else 1, [], 0
-        for variable in problem.variables:
-            own = np.arange(start, start := start + len(variable.columns))
-            if variable.levels or (
-                variable.scale and variable.scale.low == 0 == variable.scale.high - 1
-            ):
+        sign, indicators = -1 if self.family == "ordinal" else 1, []
+        origins = np.zeros(len(problem.columns))
+        for variable, own in with_positions(problem.variables):
+            if variable.discrete:
                 indicators.append(np.flatnonzero(np.isin(columns, own)))
+                origins[own] = variable.scale.low if variable.scale else 0
         intercept, slopes = sign * estimate.coefficients[cuts - 1], estimate.coefficients[cuts:]
         work = partial(
             average_effects.summed_effects,
-            average_effects.TopOdds(columns, intercept, slopes, indicators),
+            average_effects.TopOdds(columns, intercept, slopes, indicators, origins[columns]),
         )
         means = self._fitter.mean_over_rows("Average effects", work)
         means[:, 1] *= sign

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -63,7 +63,7 @@ def over_blocks(
     work: Work,
 ) -> Floats:
     """`Passes` over a source's rows, with weights in this unit."""
-    return np.sum(list(blocks(partial(_on_block, whitening, unit, work))), axis=0)
+    return reduce(np.add, blocks(partial(_on_block, whitening, unit, work)))
 
 
 def _on_block(whitening: Whitening, unit: float, work: Work, rows: Rows) -> Floats:

@@ -15,7 +15,7 @@ from scipy import special
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.interactions import factors_of
-from regreport.data.terms import Rows, Variable
+from regreport.data.terms import Rows, Variable, with_positions
 from regreport.progress import track
 from regreport.stats.inference.row_source import Imputations
 from regreport.stats.inference.variance import unit_totals
@@ -47,11 +47,10 @@ def with_curves_kept(
     imputations: Imputations, variables: Sequence[Variable], usable: Bools, seed: int
 ) -> Imputations:
     """`variables` are the predictors, and `usable` marks the columns that were imputed."""
-    rows, curves, start = imputations.rows, [], 0
+    rows, curves = imputations.rows, []
     places = {name: at for at, name in enumerate(c for own in variables for c in own.columns)}
     factors = {name: pair for name, pair in factors_of(variables).items() if usable[places[name]]}
-    for variable in variables:
-        own = np.arange(start, start := start + len(variable.columns))
+    for variable, own in with_positions(variables):
         gaps = np.isnan(rows.values[own[0]])
         products = [
             (places[name], places[ours] - own[0], places[theirs])
@@ -65,7 +64,7 @@ def with_curves_kept(
             curves.append(_Curve(own, gaps, candidates, bool(variable.levels), table))
     if not curves:
         return imputations
-    weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
+    weights = rows.weights_or_ones
     weights = weights * weights.sum() / (weights @ weights)  # they now sum to Kish's n
     groups = _large_groups(rows)
     draws = np.empty_like(imputations.draws)

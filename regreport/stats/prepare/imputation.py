@@ -87,7 +87,7 @@ def impute(rows: Rows, usable: Bools, seed: int) -> Imputations:
 
     drawn = modelled[cells[0]]
     draws = np.tile(centre[cells[0]], (IMPUTATIONS, 1))
-    weights = np.ones(missing.shape[1]) if rows.weights is None else rows.weights
+    weights = rows.weights_or_ones
     draws[:, drawn] += _draws(standard, gaps, weights, varied, seed) * spread[cells[0][drawn]]
     return Imputations(rows, (cells[0], cells[1]), draws)
 

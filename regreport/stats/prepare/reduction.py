@@ -10,7 +10,7 @@ import pandas as pd
 from regreport.arrays import Floats, Ints
 from regreport.data.design import Design
 from regreport.data.interactions import factors_of, products
-from regreport.data.terms import Rows, Variable
+from regreport.data.terms import Rows, Variable, with_positions
 from regreport.errors import DataError, SpecError
 from regreport.kernels.blas import one_blas_thread
 from regreport.kernels.factor import Factor
@@ -44,7 +44,7 @@ class _Summary:
 
     @classmethod
     def of(cls, rows: Rows) -> "_Summary":
-        weights = np.ones(len(rows.index)) if rows.weights is None else rows.weights
+        weights = rows.weights_or_ones
         return cls(
             factor=Factor.of(rows.values, rows.weights),
             rows=len(weights),
@@ -106,9 +106,8 @@ def _by_stratum(rows: Rows, weights: Floats) -> pd.DataFrame:
 @one_blas_thread
 def reduce(design: Design, family: Family | None = None) -> Problem:
     """Every model needs the factor, to find redundant columns. A segment is given its `family`."""
-    spec = design.spec
-    frequencies = spec.weights is not None and spec.weight_kind == "frequency"
-    imputations, set_aside = _imputed(design, frequencies)
+    spec, frequencies = design.spec, design.frequencies
+    imputations, set_aside = _imputed(design)
     if imputations is None:
         blocks = design.map_model("Reducing rows", _Summary.of)
         if (first := next(blocks, None)) is None:
@@ -188,7 +187,7 @@ def _check_enough(sampling: SamplingDesign, spec: Spec) -> None:
         )
 
 
-def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dict[str, str]]:
+def _imputed(design: Design) -> tuple[Imputations | None, dict[str, str]]:
     if design.spec.missing != "impute":
         return None, {}
     variables = [variable for term in design.model_terms for variable in term.variables]
@@ -198,7 +197,7 @@ def _imputed(design: Design, frequencies: bool) -> tuple[Imputations | None, dic
     if not blocks:
         return None, {}
     rows = Rows.joined(blocks)
-    if frequencies and rows.weights is not None:
+    if design.frequencies and rows.weights is not None:
         _check_fits_in_memory(int(rows.weights.sum()), width)
         rows = repeat(replace(rows, weights=None), rows.weights.astype(np.int64))
     if not np.isnan(rows.values).any():
@@ -220,13 +219,12 @@ def _recoded(rows: Rows, variables: Sequence[Variable], *, usual: bool) -> Rows:
     """From the chosen reference levels to the usual ones, or back."""
     if not any(variable.usual_place for variable in variables):
         return rows
-    values, start = rows.values.copy(), 0
-    for variable in variables:
-        own = values[start : (start := start + len(variable.columns))]
+    values = rows.values.copy()
+    for variable, own in with_positions(variables):
         if place := variable.usual_place:
             order = np.insert(np.arange(1, len(own) + 1), place, 0)
-            every_level = np.vstack([1 - own.sum(axis=0), own])
-            own[:] = every_level[order if usual else order.argsort()][1:]
+            every_level = np.vstack([1 - values[own].sum(axis=0), values[own]])
+            values[own] = every_level[order if usual else order.argsort()][1:]
     if factors := factors_of(variables):
         columns = [column for variable in variables for column in variable.columns]
         values[-1 - len(factors) : -1] = products(values, columns, factors)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regreport.arrays import Bools, Floats
-from regreport.data.terms import Variable
+from regreport.data.terms import Variable, with_positions
 from regreport.stats.analyses.checks.retests import Retest, refit, sampled_rows
 from regreport.stats.analyses.checks.shares import Shift, shift
 from regreport.stats.problem import Problem, remembered
@@ -66,10 +66,8 @@ def influence(problem: Problem) -> Influence | None:
 
 def _amounts(problem: Problem) -> list[tuple[int, Variable]]:
     """Each with the position of its first column. A rating or a category has no far-off value."""
-    variables = (*problem.variables, problem.response)
-    starts = np.cumsum([0, *(len(variable.columns) for variable in variables)]).tolist()
-    placed = zip(starts, variables, strict=False)
-    return [(at, v) for at, v in placed if not (v.levels or v.scale or v.parents)]
+    placed = with_positions((*problem.variables, problem.response))
+    return [(int(own[0]), v) for v, own in placed if not (v.levels or v.scale or v.parents)]
 
 
 def _distances(values: Floats, few: int) -> Floats:

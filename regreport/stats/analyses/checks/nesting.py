@@ -55,14 +55,15 @@ def nesting(problem: Problem) -> Nesting | None:
     for name in sorted(alike, key=lambda name: likeness[name].log_p)[:MOST_TRIED]:
         clustered = reduce(clustered_on(source.design, name))
         between = _between_shares(clustered)
-        # With few clusters the errors are rough, so they judge only the columns that need them.
+        # With few clusters the errors are rough, so they test only the columns that vary between
+        # the clusters.
         # Moulton's factor says which; an identifier's own column does not count.
         size = clustered.sample().size / (clustered.sample().fraction * clustered.sampling.units)
         inflation = 1 + likeness[name].excess * (between - 1 / size) / (1 - 1 / size)
-        needy = np.array(clustered.columns)[inflation > NOTABLY_WEAKER].tolist()
-        if set(needy) - {name} or _is_identifier(name, clustered):
+        inflated = np.array(clustered.columns)[inflation > NOTABLY_WEAKER].tolist()
+        if set(inflated) - {name} or _is_identifier(name, clustered):
             few = clustered.sampling.units < MANY_CLUSTERS
-            exempt = frozenset(clustered.columns) - frozenset(needy) if few else frozenset()
+            exempt = frozenset(clustered.columns) - frozenset(inflated) if few else frozenset()
             retest = Retest("nesting", clustered, exempt=exempt, df=cluster_df(clustered))
             return Nesting(name, retest)
     return None

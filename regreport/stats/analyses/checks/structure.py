@@ -114,9 +114,7 @@ def structure(problem: Problem) -> Structure:
 
 def _of_imputed_rows(source: RowSource, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
     """Imputation has made repeated rows of frequency weights."""
-    spec = source.design.spec
-    repeated = bool(spec.weights) and spec.weight_kind == "frequency"
-    return keys.map_with_keys(source.design, columns, partial(_cells, repeated))
+    return keys.map_with_keys(source.design, columns, partial(_cells, source.design.frequencies))
 
 
 def _cells(repeated: bool, rows: Rows, cells: pd.DataFrame) -> pd.DataFrame:
