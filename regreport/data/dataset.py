@@ -1,5 +1,6 @@
 """A table as its source gives it: typed columns and their labels, in blocks of rows."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ import pandas as pd
 Outcome = TypeVar("Outcome")
 Work = Callable[[pd.DataFrame], Outcome]
 """What is done to each block of rows."""
+PLACEHOLDER = re.compile(r"\{([^\W\d][\w ]*)\}")
+"""Such as {brand}, in the name of a stacked column."""
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,30 @@
 """From the names and wildcards that users type to the data's own names."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
 from itertools import product
 from typing import Any
 
-from regreport.data.dataset import Dataset
+from regreport.data.dataset import PLACEHOLDER, Dataset
 from regreport.data.interactions import interaction_name
-from regreport.errors import SpecError, suggestion
+from regreport.data.name_hints import hint
+from regreport.errors import SpecError
 from regreport.spec import Spec
 
 ROLES = ("response", "weights", "cluster", "strata", "by", "wave")
-PLACEHOLDER = re.compile(r"\{([^\W\d][\w ]*)\}")
-"""Such as {brand}, in the name of a stacked column."""
 MAY_SHARE = {("strata", "by"), ("strata", "wave"), ("by", "wave"), ("cluster", "wave")}
 
 
 def fold(text: str) -> str:
     """Text without the differences of case and spacing that people do not mean."""
     return " ".join(text.split()).casefold()
+
+
+def _plainest(text: str) -> str:
+    """Without accents and apostrophes too, which keyboards and systems write in several ways."""
+    return fold(re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFD", text)))
 
 
 def name_words(name: str) -> list[str]:
@@ -34,8 +39,7 @@ def name_words(name: str) -> list[str]:
 def match_names(patterns: Iterable[str], known: Iterable[str], option: str) -> tuple[str, ...]:
     """The known names that the patterns stand for, each once, in the order asked.
 
-    A pattern is the exact name, else the name in another case or spacing, else a range or a
-    wildcard.
+    A pattern is the exact name, else the name spelt loosely, else a range or a wildcard.
     """
     return _expand(patterns, dict.fromkeys(known), option)
 
@@ -76,11 +80,12 @@ def _numbered(pattern: str, known: Collection[str], option: str) -> list[str]:
 
 
 def exact_name(typed: str, known: Collection[str], option: str) -> str | None:
-    """The known name that was typed, perhaps in another case or spacing."""
+    """The known name that was typed, perhaps in another case or spacing, or with other accents."""
     if typed in known:
         return typed
-    folded = fold(typed)
-    alike = [name for name in known if fold(name) == folded]
+    plain = _plainest(typed)
+    alike = [name for name in known if _plainest(name) == plain]
+    alike = [name for name in alike if fold(name) == fold(typed)] or alike
     if len(alike) > 1:
         raise SpecError(
             f"{typed!r} in {option!r} could be {' or '.join(map(repr, alike))}. Type it exactly."
@@ -94,13 +99,11 @@ def _wildcard(
     if not re.search(r"[*?[]", pattern):
         if numbered := _numbered(pattern, known, option):
             return numbered
-        raise SpecError(
-            f"There is no {pattern!r}, which {option!r} names. {suggestion(pattern, known)}"
-        )
-    folded = fold(pattern)
+        raise SpecError(f"There is no {pattern!r}, which {option!r} names. {hint(pattern, known)}")
     # Survey exports have names such as Q1[price], so brackets are first taken as typed.
-    for form in (folded.replace("[", "[[]"), folded):
-        found = [name for name in known if fnmatchcase(fold(name), form)]
+    for spelt, form in product((fold, _plainest), (pattern.replace("[", "[[]"), pattern)):
+        wanted = spelt(form)
+        found = [name for name in known if fnmatchcase(spelt(name), wanted)]
         if free := [name for name in found if name not in reserved]:
             return free
         if found:
@@ -108,15 +111,18 @@ def _wildcard(
                 f"{pattern!r} in {option!r} matches only {', '.join(map(repr, found))}, which "
                 "the analysis uses for something else. Name other columns."
             )
-    raise SpecError(f"Nothing matches {pattern!r} in {option!r}. {suggestion(pattern, known)}")
+    raise SpecError(f"Nothing matches {pattern!r} in {option!r}. {hint(pattern, known)}")
 
 
 def _one(typed: str, known: Collection[str], option: str) -> str:
     first, *others = _expand([typed], known, option)
     if others:
+        stacks = option == "response" and typed.count("*") == 1
         raise SpecError(
             f"{option!r} takes one column, and {typed!r} matches {len(others) + 1}, such as "
             f"{first!r} and {others[0]!r}. Name one."
+            + f" If each is a brand's, {typed.replace('*', '{brand}')!r} stacks them."
+            * stacks
         )
     return first
 
@@ -142,8 +148,13 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
     unless the spec names a cluster.
     """
     known = dataset.columns
+
+    def column(typed: str, option: str) -> str:
+        bare = dataset.stacked_by and PLACEHOLDER.fullmatch(typed) and typed not in known
+        return _one(typed[1:-1] if bare else typed, known, option)  # by="{brand}" is by="brand"
+
     roles = {
-        role: _one(typed, known, role)
+        role: column(typed, role)
         for role in ROLES
         if (typed := getattr(spec, role)) not in (None, False)
     }
@@ -211,7 +222,7 @@ def resolve(dataset: Dataset, spec: Spec) -> Spec:
             "good_end": _by_name(spec.good_end, known, "good_end", helpers),
             "transform": transform,
             "labels": _by_name(spec.labels, {**terms, **interactions}, "labels", interactions),
-            "where": {_one(name, known, "where"): kept for name, kept in spec.where.items()},
+            "where": {column(name, "where"): kept for name, kept in spec.where.items()},
         }
     )
 

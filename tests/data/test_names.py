@@ -104,3 +104,36 @@ def test_unknown_and_conflicting_names_are_refused(options, message):
 )
 def test_periods_sort_in_time_and_other_labels_naturally(labels):
     assert natural_order({label: label for label in reversed(labels)}) == labels
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("region", "Région"),
+        ("Re\u0301gion", "Région"),
+        ("reg*", "Région"),
+        ("Date d’entretien", "Date d'entretien"),
+        ("ANO", "ano"),
+        ("AÑO", "año"),
+    ],
+)
+def test_accents_and_apostrophes_count_only_where_they_tell_names_apart(typed, name):
+    assert match_names([typed], ["Région", "Date d'entretien", "año", "ano"], "terms") == (name,)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"response": "q1 ~ q2 + q10"}, "no formulas"),
+        ({"response": "q1*"}, r"'q1\{brand\}' stacks"),
+        ({"predictors": ["log(q2)"]}, "name 'q2' and give it the transform 'log'"),
+        ({"predictors": ["I(q2^2)"]}, "name 'q2' and give it the transform 'quadratic'"),
+        ({"predictors": ["C(wave)"]}, "'categorical'"),
+        ({"predictors": ["q2:q10"]}, "'q2' and 'q10' in 'interactions'"),
+        ({"predictors": ["q2*wave"]}, "'q2' and 'wave' in 'interactions'"),
+        ({"predictors": ["q2, q10"]}, "by itself: 'q2', 'q10'"),
+    ],
+)
+def test_a_formula_is_answered_with_the_option_that_does_its_job(options, advice):
+    with pytest.raises(SpecError, match=advice):
+        resolved(**options)

@@ -1,6 +1,7 @@
 """Wide grids, against the same data stacked with pandas or by the survey's own software."""
 
 import json
+import re
 from functools import cache
 
 import dask.dataframe as dd
@@ -245,8 +246,8 @@ def question(name, form, brands):
         ("Good value [{}]", "Good value"),
         ("Good value ({})", "Good value"),
         ("Please rate: - {} - Good value", "Please rate - Good value"),
-        ("{} is good value", "The brand is good value"),
-        ("How much do you trust {}?", "How much do you trust the brand?"),
+        ("{} is good value", "[Brand] is good value"),
+        ("Wie sehr trifft das auf {} zu?", "Wie sehr trifft das auf [brand] zu?"),
         ("{}", "q"),
     ],
 )
@@ -366,3 +367,44 @@ def test_people_who_come_back_are_noticed_and_counted_once(wide):
 def test_in_a_square_grid_the_last_number_is_the_brand(wide):
     (grid,) = find_grids(open_dataset(coded(wide)[0].filter(regex="_[123]$")))
     assert (grid.response, grid.predictors) == ("q1_{brand}", ("q2_*_{brand}",))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"predictors": ["q2_*"], "by": "brand"},
+        {"predictors": ["Q2_*_{Brand}"], "by": "brand"},
+        {"predictors": ["q2_*_{brand}"], "by": "{brand}"},
+    ],
+)
+def test_a_grid_may_be_named_loosely(wide, options):
+    analysis = rr.Analysis(labelled(*coded(wide, BRANDS[::-1])), "q1_{brand}", **options)
+    assert_same_fit(analysis, by_hand(wide))
+    assert analysis.segment_names == tuple(BRANDS)
+
+
+def test_a_wildcard_leaves_numbered_columns_that_name_no_brand_as_they_are(wide):
+    frame, labels = coded(wide)
+    habits = {f"habit_{key}": np.random.default_rng(key).normal(size=400) for key in range(1, 6)}
+    analysis = rr.Analysis(labelled(frame.assign(**habits), labels), "q1_{brand}", ["habit_*"])
+    assert list(analysis.terms.index) == list(habits)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"predictors": ["q2_{brand}_*"]}, "Put it as in 'q2_1_{brand}'"),
+        ({"reverse": ["q2_3_1"]}, "that question is 'q2_3_{brand}'"),
+        ({"recode": {"q1": "top2"}}, "that question is 'q1_{brand}'"),
+        ({"by": "Customer service"}, "the label of 'q2_3_{brand}'"),
+    ],
+)
+def test_a_grid_that_is_named_wrongly_gets_its_right_name(wide, options, advice):
+    with pytest.raises(rr.SpecError, match=advice):
+        rr.Analysis(labelled(*coded(wide)), **CODED | options)
+
+
+def test_brackets_around_a_brand_are_no_part_of_its_name(wide):
+    renamed = wide.rename(columns=lambda name: re.sub(r"_([A-Z]\w+)$", r" [\1]", name))
+    analysis = rr.Analysis(renamed, "recommend {brand}", ["* {brand}"], by="brand")
+    assert analysis.segment_names == tuple(BRANDS)

@@ -1,10 +1,10 @@
 """The questions that a spec's `{brand}` patterns stand for."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from regreport.data.dataset import Dataset
-from regreport.data.names import PLACEHOLDER, ROLES, fold
+from regreport.data.dataset import PLACEHOLDER, Dataset
+from regreport.data.names import ROLES, fold, match_names
 from regreport.data.stacking.grid_questions import GridQuestion, aligned, read_question
 from regreport.data.stacking.placeholders import has_wildcard, matching, squashed
 from regreport.data.stacking.recognition import MOST_BRANDS, asked_alike, possible_questions
@@ -37,7 +37,8 @@ def layout_of(dataset: Dataset, spec: Spec) -> GridLayout | None:
         texts = dict.fromkeys(text for text in typed if isinstance(text, str))
         return [text for text in texts if PLACEHOLDER.search(text) and fold(text) not in own_names]
 
-    used = patterns(_names_used(spec))
+    # A placeholder by itself, as in by="{brand}", is the column of brands.
+    used = [own for own in patterns(_names_used(spec)) if not PLACEHOLDER.fullmatch(own)]
     if not patterns([spec.response]):
         _refuse_without_response(used, dataset, spec)
         return None
@@ -48,7 +49,11 @@ def layout_of(dataset: Dataset, spec: Spec) -> GridLayout | None:
     for pattern in used:
         questions = _with(questions, _questions(dataset, pattern, response, questions))
     if spec.predictors is None:
-        questions = _with(questions, asked_alike(response, possible_questions(dataset, word)))
+        every = possible_questions(dataset.columns, word)
+        questions = _with(questions, asked_alike(response, every))
+    for pattern in _predictors_named(spec):
+        if has_wildcard(pattern) and not PLACEHOLDER.search(pattern):
+            questions = _with(questions, _about_the_brands(dataset, pattern, response))
     in_use = len(questions)
     for pattern in described:
         questions = _with(questions, _questions(dataset, pattern, response, questions))
@@ -56,9 +61,13 @@ def layout_of(dataset: Dataset, spec: Spec) -> GridLayout | None:
     return GridLayout(word, response, tuple(others[: in_use - 1]), tuple(others[in_use - 1 :]))
 
 
-def _names_used(spec: Spec) -> Iterator[object]:
+def _predictors_named(spec: Spec) -> Iterator[str]:
     for names in (spec.predictors or (), spec.include, *spec.groups.values(), *spec.interactions):
         yield from names
+
+
+def _names_used(spec: Spec) -> Iterator[object]:
+    yield from _predictors_named(spec)
     yield from spec.where
     yield from (getattr(spec, role) for role in ROLES if role != "response")
 
@@ -76,7 +85,7 @@ def _refuse_without_response(patterns: Sequence[str], dataset: Dataset, spec: Sp
 def _one_word(patterns: Sequence[str]) -> str:
     word = PLACEHOLDER.findall(patterns[0])[0]
     for pattern in patterns:
-        if PLACEHOLDER.findall(pattern) != [word]:
+        if PLACEHOLDER.findall(fold(pattern)) != [fold(word)]:
             raise SpecError(
                 f"Data are stacked on one thing, so {pattern!r} must have {{{word}}} once, and "
                 "nothing else in braces."
@@ -103,8 +112,8 @@ def _response(dataset: Dataset, pattern: str) -> GridQuestion:
 
 
 def _no_match(pattern: str, dataset: Dataset) -> SpecError:
-    word = PLACEHOLDER.findall(pattern)[0]
-    known = [question.name for question in possible_questions(dataset, word)] or dataset.columns
+    questions = possible_questions(dataset.columns, PLACEHOLDER.findall(pattern)[0])
+    known = [question.name for question in questions] or dataset.columns
     return SpecError(f"No columns match {pattern!r}. {suggestion(pattern, known)}")
 
 
@@ -123,10 +132,11 @@ def _questions(
     if fold(pattern) in map(fold, known):
         return []
     keys = {squashed(member.key) for member in response.members}
-    matched = matching(pattern, dataset.columns, keys)
+    matched = matching(PLACEHOLDER.sub(f"{{{response.word}}}", pattern), dataset.columns, keys)
     if not matched:
         raise _no_match(pattern, dataset)
     found = _with_borrowed_labels([_read(dataset, name, own) for name, own in matched.items()])
+    _refuse_if_crosswise(dataset, pattern, found, response)
     if not has_wildcard(pattern):
         return found
     # A wildcard also catches columns that are about no brand, such as respondent_id.
@@ -134,6 +144,33 @@ def _questions(
     wide_response, forms = aligned(response, grids)
     about = [own for own, form in zip(grids, forms, strict=True) if _is_about(form, wide_response)]
     return about if {own.name for own in about} - {response.name} else grids
+
+
+def _about_the_brands(
+    dataset: Dataset, wildcard: str, response: GridQuestion
+) -> list[GridQuestion]:
+    """The questions among a wildcard's columns that name the response's brands."""
+    try:
+        names = match_names([wildcard], dataset.columns, "predictors")
+    except SpecError:  # it may match a group or a stacked name, which is checked later
+        return []
+    every = possible_questions({name: dataset.columns[name] for name in names}, response.word)
+    return asked_alike(response, [own for own in every if own.brands & response.brands])
+
+
+def _refuse_if_crosswise(
+    dataset: Dataset, pattern: str, found: Collection[GridQuestion], response: GridQuestion
+) -> None:
+    """With the placeholder on a grid's other side, its items would pass for brands."""
+    if not response.brands or any(own.brands & response.brands for own in found):
+        return
+    theirs = {member.column for own in found for member in own.members}
+    for right in _about_the_brands(dataset, PLACEHOLDER.sub("*", pattern), response):
+        if theirs.issuperset(member.column for member in right.members):
+            raise SpecError(
+                f"In {pattern!r}, {{{response.word}}} is not where the columns differ by "
+                f"{response.word}. Put it as in {right.name!r}."
+            )
 
 
 def _is_about(question: GridQuestion, response: GridQuestion) -> bool:

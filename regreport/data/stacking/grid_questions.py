@@ -8,8 +8,7 @@ from itertools import product, takewhile
 from typing import NamedTuple
 
 from regreport.data import vocabulary
-from regreport.data.dataset import Column
-from regreport.data.names import PLACEHOLDER
+from regreport.data.dataset import PLACEHOLDER, Column
 from regreport.data.stacking.placeholders import is_code, squashed
 from regreport.data.vocabulary.folding import folded
 from regreport.data.vocabulary.lexicon import word_list
@@ -50,6 +49,11 @@ class GridQuestion:
     ending: str = ""
 
     @property
+    def word(self) -> str:
+        """What is between the braces."""
+        return PLACEHOLDER.split(self.name)[1]
+
+    @property
     def brands(self) -> set[str]:
         """Those that it names, squashed."""
         return {squashed(member.brand) for member in self.members if member.is_named}
@@ -72,8 +76,10 @@ class GridQuestion:
         if bracketed:
             opening, ending = opening.rstrip()[:-1], ending.lstrip()[1:]
         elif _SEPARATOR.split(opening)[-1].strip() or _SEPARATOR.split(ending)[0].strip(" ."):
-            the = "the" if opening.strip() else "The"  # the brand is a word in a sentence
-            return f"{opening}{the} {word}{ending}".strip(_LOOSE)
+            # The brand is a word in a sentence. Brackets suit any language, as in a questionnaire.
+            return f"{opening}[{word if opening.strip() else word.capitalize()}]{ending}".strip(
+                _LOOSE
+            )
         parts = (part.strip(_LOOSE) for part in (opening, ending))
         return " - ".join(part for part in parts if any(map(str.isalnum, part)))
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from fnmatch import translate
 from typing import NamedTuple
 
-from regreport.data.names import PLACEHOLDER
+from regreport.data.dataset import PLACEHOLDER
 from regreport.data.vocabulary.folding import unaccented
 
 _LONGEST_KEY = 120
@@ -91,9 +91,13 @@ def _splits(pattern: str, names: Iterable[str]) -> dict[str, list[Split]]:
             for start in range(len(name))
             if opens(name[:start])
             for end in ends
-            if 0 < end - start <= _LONGEST_KEY and (key := name[start:end].strip(_AROUND_KEY))
+            if 0 < end - start <= _LONGEST_KEY and (key := _bare_key(name[start:end]))
         ]
     return {name: own for name, own in found.items() if own}
+
+
+def _bare_key(text: str) -> str:
+    return re.sub(r"^\[([^][]*)\]$|^\(([^()]*)\)$", r"\1\2", text.strip(_AROUND_KEY))
 
 
 def _likeliest(

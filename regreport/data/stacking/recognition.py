@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from regreport.data.dataset import Dataset
-from regreport.data.names import PLACEHOLDER
+from regreport.data.dataset import PLACEHOLDER, Column, Dataset
 from regreport.data.stacking.grid_questions import GridQuestion, is_no_brand, read_question
 from regreport.data.stacking.placeholders import is_word_edge, matching, squashed
 
@@ -44,7 +43,7 @@ def find_grids(dataset: Dataset) -> list[WideGrid]:
     No row is read. The response is a guess, and any of a grid's `questions` can take its place.
     """
     wide = dataset.unstacked()
-    questions, grids = possible_questions(wide, "brand"), []
+    questions, grids = possible_questions(wide.columns, "brand"), []
     while family := _largest_family(questions, wide):
         grids.append(_suggestion(family, wide))
         used = {member.column for question in family for member in question.members}
@@ -52,18 +51,18 @@ def find_grids(dataset: Dataset) -> list[WideGrid]:
     return grids
 
 
-def possible_questions(dataset: Dataset, word: str) -> list[GridQuestion]:
+def possible_questions(columns: Mapping[str, Column], word: str) -> list[GridQuestion]:
     """Each set of columns whose names differ in one place. A column may be in several."""
     groups: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for name in dataset.columns:
+    for name in columns:
         for start, end in _spans(name):
             groups[name[:start], name[end:]][name[start:end]] = name
     groups = {frame: own for frame, own in groups.items() if 2 <= len(own) <= MOST_BRANDS}
     found = []
     for (before, after), own in groups.items():
         if any(map(str.isalnum, before + after)) and not _is_loosely_cut(list(own)):
-            columns = {key: dataset.columns[name] for key, name in own.items()}
-            found.append(read_question(f"{before}{{{word}}}{after}", columns))
+            by_key = {key: columns[name] for key, name in own.items()}
+            found.append(read_question(f"{before}{{{word}}}{after}", by_key))
     return found
 
 
