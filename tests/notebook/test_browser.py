@@ -196,6 +196,8 @@ def test_no_key_mistake_or_changed_file_destroys_a_choice(lab, served):
     expect(lab.results).to_contain_text(r2(data, DRIVERS))
 
     lab.click("Open", ".rra-pages")
+    lab.control(FILES).press("ArrowDown")  # this opens the list, and none of its files
+    lab.page.keyboard.press("Escape")
     lab.enter("A file anywhere", "mya.csv")
     expect(lab.app.locator(".rra-failed")).to_contain_text("mya.csv was not opened")
     expect(lab.results).to_contain_text(r2(data, DRIVERS))
@@ -250,7 +252,10 @@ def test_an_upload_s_results_and_choices_outlive_the_kernel_and_are_exported(lab
     data.to_csv(tmp_path / "june.csv", index=False)
 
     start(lab, lambda lab: lab.upload(tmp_path / "june.csv"))
+    lab.click("Document", ".rra-pages")
+    lab.enter("Client", "Acme Mobile")
     wanted, snapshot = r2(data, DRIVERS), page.locator(".rra-snapshot")
+    expect(snapshot).to_contain_text("Acme Mobile")
     expect(snapshot).to_contain_text(wanted)
     expect(snapshot).to_be_hidden()
     lab.command("docmanager:save")
@@ -265,7 +270,8 @@ def test_an_upload_s_results_and_choices_outlive_the_kernel_and_are_exported(lab
     with page.expect_download() as download:
         page.get_by_text("Regreport_pdf", exact=True).click()
     download.value.save_as(tmp_path / "export.pdf")
-    assert any(wanted in own.extract_text() for own in PdfReader(tmp_path / "export.pdf").pages)
+    cover, *pages = (own.extract_text() for own in PdfReader(tmp_path / "export.pdf").pages)
+    assert "Acme Mobile" in cover and any(wanted in text for text in pages)
     refused = without_token(lab, f"nbconvert/regreport_pdf/{NOTEBOOK}")
     assert refused.getheader("Location").startswith("/login")
 
@@ -291,9 +297,9 @@ def test_a_reloaded_page_says_that_its_results_are_no_longer_kept(lab, served):
     expect(warning).to_have_css("display", "none")
     lab.command("docmanager:save")
     lab.open(NOTEBOOK)
+    expect(warning).to_be_visible()
     lab.checkbox("sales_pressure").uncheck()
     expect(lab.results).to_contain_text(r2(data, DRIVERS[:2]))
-    expect(warning).to_be_visible()
 
 
 def test_a_slider_gives_new_numbers_after_the_page_is_reloaded(lab, served):

@@ -85,6 +85,12 @@ def test_running_the_cell_again_offers_its_last_choices_and_those_set_aside(run_
     assert again.analysis.spec.predictors == ("data_speed", "region")
 
 
+def test_an_app_that_nobody_clicked_records_its_cover_and_offers_nothing(run_cell):
+    started(report={"client": "Acme"})._ipython_display_()
+    assert rr.Spec.from_toml(saved_choices.by_cell["first"]["spec"]).report.client == "Acme"
+    assert not in_sight(run_cell().earlier.widget)
+
+
 def test_remembered_choices_go_only_when_they_are_restored_or_forgotten(run_cell):
     for response in ("coverage", "recommend"):
         app = run_cell()
@@ -215,7 +221,7 @@ def test_a_cancelled_upload_leaves_no_file():
     app = settled(Explorer())
     receive = app.pages["Open"].upload.widget._handle_custom_msg
     receive({"name": "june.csv", "size": 8, "start": 0}, [b"a,b\n"])
-    app.jobs.listed[0].button.click()
+    app.jobs.listed[0].cancel.click()
     receive({"name": "june.csv", "size": 8, "start": 4}, [b"1,2\n"])
     assert outcomes(app) == "Cancelled. june.csv was not uploaded."
     assert not Path("june.csv").exists()

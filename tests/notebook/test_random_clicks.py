@@ -9,7 +9,7 @@ import pytest
 import regreport as rr
 from regreport.notebook.app import Explorer, output_tabs, saved_choices, snapshot
 from regreport.notebook.app.state import State
-from tests.notebook.clicks import box, control, in_sight, predictors, sent, settled, words
+from tests.notebook.clicks import box, control, predictors, sent, settled, words
 
 COLUMNS = ["recommend", "coverage", "data_speed", "plan_choice", "value_for_money", "app_ease"]
 HELPERS = ["weights", "cluster", "by"]
@@ -95,7 +95,7 @@ class User:
             case 2:
                 control(app, "logo").path.value = "few.csv"
             case 3:
-                app.pages["Open"].path.value = "absent.csv"
+                app.pages["Open"].path.value = f"absent{self.random.random()}.csv"
                 app.jobs.listed[-1].worker.wait()
         assert app.notices.refusal.value or app.jobs.ended_briefly()
         assert app.session.state is before
@@ -109,7 +109,7 @@ class User:
     def cancel_a_job(self):
         if running := self.running():
             name = self.random.choice(running)
-            self.jobs[name][0].button.click()
+            self.jobs[name][0].cancel.click()
             self.jobs[name] = *self.jobs[name][:2], "cancelled"
 
     def cancel_the_results(self):
@@ -131,8 +131,7 @@ class User:
         restored = saved_choices.state_of(saved_choices.by_cell["cell"], State(None, state.choices))
         assert restored.choices == state.choices
         for job, _, _ in map(self.jobs.get, self.running()):
-            assert job.widget in app.jobs.widget.children and in_sight(job.button)
-            assert job.button.description == "Cancel"
+            assert job.widget in app.jobs.widget.children and job.cancel in job.widget.children
 
     def check_the_files(self):
         self.release.set()

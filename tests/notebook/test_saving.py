@@ -98,11 +98,13 @@ def test_a_job_outlasts_other_clicks_and_says_which_choices_it_holds(held, butto
     app.tab.value = "Code"
     box(predictors(app), "plan_choice").value = False
     app.status.cancel.click()
-    assert job.running and job.button.description == "Cancel"
+    assert job.running and job.cancel in job.widget.children
     release.set()
     assert "With earlier choices, not those on the screen: recommend on 4" in outcomes(app)
     content = Path("report.pdf").read_bytes() if button == "save" else sent(app)[0].content
     assert b"plan_choice" in content
+    job.cancel.click()  # too late, which must not hide that the file was made
+    assert "Cancelled" not in outcomes(app) and "report.pdf" in outcomes(app)
 
 
 @pytest.mark.parametrize("button", ["save", "download"])
@@ -110,7 +112,7 @@ def test_nothing_arrives_after_cancel(held, button):
     app, tab, release = held
     getattr(tab.save_bar, button).click()
     box(predictors(app), "plan_choice").value = False
-    app.jobs.listed[0].button.click()
+    app.jobs.listed[0].cancel.click()
     release.set()
     assert outcomes(app).startswith("Cancelled. report.pdf was not")
     assert not Path("report.pdf").exists() and not sent(app)

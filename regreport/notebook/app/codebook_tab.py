@@ -109,9 +109,12 @@ class CodebookTab(Tab):
 
 def _summary(card: Card, label: str) -> str:
     gaps = sum(value.rows for value in card.values if value.gap)
-    parts = [*[card.name] * (card.name != label), card.use, card.reading]
+    parts = [*[card.name] * (card.name != label), card.use]
+    parts += [card.left_out or card.reading]
     parts += [counted(gaps, "non-answer")] if gaps else []
     evidence = f'<em class="rra-{card.evidence}">{_EVIDENCE[card.evidence]}</em>'
+    if not card.in_model and card.evidence != "file":  # it was read by itself, in passing
+        evidence = ""
     words = f'<span class="mathjax_ignore">{escape(" · ".join(parts))} {evidence}</span>'
     return words + _distribution(card)
 

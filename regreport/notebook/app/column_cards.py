@@ -13,6 +13,7 @@ from regreport.data.coding.answers import Answers, named_answers, value_labels
 from regreport.data.coding.cells import Answer, Factored, plain
 from regreport.data.coding.codebook import Codebook, read_codebook
 from regreport.data.coding.entry import Entry
+from regreport.data.coding.roles import reason_to_leave_out
 from regreport.data.coding.scales import read_labels
 from regreport.data.coding.scan import Scan, scan_columns
 from regreport.data.coding.scheme import Scheme, plain_scheme, scheme_of
@@ -52,7 +53,8 @@ class Value(NamedTuple):
 class Card:
     name: str
     use: str
-    """Its role, or why it has none."""
+    left_out: str | None
+    """Why it cannot be a predictor, such as "identifier"."""
     reading: str
     evidence: Evidence
     doubts: tuple[str, ...]
@@ -85,13 +87,19 @@ def cards_of(state: State, names: Sequence[str]) -> list[Card]:
     others = [name for name in names if name not in entries]
     scan = _scan(view, others, spec) if others else None
     cards = []
+    left_out: dict[str, str | None] = dict(codebook.left_out) if codebook else {}
     for name in names:
         if codebook and name in entries:
             entry, sample = entries[name], codebook.scan.sample.frame
         else:
             assert scan is not None
             entry, sample = _by_itself(scan.answers[name], spec), scan.sample.frame
-        cards.append(_card(entry, sample[name], spec, codebook, _use(name, spec, codebook, scan)))
+            if name not in (*left_out, *(spec.predictors or ())):
+                asked = entry.answers.profile.rows
+                left_out[name] = reason_to_leave_out(
+                    entry.answers, spec, {}, named=False, asked=asked
+                )
+        cards.append(_card(entry, sample[name], spec, codebook, left_out.get(name)))
     return cards
 
 
@@ -105,10 +113,11 @@ def values_to_filter(state: State, name: str) -> list[Value] | None:
 def _scan(dataset: Dataset, names: Sequence[str], spec: Spec) -> Scan:
     """Profile the columns. A scan needs a response with some answers, which any of them may be."""
     roles = dict.fromkeys(ROLES) | {"predictors": tuple(names), "where": {}}
-    for response in filter(None, [*names[:1], spec.response, *dataset.columns]):
+    *tried, last = dict.fromkeys([*names[:3], spec.response or next(iter(dataset.columns))])
+    for response in tried:
         with suppress(RegreportError):
             return scan_columns(dataset, spec.model_copy(update=roles | {"response": response}))
-    return scan_columns(dataset, spec.model_copy(update=roles | {"response": names[0]}))
+    return scan_columns(dataset, spec.model_copy(update=roles | {"response": last}))
 
 
 def _by_itself(answers: Answers, spec: Spec) -> Entry:
@@ -118,24 +127,23 @@ def _by_itself(answers: Answers, spec: Spec) -> Entry:
     return Entry(answers, None)
 
 
-def _use(name: str, spec: Spec, codebook: Codebook | None, scan: Scan | None) -> str:
-    if role := next((role for role in ROLES if getattr(spec, role) == name), None):
-        return title_of(role)
-    if name in (codebook.entries if codebook else spec.predictors or ()):
-        return "Predictor"
-    reasons = {**(scan.left_out if scan else {}), **(codebook.left_out if codebook else {})}
-    return f"Not used: {reasons[name]}" if name in reasons else "Not used"
+def _role(name: str, spec: Spec) -> str | None:
+    return next((title_of(role) for role in ROLES if getattr(spec, role) == name), None)
 
 
-def _card(entry: Entry, sample: pd.Series, spec: Spec, codebook: Codebook | None, use: str) -> Card:
+def _card(
+    entry: Entry, sample: pd.Series, spec: Spec, codebook: Codebook | None, left_out: str | None
+) -> Card:
     name, answers = entry.name, entry.answers
     in_model = bool(codebook and name in codebook.entries)
     scheme = _scheme(entry, spec)
     guesses = [own for own in codebook.guesses if name in own.columns] if codebook else []
-    rows = answers.profile.rows
+    rows, role = answers.profile.rows, _role(name, spec)
+    is_predictor = in_model if codebook else name in (spec.predictors or ())
     return Card(
         name=name,
-        use=use,
+        use=role or ("Predictor" if is_predictor else "Not used"),
+        left_out=None if role else left_out,
         reading=_reading(entry, spec),
         evidence="guess" if entry.doubts else entry.evidence,
         doubts=tuple(on_screen(own.question.text, [name]) for own in guesses),

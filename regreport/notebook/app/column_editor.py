@@ -1,5 +1,6 @@
 """The controls under a column's line in the codebook."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -23,7 +24,6 @@ from regreport.spec import Box, Transform
 VALUES_AT_FIRST = 25
 _AUTOMATIC = ("Automatic", NOTHING)
 _KINDS = [_AUTOMATIC, ("Numbers", "numeric"), ("Categories", "categorical")]
-_SCORES = [("As it is", NOTHING), *((in_words(own), own) for own in (*get_args(Box), "nps"))]
 _CURVES = [("Straight line", NOTHING), *((in_words(own), own) for own in get_args(Transform))]
 _GAPS = {
     "user": "no answer, by your choice",
@@ -166,7 +166,7 @@ class ColumnEditor:
         self.reverse.value = bool(chosen["reverse"])
         # A column has one recoding, so a box would erase the user's own scores.
         own_scores = self.score.disabled = isinstance(chosen["recode"], dict)
-        scores = [("Your own scores", NOTHING)] if own_scores else _SCORES
+        scores = [("Your own scores", NOTHING)] if own_scores else _scores(card, chosen["recode"])
         offer(self.score, scores, NOTHING if own_scores else chosen["recode"] or NOTHING)
         curves = [own for own in _CURVES if not is_response or own[1] in (NOTHING, "log")]
         offer(self.curve, curves, chosen["transform"] or NOTHING)
@@ -203,3 +203,12 @@ class ColumnEditor:
         reveal(self.more, len(values) < len(card.values))
         reveal(self._band, amounts)
         reveal(self.all_answers, any(value.gap for value in card.values))
+
+
+def _scores(card: Card, chosen: str | None) -> list[tuple[str, str]]:
+    """The boxes that leave some of the scale out, and NPS for a scale that ends at 10."""
+    ranks = [value.rank for value in card.values if math.isfinite(value.rank)] or [0]
+    low, high = (card.scale.low, card.scale.high) if card.scale else (min(ranks), max(ranks))
+    boxes = [box for box in get_args(Box) if int(box[-1]) <= high - low]
+    offered = dict.fromkeys(filter(None, [*boxes, "nps" * (9 <= high <= 11), chosen]))
+    return [("As it is", NOTHING), *((in_words(own), own) for own in offered)]

@@ -64,11 +64,14 @@ class ChoiceControl(Control):
     def _shown(self) -> Any:
         return self.value
 
+    def _unlisted(self, value: Any) -> str:
+        """The caption of a chosen value that is not on offer."""
+        return str(value)
+
     def sync(self) -> None:
         entries, value = self._entries(), NOTHING if (own := self._shown()) is None else own
         if all(value != own for _, own in entries):
-            own = f"Your own: {count(len(value), 'term')}" if isinstance(value, tuple) else value
-            entries.append((own, value))
+            entries.append((self._unlisted(value), value))
         offer(self.widget, entries, value)
 
 
@@ -90,6 +93,11 @@ class MethodControl(ChoiceControl):
 
     def _entries(self) -> Entries:
         return [(in_words(method), method) for method in self.session.facts.methods]
+
+    def _unlisted(self, value: Any) -> str:
+        if isinstance(value, tuple):
+            return f"Your own: {count(len(self.session.spec.report.model), 'term')}"
+        return f"{in_words(value)} (not for this kind of model)"
 
 
 class FocusControl(ChoiceControl):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 import anywidget
 import ipywidgets as widgets
@@ -45,7 +46,11 @@ TABS = (
     CodeTab,
 )
 STYLE = asset("app.css")
-_NO_KERNEL = "The kernel was restarted. Run the cell again, and click Restore last choices."
+_NO_KERNEL = (
+    "The kernel was restarted. Save the notebook, which keeps your choices. "
+    "Run the cell again, and click Restore last choices."
+)
+_BY_CELL: "WeakValueDictionary[str, Explorer]" = WeakValueDictionary()
 
 
 class _PageHooks(anywidget.AnyWidget):
@@ -95,7 +100,7 @@ class Explorer(widgets.VBox):
         self._side, self._main = ui.column("rra-side"), ui.column("rra-main")
         self.notices.widget.children += (self._set_aside, self._snapshot.warning)
         self.hooks = ui.make(_PageHooks, "rra-hidden")
-        self.hooks.on_msg(lambda *_: self._look_at_files())
+        self.hooks.on_msg(lambda _, event, __: self._hear(event))
         top = self._heading, self.status.widget, self.warning_count.widget, self.undo, self.widen
         self.children = [
             ui.html("rra-hidden", f"<style>{STYLE}{self._snapshot.copy.hiding_style}</style>"),
@@ -138,8 +143,14 @@ class Explorer(widgets.VBox):
         if not request.get("content", {}).get("allow_stdin"):
             self.wait()
         cell = request.get("metadata", {}).get("cellId")
+        records = saved_choices.recall(cell) if cell else []
+        if cell and (before := _BY_CELL.get(cell, self)) is not self:
+            before.session.handle(before._cancel)  # nobody can see its work any more
+        if cell:
+            _BY_CELL[cell] = self
         with self.session.updating():
-            self.earlier.records = saved_choices.recall(cell) if cell else []
+            own = saved_choices.record_of(self.session.state)
+            self.earlier.records = [record for record in records if record != own]
             self._snapshot.place(cell, self._choices())
             self._sync()
 
@@ -174,8 +185,11 @@ class Explorer(widgets.VBox):
         if self._shown != self._learned():
             self._sync()
 
-    def _look_at_files(self) -> None:
+    def _hear(self, event: str) -> None:
+        """The page has loaded the app, or the pointer has returned to it."""
         with self.session.updating():
+            if event == "loaded":
+                self._snapshot.count_load()
             self.changed_files.sync()
 
     def _acting(self) -> None:

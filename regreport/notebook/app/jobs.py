@@ -11,7 +11,6 @@ from regreport.notebook.app.state import State
 from regreport.notebook.app.widget_factory import (
     WidgetFactory,
     close_all,
-    reveal,
     toggle_class,
     verbatim,
 )
@@ -35,9 +34,11 @@ class Job:
         self._said = f"{doing}…"
         self.text = ui.html("rra-grow")
         self._bar = ui.make(widgets.FloatProgress, "rra-progress", max=1)
-        self.button = ui.button("Cancel", self._click)
-        self.button.tooltip = f"Cancel: {doing}"
-        self.widget = ui.row("rra-job rra-running", self.text, self._bar, self.button)
+        # Two buttons, or a Cancel that comes too late would dismiss the news that it did.
+        self.cancel = ui.button("Cancel", self._cancel)
+        self.cancel.tooltip = f"Cancel: {doing}"
+        self.dismiss = ui.button("Dismiss", self.drop)
+        self.widget = ui.row("rra-job", self.text, self._bar, self.cancel)
         self.sync()
 
     def advance(self, done: int, total: int | None) -> None:
@@ -59,6 +60,10 @@ class Job:
         self.worker.cancel()
         self._jobs.remove(self)
 
+    def close(self) -> None:
+        for part in (self.widget, self._bar, self.cancel, self.dismiss):
+            close_all(part)
+
     def sync(self) -> None:
         """Say which choices its file holds."""
         text = verbatim(self._said)
@@ -68,21 +73,14 @@ class Job:
             text += verbatim(f"With {which}: {self._holds.summary}.", "rra-holds")
         self.text.value = text
 
-    def _click(self) -> None:
+    def _cancel(self) -> None:
         if self.running:
             self.worker.cancel()
             self._end(f"Cancelled. {self._undone}")
-            self.brief = False
-        else:
-            self.drop()
 
     def _end(self, text: str, extra: widgets.Widget | None = None) -> None:
         self.running, self._said = False, text
-        self.button.description = self.button.tooltip = "Dismiss"
-        toggle_class(self.widget, "rra-running", False)
-        if extra:
-            self.widget.children = (self.text, self._bar, extra, self.button)
-        reveal(self._bar, False)
+        self.widget.children = [*filter(None, (self.text, extra, self.dismiss))]
         self.sync()
 
 
@@ -133,7 +131,7 @@ class Jobs:
         if job in self.listed:
             self.listed.remove(job)
             self.widget.children = [own.widget for own in self.listed]
-            close_all(job.widget)
+            job.close()
 
     def ended_briefly(self) -> list[Job]:
         return [job for job in self.listed if job.brief and not job.running]

@@ -6,7 +6,9 @@ from typing import Any
 import ipywidgets as widgets
 from IPython.display import display
 
+from regreport.errors import RegreportError
 from regreport.notebook.app.snapshot import StaticCopy
+from regreport.notebook.app.widget_factory import verbatim
 
 
 def live(compute: Callable[[], Any], controls: Sequence[widgets.ValueWidget]) -> None:
@@ -18,9 +20,12 @@ def live(compute: Callable[[], Any], controls: Sequence[widgets.ValueWidget]) ->
     shown, copy = widgets.HTML(), StaticCopy()
 
     def refresh(_: object = None) -> None:
-        bundle = compute()._repr_mimebundle_()
+        try:
+            bundle = compute()._repr_mimebundle_()
+        except RegreportError as error:  # or the last numbers would stay, under the new setting
+            bundle = {"text/html": verbatim(str(error))}
         shown.value = f"<style>{copy.hiding_style}</style>{bundle['text/html']}"
-        copy.publish(bundle)
+        copy.publish(bundle, {})
 
     for control in controls:
         control.continuous_update = False

@@ -1,4 +1,4 @@
-// What ipywidgets leaves undone in the page: keys, roles for screen readers, and the user's return.
+// What ipywidgets leaves undone in the page: keys, roles for screen readers, loads and returns.
 
 const ROLES = { ".rra-status, .rra-jobs": "status", ".rra-notices": "alert" };
 
@@ -53,4 +53,4 @@ function render({ model, el }) {
   return () => clearInterval(waiting);
 }
 
-export default { render };
+export default { initialize: ({ model }) => model.send("loaded"), render };

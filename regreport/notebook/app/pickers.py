@@ -29,7 +29,8 @@ MOST_GRIDS = 3
 
 class OpenPage:
     def __init__(self, ui: WidgetFactory, opener: Opener) -> None:
-        self._opener = opener
+        self._session, self._opener = ui.session, opener
+        self._source = ui.session.state.source
         self.upload = Upload(opener.jobs, "Upload a data file or a spec", OPENABLE, self._receive)
         self.files = ui.menu("A file in this folder", opener.open, "rra-files")
         self.path = ui.text("A file anywhere", self._open_path, placeholder="data/june.sav")
@@ -48,6 +49,8 @@ class OpenPage:
         )
 
     def sync(self) -> None:
+        if self._source is not self._session.state.source:  # a mistyped path stays, to be corrected
+            self._source, self.path.value = self._session.state.source, ""
         for menu, names in (self.files, listing(OPENABLE)), (self.tables, list(notebook_tables())):
             prompt = "Choose…" if names else "There is none"
             offer(menu, [(prompt, NOTHING), *zip(names, names, strict=True)])
@@ -63,7 +66,6 @@ class OpenPage:
     def _open_path(self, typed: str) -> None:
         if path := typed_path(typed):
             self._opener.open(path)
-            self.path.value = ""
 
 
 class _GridOffer:

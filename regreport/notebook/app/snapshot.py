@@ -1,8 +1,8 @@
 """A static copy of the app's results in the cell's output, for a reader with no kernel.
 
 A live app hides the snapshot with a style inside its widget. With no kernel there is no widget, so
-the snapshot shows. After the page is reloaded JupyterLab ignores updates of the output, so each
-update is numbered, and a style shows a warning when the page's number is not the latest.
+the snapshot shows. After the page is reloaded JupyterLab ignores updates of the output. So each
+load of the app in a page is numbered, and a style warns if the output has an older number.
 """
 
 import secrets
@@ -22,7 +22,7 @@ _STYLE = (
 )
 _NOTE = "These are the regreport app’s last results. Run the cell to start the app again."
 _BEHIND = (
-    "Since the page was reloaded, the notebook has not kept these results and choices. "
+    "Since the page was reloaded, the notebook no longer keeps the app’s results and choices. "
     "Run this cell again, and click Restore last choices."
 )
 
@@ -31,16 +31,17 @@ class StaticCopy:
     """An output that follows a widget, and is hidden while the widget holds `hiding_style`."""
 
     def __init__(self) -> None:
-        self.id, self.number = f"rra-{secrets.token_hex(8)}", 0
+        self.id, self.loads, self.placed = f"rra-{secrets.token_hex(8)}", 0, False
         self.hiding_style = (
             f".{self.id},.jp-OutputArea-child:has(.{self.id}){{display:none!important}}"
         )
 
-    def publish(self, bundle: Mapping[str, Any], metadata: dict[str, Any] | None = None) -> None:
-        send = update_display if self.number else display
-        self.number += 1
-        classes = f"rra-snapshot {self.id} rra-{self.number}"
+    def publish(self, bundle: Mapping[str, Any], record: saved_choices.Record) -> None:
+        """The record's key tells the exporters that this output stands for the cell's widget."""
+        send, self.placed = update_display if self.placed else display, True
+        classes = f"rra-snapshot {self.id} rra-{self.loads}"
         html = f'<div class="{classes}"><style>{_STYLE}</style>{bundle["text/html"]}</div>'
+        metadata = {saved_choices.KEY: record}
         send({**bundle, "text/html": html}, raw=True, display_id=self.id, metadata=metadata)
 
 
@@ -56,7 +57,7 @@ class Snapshot:
 
     def place(self, cell: str | None, record: saved_choices.Record) -> None:
         """Add the snapshot to the output of the cell with this id."""
-        self._placed, self._cell, self._record, self.copy.number = True, cell, record, 0
+        self._placed, self._cell, self._record, self.copy.placed = True, cell, record, False
         self.keep_choices(record)
 
     def keep_choices(self, record: saved_choices.Record) -> None:
@@ -73,11 +74,14 @@ class Snapshot:
         self._publish()
 
     def _publish(self) -> None:
-        if not self._placed:
-            return
+        if self._placed:
+            self.copy.publish(self._bundle(), self._record)
+
+    def count_load(self) -> None:
         copy = self.copy
-        copy.publish(self._bundle(), {saved_choices.KEY: self._record})
-        behind = f".jp-NotebookPanel .jp-OutputArea:has(.{copy.id}:not(.rra-{copy.number}))"
+        copy.loads += 1
+        self._publish()
+        behind = f".jp-NotebookPanel .jp-OutputArea:has(.{copy.id}:not(.rra-{copy.loads}))"
         self.warning.value = (
             f"<style>{behind} .rra-behind{{display:block}}</style>"
             f'<div class="rra-error rra-behind">{_BEHIND}</div>'

@@ -9,7 +9,7 @@ from regreport.data.dataset import Column, Dataset
 from regreport.data.names import named_predictors, resolve
 from regreport.data.phrases import counted
 from regreport.data.stacking import WideGrid
-from regreport.data.stacking.placeholders import PLACEHOLDER
+from regreport.data.stacking.placeholders import PLACEHOLDER, has_wildcard
 from regreport.errors import RegreportError, SpecError
 from regreport.notebook.app.choices import Choices
 from regreport.notebook.app.data_source import Source
@@ -118,6 +118,8 @@ class State:
         spec = self.resolved
         listed = spec.predictors
         predictors = "all usable columns" if listed is None else counted(len(listed), "predictor")
+        if listed and not self.view and any(map(has_wildcard, listed)):  # they cannot be counted
+            predictors = ", ".join(listed)
         parts = {
             "weighted by {}": spec.weights,
             "by {}": spec.by,
