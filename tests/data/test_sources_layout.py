@@ -8,7 +8,7 @@ import pytest
 import xlsxwriter
 from pandas.testing import assert_frame_equal
 
-from regreport.data.sources import grids, open_dataset, streams, text_records
+from regreport.data.sources import grids, long_text, open_dataset, streams, text_records
 
 
 def whole(dataset):
@@ -19,8 +19,11 @@ def same(dataset, expected):
     assert_frame_equal(whole(dataset), pd.DataFrame(expected), check_dtype=False)
 
 
-@pytest.fixture
-def opened(tmp_path):
+@pytest.fixture(params=["short", "long"])
+def opened(request, tmp_path, monkeypatch):
+    if request.param == "long":
+        monkeypatch.setattr(text_records, "CHUNK_CHARACTERS", 150)
+
     def open_text(text):
         (tmp_path / "data.csv").write_text(text, encoding="utf-8")
         return open_dataset(tmp_path / "data.csv")
@@ -137,9 +140,10 @@ def test_subtotals_are_found_by_arithmetic(opened, way):
         assert "set aside" in dataset.notes[0]
 
 
+@pytest.mark.parametrize("opened", ["long"], indirect=True)
 def test_subtotals_past_the_first_rows_of_a_streamed_file(opened, monkeypatch):
     monkeypatch.setattr(streams, "KEPT_BYTES", 300)
-    monkeypatch.setattr(text_records, "CHUNK_CHARACTERS", 200)
+    monkeypatch.setattr(long_text, "KEPT_GROWTH", 0)
     monkeypatch.setattr(grids, "_FIRST_SUBTOTAL_ROWS", 30)
     table = depots(7)
     assert len(table) > 40
@@ -166,6 +170,7 @@ def test_statistics_under_the_data_in_any_language(opened):
     same(opened(pd.concat([table, lines]).to_csv(index=False)), table)
 
 
+@pytest.mark.parametrize("opened", ["short"], indirect=True)
 def test_rows_that_add_up_by_chance_stay(opened):
     random = np.random.default_rng(12)
     for _ in range(60):
