@@ -9,9 +9,14 @@ ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
 
-def examples(page, language):
+def blocks(page):
+    """Each fenced block, as its language and its text."""
     text = page.read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    return re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def examples(page, language):
+    return [text for own, text in blocks(page) if own == language]
 
 
 def run_python(page):

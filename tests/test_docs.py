@@ -2,20 +2,46 @@
 
 import doctest
 import re
+import shlex
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
 import regreport as rr
 from regreport import analysis
-from tests.examples import PAGES, run_python
+from regreport.cli import run
+from tests.examples import PAGES, blocks, run_python
 
 TEXTS = {name: page.read_text(encoding="utf-8") for name, page in PAGES.items()}
+TUTORIALS = [name for name in PAGES if name.startswith("tutorial-")]
 
 
-@pytest.mark.parametrize("name", [name for name, text in TEXTS.items() if "```python" in text])
+@pytest.mark.parametrize(
+    "name", [name for name, text in TEXTS.items() if "```python" in text and name not in TUTORIALS]
+)
 def test_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_python(PAGES[name])
+
+
+@pytest.mark.parametrize("name", TUTORIALS)
+def test_a_tutorial_prints_what_it_shows(name, tmp_path, monkeypatch, capsys):
+    """A text block is the output of the block before it, where … stands for anything."""
+    monkeypatch.chdir(tmp_path)
+    variables = {}
+    for (language, code), following in pairwise([*blocks(PAGES[name]), ("", "")]):
+        shown = following[1] if following[0] == "text" else ""
+        if language == "python":
+            exec(code, variables)
+        elif language == "toml":
+            Path(re.search(r"Save this as `(.+?)`", TEXTS[name])[1]).write_text(code)
+        elif language == "sh":
+            failed = run(shlex.split(code.replace("\\\n", ""))[1:]) != 0
+            assert failed == shown.startswith("Error")
+        printed = " ".join("".join(capsys.readouterr()).split())
+        for part in re.split("[…\n]", shown):
+            assert " ".join(part.split()) in printed
 
 
 def test_docstring_examples_run():

@@ -408,3 +408,19 @@ def test_brackets_around_a_brand_are_no_part_of_its_name(wide):
     renamed = wide.rename(columns=lambda name: re.sub(r"_([A-Z]\w+)$", r" [\1]", name))
     analysis = rr.Analysis(renamed, "recommend {brand}", ["* {brand}"], by="brand")
     assert analysis.segment_names == tuple(BRANDS)
+
+
+def test_each_column_of_a_table_in_memory_is_stacked_once(wide, monkeypatch):
+    asked, stack_block = [], stacked.Stacker.stacked
+
+    def counted(self, columns, block):
+        asked.extend(columns)
+        return stack_block(self, columns, block)
+
+    monkeypatch.setattr(stacked.Stacker, "stacked", counted)
+    analysis = rr.Analysis(wide, **rr.datasets.TRACKER_OPTIONS, resamples=0)
+    analysis.scores()
+    analysis.segment("Alder").fit().diagnostics()
+    analysis.replace(recode={"recommend_{brand}": "nps"}).audit()
+    assert "recommend_{brand}" in asked
+    assert len(asked) == len(set(asked))

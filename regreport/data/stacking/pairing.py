@@ -297,9 +297,10 @@ class Pairer:
         r, p = next(iter(better.items()))
         as_numbered = choice("Pair them by their numbers", {r: [coded[r]] for r in better})
         yield Question(
-            f"The response and the predictors seem to number the brands differently: "
-            f"{self._members[r].column!r} goes better with {self._listings[p].member.column!r} and "
-            f"its fellows than with {self._listings[coded[r]].member.column!r} and its.",
+            "The response and the predictors seem to number the brands differently: "
+            f"{self._members[r].column!r} goes better with the brand of "
+            f"{self._listings[p].member.column!r} than with that of "
+            f"{self._listings[coded[r]].member.column!r}.",
             (*[choice("Pair them as the answers suggest", changes)] * bool(changes), as_numbered),
         )
 
