@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regreport as rr
-from regreport.notebook.app.messages import on_screen
+from regreport.notebook.app.screen_wording import on_screen
 from tests.notebook.clicks import (
     DRIVERS,
     box,

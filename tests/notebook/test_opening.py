@@ -113,6 +113,7 @@ def test_remembered_choices_go_only_when_they_are_restored_or_forgotten(run_cell
         ("absent.csv", None, "Cannot open"),
         ("empty.csv", b"", "is empty"),
         ("broken.xlsx", b"PK\x03\x04 cut short", "broken.xlsx was not opened"),
+        ("photo.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "photo.csv was not opened"),
         ("lost.toml", b'data = "gone.csv"\nresponse = "y"', "Cannot open"),
         ("other.toml", b'response = "y"', "There is no 'y'"),
     ],
@@ -130,6 +131,14 @@ def test_what_cannot_be_opened_leaves_the_work_untouched(name, content, said):
     assert outcomes(app) == ""
 
 
+def test_a_file_that_needs_its_encoding_can_be_opened_all_the_same():
+    app = started()
+    upload(app, "jp.csv", "満足,価格\n1,2\n3,1\n".encode("utf-16-be") + b"\x00")
+    assert "Encoding" in outcomes(app)
+    app.jobs.listed[0].widget.children[1].click()
+    assert settled(app).session.spec.data.name == "jp.csv" and "Encoding" in message(app)
+
+
 def test_a_corrected_file_under_its_old_name_keeps_every_choice():
     app = started(reverse="plan_choice", report={"title": "May"})
     for rows in (200, 100):
@@ -141,6 +150,21 @@ def test_a_corrected_file_under_its_old_name_keeps_every_choice():
         )
     upload(app, "june.csv", rr.datasets.survey(150).to_csv(index=False).encode())
     assert (app.analysis.spec.reverse, app.analysis.spec.report.title) == (("plan_choice",), None)
+
+
+def test_a_corrected_file_that_lacks_a_column_says_so_and_goes_on_at_a_click():
+    options = {"reverse": "plan_choice", "weights": "weight", "groups": {"Deal": ["plan_choice"]}}
+    model = ["Deal", "sales_pressure", "plan_choice:sales_pressure"]
+    app = started(
+        interactions=[["plan_choice", "sales_pressure"]], report={"model": model}, **options
+    )
+    data = rr.datasets.survey(200).drop(columns=["plan_choice", "weight"])
+    upload(app, "survey.csv", data.to_csv(index=False).encode())
+    assert "There is no 'weight'" in message(app)
+    app.notices.questions.children[-1].children[0].click()
+    assert message(app) == ""
+    assert app.analysis.fit().terms == ("network_reliability", "value_for_money", "sales_pressure")
+    assert app.analysis.spec.report.model == ("sales_pressure",)
 
 
 def test_data_or_a_logo_that_change_on_disk_are_noticed_and_read_again():
@@ -180,6 +204,7 @@ def test_a_file_read_afresh_keeps_every_choice_and_another_only_the_branding():
     app.pages["Open"].path.value = "other.csv"
     assert settled(app).session.spec.options().keys() == {"data", "response", "report"}
     assert app.session.spec.options()["report"] == {"client": "Acme"}
+    assert "other.csv has other columns" in outcomes(app)
 
 
 def test_a_search_does_not_hide_the_next_file_s_columns():

@@ -229,12 +229,16 @@ def test_a_term_of_the_chosen_model_can_name_the_segments_for_a_while():
     assert "region" in app.analysis.spec.predictors
 
 
-def test_intercept_both_outlasts_a_tick_of_a_term():
+def test_intercept_both_outlasts_a_tick_of_a_term_and_the_ticks_outlast_a_method():
     app = started(intercept="both")
     terms = visit(app, "Model").terms
     own = box(terms, "plan_choice")
     own.value = not own.value
     assert settled(app).analysis.spec.intercept == "both"
+    ticked, method = app.analysis.spec.report.model, app.tabs["Model"].options["model"].widget
+    method.value = "aic"
+    method.label = "Your own terms"
+    assert app.analysis.spec.report.model == ticked
 
 
 def test_the_focus_is_picked_from_the_segments_and_waits_while_they_are_others():

@@ -136,10 +136,10 @@ class _Sieve:
             if pattern in terms:
                 kept += [pattern] * terms[pattern]
                 continue
-            names = expanded([pattern], self.columns)
+            names = expanded([pattern], self.columns) or (pattern,)
             meant = [name for name in names if len(names) == 1 or name not in self.reserved]
             left = [name for name in meant if name not in gone]
-            kept += [pattern] if left == meant and (left or not names) else left
+            kept += [pattern] if left and left == meant else left
         return tuple(dict.fromkeys(kept))
 
 
@@ -177,7 +177,8 @@ def _columns_named(options: Mapping[str, Any], columns: Columns) -> set[str]:
 
 def _products(pairs: Iterable[tuple[str, ...]], groups: Groups, columns: Columns) -> set[str]:
     """The names of the interactions' terms."""
-    sides = ([expanded(groups.get(side, [side]), columns) for side in pair] for pair in pairs)
+    members = ([groups.get(side, (side,)) for side in pair] for pair in pairs)
+    sides = ([expanded(own, columns) or own for own in pair] for pair in members)
     return {interaction_name(pair) for own in sides for pair in product(*own)}
 
 

@@ -22,8 +22,8 @@ from regreport.data.names import ROLES
 from regreport.data.stacking import stack
 from regreport.data.terms import Evidence, Scale
 from regreport.errors import RegreportError
-from regreport.notebook.app.messages import on_screen
 from regreport.notebook.app.option_schema import in_words, title_of
+from regreport.notebook.app.screen_wording import on_screen
 from regreport.notebook.app.state import BLANK, State
 from regreport.spec import Spec
 

@@ -5,7 +5,6 @@ from typing import Any
 import ipywidgets as widgets
 
 from regreport.data.names import ROLES
-from regreport.document.language.wording import count
 from regreport.notebook.app.option_schema import Schema, all_schemas, choices, in_words, title_of
 from regreport.notebook.app.widget_factory import NOTHING, WidgetFactory, captions, offer
 from regreport.spec import ReportSpec
@@ -92,11 +91,18 @@ class MethodControl(ChoiceControl):
     """The selection methods that exist for the kind of model."""
 
     def _entries(self) -> Entries:
-        return [(in_words(method), method) for method in self.session.facts.methods]
+        entries: Entries = [(in_words(method), method) for method in self.session.facts.methods]
+        # The last model that was ticked together stays on offer, so trying a method loses nothing.
+        now = self.session.state
+        alike = (
+            own for own in (now, *reversed(self.session.history)) if own.columns is now.columns
+        )
+        models = (own.choices.spec.report.model for own in alike)
+        if (terms := next((own for own in models if isinstance(own, tuple)), None)) is not None:
+            entries.append(("Your own terms", terms))
+        return entries
 
     def _unlisted(self, value: Any) -> str:
-        if isinstance(value, tuple):
-            return f"Your own: {count(len(self.session.spec.report.model), 'term')}"
         return f"{in_words(value)} (not for this kind of model)"
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from regreport.notebook.app.background import Worker
-from regreport.notebook.app.messages import message_for
+from regreport.notebook.app.screen_wording import message_for
 from regreport.notebook.app.state import State
 from regreport.notebook.app.widget_factory import (
     WidgetFactory,
@@ -28,7 +28,7 @@ class Job:
         ui = self._ui = jobs.ui
         self._jobs, self._undone, self._holds = jobs, undone, holds
         self.brief = brief
-        """Whether its failure shows only until the next click."""
+        """Whether its outcome shows only until the next click."""
         self.running, self.succeeded = True, False
         self.worker = Worker(lambda _, done, total: self.advance(done, total))
         self._said = f"{doing}…"

@@ -13,7 +13,7 @@ from regreport.errors import AmbiguousDataError, DataError, SpecError
 from regreport.notebook.app.choices import Choices
 from regreport.notebook.app.data_source import Source
 from regreport.notebook.app.jobs import Finish, Job, Jobs
-from regreport.notebook.app.messages import SpecFileError
+from regreport.notebook.app.screen_wording import SpecFileError
 from regreport.notebook.app.session import Session
 from regreport.notebook.app.state import BLANK, State
 from regreport.spec import Spec
@@ -64,12 +64,14 @@ class Opener:
         state = target(self._session.state)
         if state.misfit and state.source is self._session.state.source:
             raise state.misfit
-        job.drop()
+        if self._session.chosen.response and state.source and not state.choices.spec.response:
+            job.succeed(f"{state.source.name} has other columns. Undo goes back to your choices.")
+        else:
+            job.drop()
         self._session.go_to(state)
         self._opened()
 
     def _offer_anyway(self, target: Target, error: DataError, job: Job) -> None:
-        job.brief = False  # or the click on the offer would take its line away first
         job.fail(error, ("Open it, to say how it is read", partial(self._finish, target, job)))
 
 

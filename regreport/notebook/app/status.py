@@ -9,8 +9,9 @@ import ipywidgets as widgets
 from regreport.data.terms import Finding
 from regreport.document.language.wording import count
 from regreport.errors import AmbiguousDataError, Choice, Question, RegreportError, UndefinedError
-from regreport.notebook.app.messages import advised_settings, message_for, on_screen
+from regreport.notebook.app.layouts import without_absent
 from regreport.notebook.app.option_schema import all_schemas, choices, in_words, title_of
+from regreport.notebook.app.screen_wording import advised_settings, message_for, on_screen
 from regreport.notebook.app.state import IncompleteError
 from regreport.notebook.app.widget_factory import (
     WidgetFactory,
@@ -103,6 +104,14 @@ class Notices:
         else:
             self.say(text, "error", "" if isinstance(error, RegreportError) else details)
             self.offer_settings(str(error))
+            self._offer_to_fit()
+
+    def _offer_to_fit(self) -> None:
+        session = self._ui.session
+        if session.state.misfit and (fitted := without_absent(session.state)) != session.state:
+            text = "Go on without the columns that these data lack"
+            button = self._ui.button(text, partial(session.go_to, fitted))
+            self.questions.children += (self._ui.row("rra-choices", button),)
 
     def say(self, text: str, tone: Literal["note", "error"] = "note", details: str = "") -> None:
         more = details and f"<details><summary>Details</summary>{verbatim(details)}</details>"

@@ -24,7 +24,7 @@ from regreport.errors import UndefinedError
 from regreport.notebook.app.checklist import Checklist
 from regreport.notebook.app.controls import Control, choice_control
 from regreport.notebook.app.jobs import Jobs
-from regreport.notebook.app.messages import on_screen
+from regreport.notebook.app.screen_wording import on_screen
 from regreport.notebook.app.state import IncompleteError, State
 from regreport.notebook.app.widget_factory import (
     NOTHING,
