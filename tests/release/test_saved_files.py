@@ -1,7 +1,8 @@
 """What version 0.1.0 wrote still opens, whole.
 
 That version wrote each of `files/` from `simulated.csv`, a simulated survey: `record/` is its
-`.regreport` folder after a run of the spec. Never write them again: migrate on reading instead.
+`.regreport` folder after a run of the spec. `format_2/` is from the first version whose specs had
+format 2. Never write them again: migrate on reading instead.
 """
 
 import json
@@ -118,3 +119,24 @@ def test_a_notebook_s_results_are_exported():
     titles = [block["title"] for block in blocks if block["kind"] in ("table", "figure")]
     page = BeautifulSoup(get_exporter("regreport")().from_filename("app.ipynb")[0], "html.parser")
     assert titles and all(title in page.get_text() for title in titles)
+
+
+def test_a_job_of_format_2_keeps_its_record_and_its_numbers(capsys):
+    shutil.copy("format_2/logistic.toml", ".")
+    shutil.copytree("format_2/record", ".regreport", dirs_exist_ok=True)
+    old = read("format_2/logistic.json")
+    assert_kept(old, json.loads(render(Document.model_validate(old), [".json"])[".json"]))
+
+    data = pd.read_csv("simulated.csv")
+    data[::2].to_csv("half.csv", index=False)
+    assert run(["render", "logistic.toml", "--data", "half.csv", "-o", "new.json"]) == 4
+    assert "beside the last run's simulated.csv" in capsys.readouterr().err
+
+    def coefficients(report):
+        blocks = (block for section in report["sections"] for block in section["blocks"])
+        table = next(own for own in blocks if own.get("title") == "Coefficients of the full model")
+        return {row[0]["value"]: [cell["value"] for cell in row[1:]] for row in table["rows"]}
+
+    assert run(["render", "logistic.toml", "-o", "new.json"]) == 0
+    new = coefficients(read("new.json"))
+    assert new == {name: pytest.approx(row) for name, row in coefficients(old).items()}
