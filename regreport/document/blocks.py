@@ -130,6 +130,12 @@ class Table(Plain):
     note: str | None = None
     supporting: bool = False
     """Whether the story can be told without it, so that the short deck leaves it out."""
+    as_figure: bool = False
+    """Whether it is numbered among the figures, as scores are, and not the model's tables."""
+
+    @property
+    def numbered_as(self) -> str:
+        return "Figure" if self.as_figure else "Table"
 
     @property
     def footnotes(self) -> tuple[str, ...]:
@@ -151,6 +157,10 @@ class Figure(Plain):
     """As for a table."""
     simulator: Simulator | None = None
     """What-if sliders, which follow it in the HTML report and the workbook."""
+
+    @property
+    def numbered_as(self) -> str:
+        return "Figure"
 
     @property
     def footnotes(self) -> tuple[str, ...]:

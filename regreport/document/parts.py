@@ -20,7 +20,7 @@ from regreport.document.blocks import (
     Text,
     paragraph,
 )
-from regreport.document.charts import Axis, Chart, Line, Numbers, Series
+from regreport.document.charts import Axis, Bar, Chart, Line, Numbers, Series
 from regreport.document.formats import Format
 from regreport.document.language.bases import base
 from regreport.document.language.wording import sentences, statistic_columns
@@ -85,6 +85,13 @@ def figure(
     """With the problem's base under it. `alt` describes the chart, and the finding follows it."""
     alt, note = f"{alt}. {finding}.", sentences(*notes) or None
     return Figure(finding=finding, title=title, alt=alt, chart=chart, base=base(problem), note=note)
+
+
+def intervals_note(problem: Problem, bars: Iterable[Bar]) -> str:
+    """For bars that are grey where they could be zero, by a test that allows for their number."""
+    misses = any(own.tone == "muted" and (own.low or 0) * (own.high or 0) > 0 for own in bars)
+    why = ", and with several drivers tested a grey one can miss zero by chance" * misses
+    return f"Lines are {problem.confidence} intervals{why}."
 
 
 def columns_of(frame: pd.DataFrame, headings: Headings) -> list[TableColumn]:

@@ -50,6 +50,9 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
             numbers[heading.bookmark] = section.number if heading.numbering else ""
         painter.add([plain("headline", section.headline)] if section.headline else [])
         painter.paint(section.blocks)
+    for last in painter.flow.content[-1:]:
+        if isinstance(last, WordParagraph):  # so that the provenance is never alone on a page
+            last.keep_with_next()
     # A file has to end in a paragraph.
     painter.add(_colophon(document.provenance) if document.provenance else [plain("spacer", "")])
 

@@ -13,6 +13,7 @@ from regreport.document.plain import Image
 from regreport.document.theme import Theme
 from regreport.render import unstyled
 from regreport.render.layout import fonts
+from regreport.render.layout.line_breaks import PERIOD
 from regreport.render.layout.palette import NIGHT, palette
 from regreport.render.layout.tabular import NO, YES, GridCell, TableGrid
 from regreport.render.pages import Pages, prepare
@@ -59,6 +60,7 @@ def fragment(blocks: Iterable[Block], theme: Theme = DEFAULT_THEME) -> str:
 
 def _setup(environment: Environment) -> None:
     environment.filters |= {"data_uri": _image_uri, "percent": "{:z.2%}".format, "cells": _cells}
+    environment.filters["whole_periods"] = _whole_periods
     environment.filters |= {"marked": _marked, "spans": _spans, "css_string": _css_string}
     environment.globals["formula"] = _formula
 
@@ -95,6 +97,10 @@ def _spans(spans: Iterable[Span]) -> Markup:
             html = Markup('<a href="{}" rel="noreferrer">{}</a>').format(span.link, html)
         pieces.append(html)
     return Markup().join(pieces)
+
+
+def _whole_periods(text: str) -> Markup:
+    return Markup(PERIOD.sub(r'<span class="rr-period">\g<0></span>', str(escape(text))))
 
 
 def _marked(text: str) -> Markup:

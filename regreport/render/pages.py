@@ -20,7 +20,7 @@ from regreport.render.paper import Paper
 from regreport.render.svg import Drawing, draw_svg
 
 WIDE, NARROW, GUTTER = 690, 350, 24
-SHORT_MAP = 310
+SHORT_MAPS = (340, 245)
 
 
 class DrawnPanels(NamedTuple):
@@ -50,10 +50,10 @@ class SvgPlots:
         return self._draw(NARROW, 2 if len(self.layout.panels) > 3 else 1)
 
     @cached_property
-    def short(self) -> DrawnPanels | None:
-        """A map at less than its full height, which may then fit in what is left of a page."""
+    def shorter(self) -> list[DrawnPanels]:
+        """A map at lesser heights, which may then fit in what is left of a page."""
         is_map = [_is_map(chart) for _, chart in self.layout.panels] == [True]
-        return self._draw(WIDE, 1, SHORT_MAP) if is_map else None
+        return [self._draw(WIDE, 1, height) for height in SHORT_MAPS] if is_map else []
 
     def _draw(self, width: float, columns: int, height: int | None = None) -> DrawnPanels:
         width = (width - GUTTER * (columns - 1)) / columns
@@ -133,8 +133,8 @@ def prepare(
     def exhibit(block: Table | Figure) -> Exhibit:
         label = ""
         if numbers is not None and block.title:
-            numbers[block.kind] += 1
-            label = f"{block.kind.capitalize()} {numbers[block.kind]}"
+            numbers[block.numbered_as] += 1
+            label = f"{block.numbered_as} {numbers[block.numbered_as]}"
         heading = block.finding if block.finding and block.finding != headline else ""
         title = "" if block.title == heading else block.title
         alt = block.title if isinstance(block, Table) else block.alt

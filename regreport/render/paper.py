@@ -1,6 +1,6 @@
 """How exhibits fit a printed page, for the PDF and for the HTML when it is printed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from regreport.render.layout.column_widths import TablePart, fit_grid, natural_width
 from regreport.render.layout.fonts import FontFace
@@ -10,10 +10,12 @@ from regreport.render.layout.tabular import TableGrid
 MARGIN = 56.0
 PAPERS = {"a4": (595.28, 841.89), "letter": (612.0, 792.0)}
 LABEL_SIZE = 9.2
-TALL_ROWS = 250
+TALL_ROWS = 200
 """The height past which a chart in the appendix splits, rather than leave a page part empty."""
 AROUND_ROWS = 280
 """What the page's margins and a chart's caption, legend, axis and notes take."""
+SHORT_TABLE, TALLEST_WHOLE = 14, 330
+"""The rows and the height up to which a table on the front pages is kept whole."""
 SECTION_OPENING = 130
 """What a section's headline takes, on the page of its first exhibit."""
 
@@ -37,13 +39,15 @@ class Paper:
         share = max(0.4, 1.3 * natural_width(grid, self.face) / self.width)
         return share if share < 0.8 else 1.0
 
-    def parts(self, grid: TableGrid, share: float = 1.0) -> list[TablePart]:
-        return fit_grid(grid, share * self.width, self.face)
+    def parts(self, grid: TableGrid, share: float = 1.0, front: bool = False) -> list[TablePart]:
+        parts = fit_grid(grid, share * self.width, self.face)
+        whole = front and len(grid.rows) <= SHORT_TABLE
+        return [replace(own, tall=own.height > TALLEST_WHOLE) if whole else own for own in parts]
 
     def label_width(self, chart: RowChart) -> float:
         """The width of the labels beside bars or dots."""
         widest = max((self.face.width(label, LABEL_SIZE) for label in chart.labels), default=0)
-        return min(widest + 4, (0.5 if widest > self.width else 0.4) * self.width)
+        return min(widest + 4, (0.5 if widest > self.width else 0.45) * self.width)
 
     def height(self, chart: RowChart) -> float:
         """About how tall its rows are."""

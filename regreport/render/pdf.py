@@ -16,6 +16,7 @@ from regreport.document.plain import Image
 from regreport.errors import OutputError
 from regreport.render.layout import fonts
 from regreport.render.layout.column_widths import LONGEST_WORD
+from regreport.render.layout.line_breaks import PERIOD
 from regreport.render.layout.palette import palette, tint
 from regreport.render.pages import GUTTER, WIDE, Pages
 from regreport.render.paper import LABEL_SIZE, MARGIN, PAPERS, Paper
@@ -53,6 +54,7 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         "gutter": GUTTER,
         "label_size": LABEL_SIZE,
         "longest_word": LONGEST_WORD,
+        "period": PERIOD.pattern,
         "outlines": OUTLINES,
         "file": file,
         "settings": _settings,

@@ -128,10 +128,10 @@ class _WorkbookWriter:
                     label = f"{item.label} ({item.detail})" if item.detail else item.label
                     self.entry(label, item.cell)
             case Table() | Figure():
-                self.numbers[block.kind] += 1
+                self.numbers[block.numbered_as] += 1
                 table = block if isinstance(block, Table) else figure_table(block)
                 if table is not None:
-                    label = f"{block.kind.capitalize()} {self.numbers[block.kind]}"
+                    label = f"{block.numbered_as} {self.numbers[block.numbered_as]}"
                     self.table(name := _sheet_name(label, table.title), table)
                     self.link(name, ". ".join(filter(None, (table.title, table.finding))))
                 if isinstance(block, Figure) and block.simulator:

@@ -48,7 +48,7 @@ def test_a_common_stem_is_said_once():
 
 def test_fifty_predictors_are_all_there_in_under_two_megabytes():
     report = fifty().document
-    everyone = {f"aspect no. {i + 1}" for i in range(50)}
+    everyone = {f"Aspect no. {i + 1}" for i in range(50)}
     for name, title in (
         ("importance", "Measures"),
         ("regression", "Coefficients of the full"),
@@ -75,7 +75,7 @@ def test_sampled_shares_are_declared_with_their_error_wherever_they_appear():
             ["Staff: speed", "Staff: manner", "Price", "Age"],
         ),
         ([f"Price - {STEM}", f"Speed - {STEM}"], ["Price", "Speed"]),
-        ([f"{STEM} price", f"{STEM} speed", f"{STEM} staff"], ["price", "speed", "staff"]),
+        ([f"{STEM} price", f"{STEM} speed", f"{STEM} staff"], ["Price", "Speed", "Staff"]),
         ([f"x1. {STEM}? Price", f"x2. {STEM}? Speed"], ["Price", "Speed"]),
         (
             ["How satisfied are you with: - Price", "How satisfied are you with: - Speed"],
@@ -237,7 +237,7 @@ def test_a_question_that_all_share_goes_whole_and_is_said_once():
     found = names(
         *(f"How satisfied were you with the {item} (most recent visit)" for item in items)
     )
-    assert drivers(found) == items
+    assert drivers(found) == [item.capitalize() for item in items]
     assert found.stems == (
         "All the labels begin “How satisfied were you with the …”. "
         "All the labels end “… (most recent visit)”."

@@ -93,7 +93,7 @@ def test_every_format_and_display_renders(name):
 def test_the_front_page_agrees_with_the_tables(name):
     front, tables = said(name, "findings"), section(report(name).document, "regression")
     fitted = table(tables, "Fit of the full").iloc[0]
-    assert f"account for {fitted['McFadden’s R²']:.0%} of the uncertainty" in front
+    assert f"account for {fitted['McFadden’s R²']:.0%} of the differences" in front
     assert f"{fitted['c statistic']:.0%} of the time" in front
     points = float(re.search(r"(?:on|of) “x1” goes with a rise of ([\d.]+) percentage", front)[1])
     effect = table(tables, "Odds ratios").at["x1", "Average effect"]

@@ -8,7 +8,17 @@ import pytest
 
 import regreport as rr
 from regreport.document.blocks import Figure, KeyFigures, Table
-from tests.document.cases import EDGES, SLIPS, blocks, document, ratings, section, table, words
+from tests.document.cases import (
+    EDGES,
+    SLIPS,
+    blocks,
+    document,
+    linear,
+    ratings,
+    section,
+    table,
+    words,
+)
 from tests.stats.panel import panel
 
 DRIVERS = ["service", "price", "range"]
@@ -53,7 +63,7 @@ def test_the_first_key_figures_are_the_focus_now_its_change_and_its_gap():
 
 def test_the_planted_story_is_told():
     assert section(story(), "scores").headline == "Over three waves, Ash scores below Beech on NPS"
-    assert "goes with the movement in “service”" in words(section(story(), "trend"))
+    assert "goes with a drop in “service”" in words(section(story(), "trend"))
     assert "trails its competitors on “service” and “price”" in words(
         section(story(), "competitors")
     )
@@ -103,6 +113,46 @@ def test_a_broken_wave_is_named_and_leaves_a_gap_in_the_line():
     assert figure.chart.lines[0].y[1] is None
     assert "Wave 2 is left out" in figure.note
     assert "from Wave 1" in figure.finding
+    times = [at for at, _ in figure.chart.x_axis.ticks]
+    (band,) = figure.chart.guides
+    assert times[0] < band.ends[0] < times[1] < band.ends[1] < times[2]
+
+
+def test_the_focus_is_in_no_band_and_its_split_has_its_own_base():
+    brands, split = blocks(section(story(), "scores"), Figure)
+    assert [bar.label for bar in brands.chart.bars if bar.group is None] == ["Ash"]
+    own = (panel(people=900, fall=1, lead=1)["brand"] == "Ash").sum()
+    assert f"Of those, {own:,} are for Ash." in split.base
+
+
+def test_gaps_over_all_the_waves_say_so():
+    assert section(story(), "competitors").headline.startswith("Over three waves, Ash trails")
+
+
+def test_the_first_page_says_why_the_focus_has_no_trend_or_no_score():
+    frame = panel(people=900)
+    late = tracked(frame.query("brand != 'Ash' or wave < 3")).sections[0]
+    assert "Wave 3 has too few usable answers for Ash" in words(late)
+    never = tracked(frame.assign(service=frame["service"].mask(frame["brand"] == "Ash")))
+    assert "too few usable cases to be scored" in words(never.sections[0])
+
+
+def test_the_summary_names_a_larger_gain_than_that_of_its_first_step():
+    frame = ratings([0.6, 0.4, 0, 0, 0, 0], n=1500, means=np.array([3.3, 2.5, 3, 3, 3, 3]))
+    report = rr.Analysis(frame, "y", resamples=0).report(sections=FRONT).document
+    assert "Start with “x2”" in words(report.sections[0])
+    assert "“x1” has more to give" in words(report.sections[0])
+    assert "in “x1” goes with" in section(report, "what_if").headline
+
+
+def test_scores_leave_the_numbers_of_the_model_s_tables_alone():
+    tables = (own for each in story().sections for own in blocks(each, Table))
+    assert {own.numbered_as for own in tables} == {"Figure"}
+
+
+def test_measurements_have_no_scorecard():
+    report = rr.Analysis(linear([1, 0.5]), "y", resamples=0).report(sections=FRONT).document
+    assert "scores" not in [own.name for own in report.sections]
 
 
 @pytest.mark.parametrize("name", EDGES)

@@ -1,5 +1,6 @@
 """The marks and labels that every painter is given."""
 
+import math
 from itertools import combinations
 
 import numpy as np
@@ -52,14 +53,14 @@ def test_a_line_is_broken_where_it_is_undefined():
 def test_every_point_is_labelled_and_no_label_covers_anything(chart, width):
     plot = lay_out_plot(chart, width, 420, Medium(FACE))
     key = {number: " ".join(name.split()) for number, name in plot.key}
-    named = [
-        (key.get(note.lines[0], " ".join(note.lines)), *note.point)
-        for note in annotations(plot)[4:]
-    ]
-    assert named == [
-        (" ".join(label.split()), x, y)
-        for label, x, y in zip(chart.labels, chart.x, chart.y, strict=True)
-    ]
+    points = zip(chart.labels, zip(chart.x, chart.y, strict=True), strict=True)
+    unnamed = {" ".join(label.split()): point for label, point in points}
+    for note in annotations(plot)[4:]:
+        first, *hidden = key.get(note.lines[0], " ".join(note.lines)).split("; ")
+        assert unnamed.pop(first) == note.point
+        for name in hidden:
+            assert math.dist(plot.pixel(unnamed.pop(name)), plot.pixel(note.point)) < 11
+    assert not unnamed
     boxes = []
     for note in annotations(plot):
         x, y = np.add(plot.pixel(note.point), note.offset)
@@ -81,7 +82,12 @@ def test_in_a_crowd_the_points_that_matter_keep_their_names():
     assert " ".join(annotations(plot)[4].lines) == labels[0]
     named = {0, *np.argsort(chart.y)[-3:]}
     numbered = [label for index, label in enumerate(labels) if index not in named]
-    assert plot.key == [(str(number), label) for number, label in enumerate(numbered, 1)]
+    assert [number for number, _ in plot.key] == [str(at + 1) for at in range(len(plot.key))]
+    assert sorted(keyed(plot)) == numbered
+
+
+def keyed(plot):
+    return [name for _, names in plot.key for name in names.split("; ")]
 
 
 def test_a_few_short_names_need_no_key():
@@ -97,7 +103,7 @@ def test_on_a_map_of_21_no_name_is_struck_by_a_line_or_beside_another_point(seed
     dots = np.array([plot.pixel(point) for point in zip(chart.x, chart.y, strict=True)])
     names = [note for note in annotations(plot)[4:] if not note.lines[0].isdigit()]
     assert len(names) >= 3
-    assert len(names) + len(plot.key) == 21
+    assert len(names) + len(keyed(plot)) == 21
     for note in names:
         half = np.array(Medium(FACE).size(note.lines)) / 2
         side = {"left": 1, "center": 0, "right": -1}[note.align]

@@ -86,6 +86,22 @@ def test_a_map_is_shortened_rather_than_leave_most_of_a_page_empty():
     assert "Improve first" in pages[1]
 
 
+def test_the_ranking_closes_its_rows_rather_than_leave_the_first_page_half_empty():
+    cards = b.KeyFigures(items=(b.KeyFigure(label="Cases", cell=b.Cell(value=1)),))
+    chart = figure(specimen.bars(specimen.long_labels(15, 12), [0.1] * 15))
+    pitches = []
+    for filler in (1, 16):
+        lines = b.Text(content=(b.paragraph("Filler"),) * filler)
+        rows = [
+            y
+            for text, _, y, _ in runs(pdf(document(lines, cards, chart)).pages[1])
+            if "Item" in text
+        ]
+        assert len(rows) == 15
+        pitches.append(rows[0] - rows[1])
+    assert pitches[1] < 0.85 * pitches[0]
+
+
 def test_a_right_to_left_client_leaves_the_footer_s_date_whole():
     found = runs(pdf(document(specimen.table(), client="שלום עולם")).pages[1])
     footer = sorted((x, text) for text, x, y, _ in found if y < 60)

@@ -84,11 +84,14 @@ def test_every_point_of_a_map_is_named_or_keyed(labels):
     assert bool(key) == (len(labels) > 20)
     x_by_name = {}
     for series in chart.element.xpath(".//c:ser[c:dLbls]"):
-        for label, x in zip(series.xpath(".//c:dLbl"), numbers(series, "c:xVal"), strict=True):
+        for label in series.xpath(".//c:dLbl"):
             text = " ".join(label.xpath(".//a:t/text()"))
+            x = numbers(series, "c:xVal")[int(label.xpath("c:idx/@val")[0])]
             x_by_name[key[0][int(text) - 1] if text.isdigit() else text] = x
     assert all(x_by_name.pop(caption) for caption in source.corners)
-    assert x_by_name == dict(zip(labels, source.x, strict=True))
+    # Points that overlap share the number that is on the first of them.
+    assert sorted("; ".join(x_by_name).split("; ")) == sorted(labels)
+    assert all(source.x[labels.index(own.split("; ")[0])] == x for own, x in x_by_name.items())
 
 
 @pytest.mark.parametrize("span", [1e-9, 0.03, 9, 4e11])

@@ -63,8 +63,8 @@ def test_each_line_is_named_at_its_end_clear_of_the_others(names):
 
 
 def test_the_focus_is_drawn_last_with_the_only_interval_which_breaks_at_a_gap():
-    plot = lay_out_plot(trend(), 600, 200, MEDIUM)
-    *rivals, ours = (curve for curve in marks(plot, Curve) if curve.marker)
+    plot, names = lay_out_plot(trend(), 600, 200, MEDIUM), [line.name for line in trend().lines]
+    *rivals, ours = (curve for curve in marks(plot, Curve) if curve.name in names)
     assert (ours.name, ours.color, {r.color for r in rivals}) == ("Ours", "series0", {"muted"})
     assert [len(run) for run in ours.runs] == [10, 1]
     (band,) = marks(plot, Ribbon)

@@ -44,6 +44,13 @@ def cases_noun(problem: Problem) -> str:
     return rows_noun(problem) if respondent_count(problem) else "cases"
 
 
+def units_noun(problem: Problem) -> str:
+    """What was sampled."""
+    if respondent_count(problem):
+        return "respondents"
+    return "clusters" if problem.sampling.clusters else "cases"
+
+
 def sample_note(problem: Problem, subject: str) -> str:
     """Empty unless the data are so large that work on rows uses a sample of them."""
     sample = problem.sample()

@@ -25,6 +25,11 @@ def r2_name(problem: Problem) -> str:
     return "R²" if is_linear(problem) else MCFADDEN
 
 
+def what_is_explained(problem: Problem) -> str:
+    """On the front pages. McFadden's R² is no share of variance, so it is not called one."""
+    return "variation" if is_linear(problem) else "differences"
+
+
 def speaks_in_points(problem: Problem) -> bool:
     """Whether average effects lead. Next to no one's chance of a rare answer can move far."""
     family = problem.model.family

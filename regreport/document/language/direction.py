@@ -50,6 +50,8 @@ def outcome(response: Variable, side: int) -> str:
     """What a driver goes with: side 1 for a positive link, and -1 for a negative one."""
     if response.scale and response.scale.nps:
         return f"a {'higher' if side > 0 else 'lower'} NPS"
+    if is_binary(response) and (box := box_of_numbers(response)):
+        return f"{'more' if side > 0 else 'fewer'} answers of {box}"
     if is_binary(response):
         return f"a {'higher' if side > 0 else 'lower'} chance of {event(response)}"
     if label := _end(response, side):
@@ -94,15 +96,21 @@ def movement(response: Variable, change: float, names: Names) -> str:
         return f"a {'rise' if change > 0 else 'fall'} of {size} points in NPS"
     if is_binary(response):
         points = f"{amount(100 * abs(change))} percentage points"
-        answer = "" if is_tick(response) else f"{event(response)} on "
-        chance = f"the chance of {answer}{names.response}"
-        return f"a {'rise' if side > 0 else 'fall'} of {points} in {chance}"
+        return f"a {'rise' if side > 0 else 'fall'} of {points} in {chance_of(response, names)}"
     if label := _end(response, side):
         return f"a move of {size} points towards {label} on {names.response}"
     if label := _end(response, -side):
         return f"a move of {size} points away from {label} on {names.response}"
     unit = " points" if response.scale else ""
     return f"a {'rise' if change > 0 else 'fall'} of {size}{unit} in {names.response}"
+
+
+def chance_of(response: Variable, names: Names) -> str:
+    """What moves, for a yes or no: "the share answering 9 or 10 on “Overall”"."""
+    if box := box_of_numbers(response):
+        return f"the share answering {box} on {names.response}"
+    answer = "" if is_tick(response) else f"{event(response)} on "
+    return f"the chance of {answer}{names.response}"
 
 
 def link(response: Variable, side: int) -> str:
@@ -117,13 +125,15 @@ def event(variable: Variable) -> str:
     if is_tick(variable):
         return "a yes" if leaning(variable.scale) > 0 else "a no"
     code = variable.scale.high if leaning(variable.scale) > 0 else variable.scale.low
-    return box_of_numbers(variable) or end_label(variable) or f"a {code:g}"
+    if box := box_of_numbers(variable):
+        return f"an answer of {box}"
+    return end_label(variable) or f"a {code:g}"
 
 
 def box_of_numbers(variable: Variable) -> str | None:
-    """A box of points that have no words, which would read oddly as a quoted label."""
+    """Such as "9 or 10": points that have no words, and would read oddly as a quoted label."""
     scale = variable.scale
     label = scale.high_label if scale and leaning(scale) > 0 else None
     if label and re.fullmatch(r"\d+( or \d+)*", label):
-        return f"an answer of {series(label.split(' or '), joiner='or')}"
+        return series(label.split(" or "), joiner="or")
     return None

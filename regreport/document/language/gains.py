@@ -12,7 +12,7 @@ from regreport.document.language.claims import Claims, claims_for, measure_of, s
 from regreport.document.language.direction import event, leaning, movement
 from regreport.document.language.naming import Names, names_of
 from regreport.document.language.standing import segment_name
-from regreport.document.language.wording import percent
+from regreport.document.language.wording import amount, percent
 from regreport.document.sections import NotApplicable
 from regreport.document.sections.likelihood_tables import separated
 from regreport.errors import UndefinedError
@@ -20,6 +20,7 @@ from regreport.spec import Measure, ReportSpec
 from regreport.stats.analyses.checks.outcome import checks
 from regreport.stats.analyses.mean_changes import (
     MeanChanges,
+    in_percentage_points,
     mean_changes,
 )
 from regreport.stats.analyses.moves import PART_OF_NOES, is_yes_no, obstacle, standard_move
@@ -87,9 +88,9 @@ class Gains:
         name = name_of_group(self.problem, self.group)
         return name and segment_name(self.problem, name)
 
-    def step(self, gain: Gain) -> str:
+    def step(self, gain: Gain, called: str = "") -> str:
         """The move as the subject of a sentence: "a one-point improvement in “Staff”"."""
-        driver, scale = self.names.quote(gain.name), gain.term.variables[0].scale
+        driver, scale = called or self.names.quote(gain.name), gain.term.variables[0].scale
         if gain.yes_no:
             if leaning(scale) < 0:
                 driver = f"the share with {event(gain.term.variables[0])} on {driver}"
@@ -106,7 +107,28 @@ class Gains:
         """What it goes with: "a rise of 0.31 points in “Overall”"."""
         response = spoken_response(self.problem)
         change = gain.size * leaning(response.scale) / (100 if is_yes_no(response) else 1)
+        if response.scale and leaning(response.scale) > 0 and not is_yes_no(response):
+            # The report gives this average as a score, so it can rise and need not move "towards".
+            unlabelled = replace(response.scale, low_label=None, high_label=None)
+            response = replace(response, scale=unlabelled)
         return movement(response, change, self.names)
+
+    def size(self, gain: Gain) -> str:
+        """The same, where the response has been named: "a gain of 0.31 points"."""
+        kind = "gain" if self.aim_known else "change"
+        return f"a {kind} of {amount(abs(gain.size))} {gain_unit(self.problem)}".rstrip()
+
+
+def is_nps(problem: Problem) -> bool:
+    return problem.response.scale is not None and problem.response.scale.nps
+
+
+def gain_unit(problem: Problem) -> str:
+    if in_percentage_points(problem):
+        return "percentage points"
+    if is_nps(problem):
+        return "NPS points"
+    return "points" if problem.response.scale else ""
 
 
 def spoken_response(problem: Problem) -> Variable:

@@ -16,7 +16,7 @@ from regreport.document.language.shortening import (
     is_balanced,
     short_forms,
 )
-from regreport.document.language.wording import quoted, series
+from regreport.document.language.wording import capital, quoted, series
 from regreport.errors import RegreportError
 from regreport.stats.model import INTERCEPT
 from regreport.stats.problem import Problem, remembered
@@ -87,7 +87,7 @@ def names_of(problem: Problem) -> Names:
     if len(labels[response.name]) <= LONGEST_NAME:  # the title uses it, so it keeps its stem
         bare, stems = _without_stems({n: x for n, x in labels.items() if n != response.name})
     else:
-        bare, stems = _without_stems(labels)
+        bare, stems = _without_stems(labels, response.name)
     whole = labels | bare
     short = _told_apart(short_forms(whole, reworded=not whole.keys() & problem.spec.labels))
     plain = _plain({name: label for name, label in short.items() if name != response.name})
@@ -132,7 +132,7 @@ def _told_apart(labels: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
+def _without_stems(labels: Mapping[str, str], response: str = "") -> tuple[dict[str, str], str]:
     """Long labels lose the opening or the ending that they share with others."""
     bare, said = dict(labels), []
     for name, label in labels.items():
@@ -141,7 +141,9 @@ def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
     for opening in (True, False):
         shared = _shared(bare, opening)
         rests = {
-            name: _tidied(bare[name][len(stem) :] if opening else bare[name][: -len(stem)])
+            name: _opened(_tidied(bare[name][len(stem) :]))
+            if opening
+            else _tidied(bare[name][: -len(stem)])
             for stem, members in shared.items()
             for name in members
         }
@@ -155,6 +157,8 @@ def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
         for stem, members in shared.items():
             named = series((quoted(clip(bare[name], 32)) for name in members), most=3)
             whose = "All the labels" if len(members) == len(labels) else f"The labels of {named}"
+            if set(labels) - set(members) == {response}:
+                whose = "The drivers’ labels"
             wording = stem.strip(LOOSE)
             part = f"begin {quoted(wording + ' …')}" if opening else f"end {quoted('… ' + wording)}"
             said.append(f"{whose} {part}.")
@@ -164,6 +168,12 @@ def _without_stems(labels: Mapping[str, str]) -> tuple[dict[str, str], str]:
 def _tidied(rest: str) -> str:
     """Some survey tools put the item in brackets after the question."""
     return re.sub(r"^\[([^][]*)\]$|^\(([^()]*)\)$", r"\1\2", rest.strip(LOOSE))
+
+
+def _opened(rest: str) -> str:
+    """With a capital, now that it starts the label, unless it is a name such as "iPhone"."""
+    first = re.split(r"[\s,/-]", rest)[0]
+    return capital(rest) if first.isalpha() and first.islower() else rest
 
 
 def _tails(stems: Iterable[str]) -> dict[str, str]:

@@ -12,7 +12,15 @@ from regreport.document.language.bases import base
 from regreport.document.language.claims import measure_of
 from regreport.document.language.direction import box_of_numbers, end_label
 from regreport.document.language.naming import clip, column_label, names_of
-from regreport.document.language.wording import agree, amount, count, plainly, portion, series
+from regreport.document.language.wording import (
+    agree,
+    amount,
+    count,
+    plainly,
+    portion,
+    sentences,
+    series,
+)
 from regreport.document.parts import finite
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.checks.drift import drift
@@ -81,9 +89,7 @@ def score_meaning(item: Scored) -> str:
 
 
 def _answer(item: Scored) -> str | None:
-    if box := box_of_numbers(item.variable):
-        return box.removeprefix("an answer of ")
-    return end_label(item.variable, item.better)
+    return box_of_numbers(item.variable) or end_label(item.variable, item.better)
 
 
 def is_real(row: pd.Series, comparison: str, result: Scores) -> bool:
@@ -180,10 +186,16 @@ class Standing:
             return "NPS" if item.term is None else f"{label} (NPS)"
         return label if item.level is None else f"{label}: {item.variable.levels[item.level]}"
 
-    def base(self, all_waves: bool = True) -> str:
-        waves = self.result.waves
-        span = f" {waves[0]} to {waves[-1]} together." if all_waves and len(waves) > 1 else ""
-        return base(self.problem) + span
+    def base(self, of_focus: bool = False) -> str:
+        """Of scores over all the waves."""
+        waves, cases = self.result.waves, self.overall["base"].iloc[0]
+        usable = "usable " * bool(self.problem.require_rows("scores").design.broken_waves)
+        return sentences(
+            base(self.problem),
+            of_focus and self.focus and f"Of those, {cases:,} are for {self.segment(self.focus)}.",
+            len(waves) > 1
+            and f"All {usable}data from {waves[0]} to {waves[-1]} are taken together.",
+        )
 
     def level(self) -> str:
         """Over all waves, as a sentence with no capital or full stop, like those below."""
@@ -202,12 +214,13 @@ class Standing:
 
     def over_all_waves(self, said: str) -> str:
         """A statement on all the waves together, which a reader might take to be of the latest."""
+        return f"{self.span}, {said}" if self.span else said
+
+    @property
+    def span(self) -> str:
+        """Such as "over six quarters"; empty without waves."""
         waves = len(self.result.waves)
-        return (
-            f"over {portion(waves, waves, self.period).removeprefix('all ')}, {said}"
-            if waves > 1
-            else said
-        )
+        return f"over {portion(waves, waves, self.period).removeprefix('all ')}" * (waves > 1)
 
     def movement(self) -> str:
         """The latest wave against the one before."""
@@ -225,11 +238,9 @@ class Standing:
         clear = 2 * row["drift_p_holm"] < self.problem.confidence.alpha
         if not (clear and len(self.history) > 2 and first == self.result.waves[0]):
             return None
-        side, then = "above" if row["drift"] > 0 else "below", self.history["score"].iloc[0]
-        return (
-            f"{self.subject} is {change_size(self.response, row['drift'])} {side} {first}, "
-            f"when it was {score_text(self.response, then)}"
-        )
+        then, now = (score_text(self.response, own) for own in self.history["score"].iloc[[0, -1]])
+        moved = self.moved(row["drift"])
+        return f"{self.subject} {moved} from {then} in {first} to {now} in {row.name}"
 
     def moved(self, change: float) -> str:
         if self.response.better < 0:

@@ -7,7 +7,7 @@ from regreport.document.charts import Dots
 from regreport.document.language.claims import Claims
 from regreport.document.language.naming import names_of
 from regreport.document.language.standing import by_name
-from regreport.document.language.wording import capital, percent
+from regreport.document.language.wording import percent
 from regreport.document.parts import MOST_CHARTED, SHARE_AXIS, dots, figure
 from regreport.document.sections.effect_plots import effect_figure
 from regreport.errors import UndefinedError
@@ -25,7 +25,7 @@ FINDING_KINDS = {"influence": "influential_rows", "curve": "curve", "segments": 
 _SERIES = {
     "influence": ("All cases", "Without the unusual cases"),
     "curve": ("As a straight line", "As a curve"),
-    "segments": ("Overall", "Within the groups"),
+    "segments": ("Overall", "Within each {by}"),
 }
 
 
@@ -79,12 +79,10 @@ def both_shares(claims: Claims) -> list[Figure]:
     shown = shift.after[shown].sort_values(ascending=False, kind="stable").index
     titles, moved = _SERIES[checks.overturn], shift.moves.abs().idxmax()
     moved = shift.leader if shift.leader and checks.overturn != "segments" else moved
-    lanes = dots(titles[1], shift.after[shown]), dots(titles[0], shift.before[shown])
-    when = titles[1].lower()
-    if checks.overturn == "segments":
-        when = f"within each {by_name(claims.problem)}"
+    when = titles[1].format(by=checks.overturn == "segments" and by_name(claims.problem))
+    lanes = dots(when, shift.after[shown]), dots(titles[0], shift.before[shown])
     finding = (
-        f"{capital(when)}, {names.quote(moved)} holds {percent(shift.after[moved])} of what is "
+        f"{when}, {names.quote(moved)} holds {percent(shift.after[moved])} of what is "
         f"explained, and not {percent(shift.before[moved])}"
     )
     return [

@@ -17,11 +17,11 @@ from regreport.document.language.standing import (
     is_real,
     standing_of,
 )
-from regreport.document.language.wording import agree, capital, count, sentences
-from regreport.document.parts import MOST_CHARTED, finite
+from regreport.document.language.wording import agree, capital, portion, sentences
+from regreport.document.parts import MOST_CHARTED, finite, intervals_note
 from regreport.document.sections import Draft, NotApplicable, NotAsked
 from regreport.document.sections.ranking import (
-    LONGEST_HEADLINE,
+    fitting,
     sampling_note,
     surviving_share_title,
 )
@@ -114,9 +114,8 @@ def competition(problem: Problem, options: ReportSpec) -> Competition:
 def write(problem: Problem, options: ReportSpec) -> Draft:
     found = competition(problem, options)
     shown, item = found.gaps[:MOST_CHARTED], found.gaps[0].item
-    headline = next(
-        (said for most in (3, 2) if len(said := _sides(found, most)) <= LONGEST_HEADLINE),
-        _sides(found, 0),
+    headline = fitting(
+        *(capital(found.standing.over_all_waves(_sides(found, most))) for most in (3, 2, 0))
     )
     bars = tuple(
         Bar(
@@ -133,8 +132,8 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         title=f"{_lead_title(found)}, with the most important driver first",
         alt=f"Bar chart of the lead of {found.own} on each driver. {headline}.",
         chart=Bars(bars=bars, axis=Axis(format=_format(item)), legend=_LEGEND),
-        base=_base(found),
-        note=sentences(f"Lines are {problem.confidence} intervals.", *_left_off(found)),
+        base=found.standing.base(of_focus=True),
+        note=sentences(intervals_note(problem, bars), *_left_off(found)),
     )
     return Draft(headline, [figure])
 
@@ -145,17 +144,19 @@ _LEGEND: dict[Tone, str] = {"main": "Ahead", "accent": "Behind", "muted": "No cl
 def _sides(found: Competition, most: int) -> str:
     """Each side's drivers by name if there are no more than `most`, and otherwise counted."""
     behind, ahead = (
-        found.listed(own) if len(own) <= most else count(len(own), "driver") if own else ""
+        found.listed(own)
+        if len(own) <= most
+        else portion(len(own), len(found.gaps), "driver")
+        if own
+        else ""
         for own in ([gap for gap in found.gaps if gap.tone == tone] for tone in ("accent", "main"))
     )
     if behind and ahead:
-        return f"{capital(found.own)} trails its competitors on {behind}, and leads on {ahead}"
+        return f"{found.own} trails its competitors on {behind}, and leads on {ahead}"
     if behind or ahead:
         verb, never = ("trails", "leads") if behind else ("leads", "trails")
-        return (
-            f"{capital(found.own)} {verb} its competitors on {behind or ahead}, and {never} on none"
-        )
-    return f"{capital(found.own)} is not clearly ahead of its competitors on any driver, or behind"
+        return f"{found.own} {verb} its competitors on {behind or ahead}, and {never} on none"
+    return f"{found.own} has no clear gap to its competitors on any driver"
 
 
 def priority_map(found: Competition) -> Draft:
@@ -170,7 +171,11 @@ def priority_map(found: Competition) -> Draft:
     chart = Scatter(
         x=leads,
         y=tuple(gap.driver.share for gap in shown),
-        x_axis=Axis(title=_lead_title(found), format=_format(item), covers=(-reach / 2, reach / 2)),
+        x_axis=Axis(
+            title=sentences(_lead_title(found), found.standing.span),
+            format=_format(item),
+            covers=(-reach / 2, reach / 2),
+        ),
         y_axis=Axis(title=surviving_share_title(found.claims), format="percent"),
         labels=tuple(map(found.label, shown)),
         tones=tones,
@@ -182,7 +187,7 @@ def priority_map(found: Competition) -> Draft:
         title="Priority map: importance against the gap to competitors",
         alt=f"Scatter of {len(shown)} drivers by gap and share. {headline}.",
         chart=chart,
-        base=_base(found),
+        base=found.standing.base(of_focus=True),
         note=sentences(
             "The line across is the drivers’ mean share.",
             "muted" in tones and "A grey point has no clear gap, or no clear link.",
@@ -205,7 +210,8 @@ def priority_in_words(found: Competition) -> str:
 
 
 def shortfall(found: Competition, gap: DriverGap) -> str:
-    return f"{found.own} trails its competitors there by {change_size(gap.item, gap.lead)}"
+    size = change_size(gap.item, gap.lead)
+    return sentences(f"{found.own} trails its competitors there by {size}", found.standing.span)
 
 
 def _format(item: Scored) -> Format:
@@ -214,11 +220,6 @@ def _format(item: Scored) -> Format:
 
 def _lead_title(found: Competition) -> str:
     return f"Lead of {found.own} over its competitors, in {change_unit(found.gaps[0].item)}"
-
-
-def _base(found: Competition) -> str:
-    own = found.standing.overall["base"].iloc[0]
-    return f"{found.standing.base()} Of those, {own:,} are for {found.own}."
 
 
 def _left_off(found: Competition) -> list[str | bool]:

@@ -37,6 +37,8 @@ from regreport.stats.analyses.fit import fit
 from regreport.stats.problem import Problem
 
 MOST_UNCLEAR = 4
+SLIGHT_SHARE = 0.1
+"""Of the average share. A driver with less is no example of the size of a link."""
 
 
 def driver_remarks(claims: Claims, options: ReportSpec) -> list[Paragraph]:
@@ -47,7 +49,8 @@ def driver_remarks(claims: Claims, options: ReportSpec) -> list[Paragraph]:
         points.append(point("Interactions.", *said))
     unsettled = separated(problem)
     alone = [d for d in clear if not (d.moderated or d.interaction or d.name in unsettled)]
-    if sized := next((d for d in alone if d.direction and len(d.term.columns) == 1), None):
+    major = (d for d in alone if d.share * total >= SLIGHT_SHARE)
+    if sized := next((d for d in major if d.direction and len(d.term.columns) == 1), None):
         points.append(point("Size of the link.", _held_equal(problem, _size(problem, sized))))
     grouped = (
         _widest_gap(problem, d, options.min_base)
@@ -65,7 +68,9 @@ def driver_remarks(claims: Claims, options: ReportSpec) -> list[Paragraph]:
         verb = agree(falling, "goes", "go")
         points.append(point("Negative links.", f"{who} {verb} with {result} on {names.response}."))
     if curves := curve_sentences(problem, [driver.term for driver in clear]):
-        points.append(point("Curved links.", *curves))
+        points.insert(
+            0 if claims.drivers[0].curved else len(points), point("Curved links.", *curves)
+        )
     bent = claims.checks.curves.terms if claims.checks.curves else ()
     main = (driver for driver in clear if not driver.interaction)
     unsigned = [d.name for d in main if not (d.direction or d.categorical or d.curved)]
@@ -139,7 +144,7 @@ def _widest_gap(problem: Problem, driver: Driver, min_base: int) -> str | None:
     worst, best = (gap.lower, gap.higher)[::side]
     which = "its categories" if gap.compared == len(variable.levels) else "its common categories"
     widest = f", the widest {'' if gap.widest else 'clear '}gap between {which}"
-    return (
-        f"{quoted(clip(best))} rather than {quoted(clip(worst))} on {names.quote(driver.name)} "
-        f"goes with {_moved(problem, side * size)}" + (widest if len(variable.levels) > 2 else "")
-    )
+    step = f"{quoted(clip(best))} rather than {quoted(clip(worst))} on {names.quote(driver.name)}"
+    if best.isdigit() and worst.isdigit():
+        step = f"{names.quote(driver.name)} {best} rather than {worst}"
+    return f"{step} goes with {_moved(problem, side * size)}" + widest * (len(variable.levels) > 2)

@@ -8,6 +8,7 @@ from regreport.document.formats import Format
 from regreport.document.language.bases import base, is_discounted, rows_noun
 from regreport.document.language.chances import (
     is_linear,
+    what_is_explained,
 )
 from regreport.document.language.claims import (
     Claims,
@@ -25,7 +26,7 @@ from regreport.document.language.wording import (
     sentences,
     unbroken,
 )
-from regreport.document.parts import key_figure, remarks, small, text, warnings
+from regreport.document.parts import key_figure, remarks, small, warnings
 from regreport.document.sections import Draft
 from regreport.document.sections.caveats import (
     ALLOWANCES,
@@ -35,12 +36,14 @@ from regreport.document.sections.caveats import (
     within_segments_in_words,
 )
 from regreport.document.sections.driver_remarks import driver_remarks
-from regreport.document.sections.ranking import LONGEST_HEADLINE, headline, ranking_figure
+from regreport.document.sections.ranking import fitting, headline, ranking_figure
 from regreport.document.sections.summary import (
     first_step,
+    response_again,
     standing_figures,
     standing_if_any,
     summary,
+    why_no_standing,
 )
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
@@ -66,6 +69,10 @@ CAUTION = (
     "These are associations in the data. They suggest where to look, and do not prove that "
     "changing a driver would change the result."
 )
+NO_FIRST_STEP = (
+    "Set no priorities from these data. This does not show that there is no link: a weak one can "
+    "be missed in a sample of this size. More cases, or other questions, may find one."
+)
 
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
@@ -88,19 +95,18 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     blocks: list[Block] = [
         summary(problem, options, _what_matters(claims), first_step(claims, options))
         if claims.test.passes
-        else summary(problem, options, _nothing_found(claims)),
+        else summary(problem, options, _nothing_found(claims), NO_FIRST_STEP),
         _figure_row(problem, options, _key_figures(claims)),
-        *_warnings(problem),
+        *_warnings(problem, options),
     ]
     if not claims.test.passes:
         advice = (
-            "This does not show that there is no link: a weak one can be missed in a sample of "
-            "this size. The appendix has the full tables, whose shares and selected models may "
-            "reflect nothing but chance."
+            "The appendix has the full tables, whose shares and selected models may reflect "
+            "nothing but chance."
         )
         return Draft(
             _headline(claims, options),
-            [*blocks, *curve_figures(claims), text(advice), small(base(problem))],
+            [*blocks, *curve_figures(claims), small(advice, base(problem))],
         )
     single = len(claims.drivers) == 1
     chart = [] if single else [ranking_figure(claims, _concentration(claims))]
@@ -113,8 +119,7 @@ def _headline(claims: Claims, options: ReportSpec) -> str:
     standing = standing_if_any(claims.problem, options)
     if standing and standing.has_trend and is_real(standing.latest, "change", standing.result):
         both = f"{capital(standing.movement())}. {headline(claims, named=False)}"
-        if len(both) <= LONGEST_HEADLINE:
-            return both
+        return fitting(both, headline(claims))
     return headline(claims)
 
 
@@ -139,7 +144,7 @@ def _overturned(claims: Claims, options: ReportSpec) -> Draft:
         figures.insert(0, _key_figures(claims)[0])
     else:
         r2 = fit(shift.refit, shift.refit.names, True).criteria["r2"]
-        label = f"{capital(problem.model.explained)} explained"
+        label = f"{capital(what_is_explained(problem))} explained"
         detail = f"{percent(claims.test.r2)} in the appendix’s tables"
         figures.insert(0, key_figure(label, r2, "percent", detail))
     exhibits = [*curve_figures(claims), *both_shares(claims)][:: 1 if overturn == "curve" else -1]
@@ -147,7 +152,7 @@ def _overturned(claims: Claims, options: ReportSpec) -> Draft:
     blocks = [
         summary(problem, options, said, first_step(claims, options)),
         _figure_row(problem, options, figures),
-        *_warnings(problem, said=found.text),
+        *_warnings(problem, options, said=found.text),
         *exhibits,
         small(CAUTION, not exhibits and base(problem)),
     ]
@@ -159,7 +164,7 @@ def _unranked(problem: Problem, options: ReportSpec, reason: str) -> Draft:
     blocks = [
         summary(problem, options, names_of(problem).said(reason)),
         _figure_row(problem, options, [predictors]),
-        *_warnings(problem, said=reason),
+        *_warnings(problem, options, said=reason),
         small("The appendix has the results that do exist.", base(problem)),
     ]
     response = names_of(problem).response
@@ -176,7 +181,7 @@ def _allowing_for(problem: Problem) -> str:
 def _what_matters(claims: Claims) -> str:
     problem, test, total = claims.problem, claims.test, len(claims.drivers)
     names = names_of(problem)
-    explained = f"the {problem.model.explained} in {names.response}"
+    explained = f"the {what_is_explained(problem)} in {response_again(names)}"
     who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'driver')}"
     verb = agree(total, "accounts", "together account")
     if problem.forced.any():
@@ -188,7 +193,9 @@ def _what_matters(claims: Claims) -> str:
         opening = f"The link between {who} and {names.response} is more than chance would give."
     else:
         opening = f"{capital(who)} {verb} for {percent(test.r2)} of {explained}."
-    weak = test.r2 < LOW_R2 and f"Most of what moves {names.response} lies outside these data."
+    weak = (
+        test.r2 < LOW_R2 and f"Most of what moves {response_again(names)} lies outside these data."
+    )
     return sentences(opening, total > 1 and _lead_sentence(claims), _overfitting(problem), weak)
 
 
@@ -229,7 +236,7 @@ def _lead_sentence(claims: Claims) -> str:
 def _nothing_found(claims: Claims) -> str:
     problem, test, total = claims.problem, claims.test, len(claims.drivers)
     names = names_of(problem)
-    explained = f"the {problem.model.explained} in {names.response}"
+    explained = f"the {what_is_explained(problem)} in {response_again(names)}"
     who = names.quote(claims.drivers[0].name) if total == 1 else f"the {count(total, 'predictor')}"
     opening = f"after allowing for {_allowing_for(problem)}, " if problem.forced.any() else ""
     failed = claims.checks.verdict.failed
@@ -244,7 +251,7 @@ def _nothing_found(claims: Claims) -> str:
 def _key_figures(claims: Claims) -> list[KeyFigure]:
     problem, test, first = claims.problem, claims.test, claims.drivers[0]
     explained = key_figure(
-        f"{capital(problem.model.explained)} explained",
+        f"{capital(what_is_explained(problem))} explained",
         test.r2,
         "percent" if 0.01 <= test.r2 < 0.99 else "percent1",
         "controls included" if problem.forced.any() else "by the drivers together",
@@ -277,14 +284,16 @@ def _base_figure(problem: Problem) -> KeyFigure:
     return key_figure("Cases analysed", cases, "count", "; ".join(details) or whole)
 
 
-def _warnings(problem: Problem, said: str = "") -> list[Block]:
+def _warnings(problem: Problem, options: ReportSpec, said: str = "") -> list[Block]:
     grave = [f for f in audit(problem).findings if f.severity != "note" and f.text != said]
     grave.sort(key=lambda finding: finding.kind not in UNSOUND_FIT)
     shown = max(MOST_WARNINGS, sum(f.severity == "serious" or f.kind in UNSOUND_FIT for f in grave))
     texts = [names_of(problem).said(finding) for finding in grave]
     if len(texts) > shown + 1:
         texts[shown:] = [f"The audit of the data has {number(len(texts) - shown)} more warnings."]
-    return warnings("Before you rely on this", texts)
+    return warnings(
+        "Before you rely on this", [*filter(None, [why_no_standing(problem, options)]), *texts]
+    )
 
 
 def _concentration(claims: Claims) -> str:
@@ -295,6 +304,5 @@ def _concentration(claims: Claims) -> str:
     top, held = next(pair for pair in enumerate(accumulate(shares), 1) if pair[1] > 0.5)
     named = names_of(claims.problem).listed((driver.name for driver in claims.drivers[:top]), 3)
     ending = f"{agree(top, 'holds', 'hold')} {percent(held)} of what is explained"
-    if len(named) + len(ending) < LONGEST_HEADLINE:
-        return f"{capital(named)} {ending}"
-    return f"The top {agree(top, 'driver', f'{number(top)} drivers')} {ending}"
+    counted = f"The top {agree(top, 'driver', f'{number(top)} drivers')}"
+    return fitting(f"{capital(named)} {ending}", f"{counted} {ending}")

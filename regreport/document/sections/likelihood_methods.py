@@ -53,7 +53,7 @@ def paragraphs(problem: Problem, measure: str) -> Iterator[Paragraph]:
         f"An average effect is the slope of the chance of {answer}, or for a category its change "
         "from the reference, averaged over the cases. The deviance D is −2 times the log "
         "likelihood. McFadden’s R² is the part of D that the terms remove, which the findings "
-        "call the uncertainty explained.",
+        "call the differences explained.",
         bool(separated(problem))
         and "Where the likelihood has no maximum, or none was found, the estimates are Firth’s.",
         not sample.complete

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from regreport.document.blocks import Heading, Paragraph, Span, Text
+from regreport.document.language.bases import units_noun
 from regreport.document.language.chances import is_linear
 from regreport.document.language.claims import measure_of
 from regreport.document.language.naming import column_label, names_of
@@ -132,7 +133,7 @@ def _methods(problem: Problem, options: ReportSpec) -> Iterator[Paragraph]:
             "Sample design.",
             "Standard errors, degrees of freedom and tests are design-based. The criteria use "
             "the effective n: Kish’s, divided by the design effect of any clustering.",
-            spec.cluster is not None and "Resamples and folds take whole clusters.",
+            spec.cluster is not None and f"Resamples and folds take whole {units_noun(problem)}.",
             spec.errors == "robust" and "The errors are robust to uneven spread already.",
             spec.errors == "newey_west"
             and "The errors stand in place of the Newey-West errors that were asked for, and do "

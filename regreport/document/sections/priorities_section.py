@@ -16,7 +16,7 @@ from regreport.document.parts import MOST_CHARTED, figure, remarks
 from regreport.document.sections import Draft, NotApplicable
 from regreport.document.sections.competitors_section import competition, priority_map
 from regreport.document.sections.ranking import (
-    LONGEST_HEADLINE,
+    fitting,
     sampling_note,
     surviving_share_title,
     tone_of,
@@ -108,12 +108,12 @@ def priorities(problem: Problem, options: ReportSpec) -> Priorities:
     names, headline = names_of(problem), "No driver stands out as a priority"
     said = [partial(_standing, names, own, side, reading) for side, own in sides.items() if own]
     if said:
-        headline = said[0](3) if len(said[0](3)) <= LONGEST_HEADLINE else said[0](2)
+        headline = fitting(said[0](3), said[0](2))
     points = [f"{words}." for own in said if (words := own(6)) != headline]
     if reading is ADVICE:
         aim = f"If the aim is {outcome(problem.response, 1)} on {names.response}"
         points.append(
-            f"{aim}, the top left is where to look first."
+            f"{aim}, the top left has the weak spots."
             if sides[reading.low]
             else "No driver that clearly matters lies in the top left, so none is a weak spot."
         )
@@ -129,13 +129,9 @@ def _band(problem: Problem, judged: list[MapPoint], scale: Scale) -> float:
 
 
 def _standing(names: Names, places: list[MapPoint], side: str, reading: MapWords, most: int) -> str:
-    drivers = series(
-        (
-            quoted(_label(own, names)) if own.opposed else names.quote(own.driver.name)
-            for own in places
-        ),
-        most,
-    )
+    drivers = names.listed((own.driver.name for own in places), most)
+    if any(own.opposed for own in places):
+        drivers = series((quoted(_label(own, names)) for own in places), most)
     opening = f"{capital(drivers)} {agree(places, 'matters', 'matter')} more than average"
     if reading is YES_NO:
         rates = sorted(place.score for place in places)

@@ -6,7 +6,7 @@ from regreport.document.blocks import Figure
 from regreport.document.charts import Axis, Bar, Bars, Tone
 from regreport.document.formats import show
 from regreport.document.language.bases import base, sample_note
-from regreport.document.language.chances import is_linear
+from regreport.document.language.chances import is_linear, what_is_explained
 from regreport.document.language.claims import Claims, Driver
 from regreport.document.language.direction import end_label, leaning, link
 from regreport.document.language.naming import Names, names_of
@@ -28,10 +28,15 @@ MOST_TIERS = 2 / 3
 LONGEST_HEADLINE = 130
 
 
+def fitting(*wordings: str) -> str:
+    """The first that is short enough for a headline, or else the last."""
+    return next((own for own in wordings if len(own) <= LONGEST_HEADLINE), wordings[-1])
+
+
 def headline(claims: Claims, named: bool = True) -> str:
     """The strongest statement that the tests support, without the response's name if too long."""
-    whole = _headline(claims, f" of {names_of(claims.problem).response}")
-    return capital(whole if named and len(whole) <= LONGEST_HEADLINE else _headline(claims, ""))
+    of = f" of {names_of(claims.problem).response}" * named
+    return capital(fitting(_headline(claims, of), _headline(claims, "")))
 
 
 def _headline(claims: Claims, of: str) -> str:
@@ -54,7 +59,7 @@ def _headline(claims: Claims, of: str) -> str:
     top = names.quote(first.name)
     if len(claims.drivers) == 1:
         part = f"{'a further ' if further else ''}{percent(claims.test.added_r2)}"
-        explained = claims.problem.model.explained
+        explained = what_is_explained(claims.problem)
         return f"{top} accounts for {part} of the {explained}{of.replace(' of ', ' in ', 1)}"
     undoubted = not any(driver.name in verdict.doubted for driver in claims.leaders)
     if 0 < len(claims.leaders) <= MOST_NAMED and undoubted:
@@ -159,8 +164,9 @@ def _legend(claims: Claims, shown: Sequence[Driver]) -> dict[Tone, str]:
         any(driver.interaction for driver in main) and "an interaction",
     ]
     unsigned = any(driver.clear and tone_of(driver) == "muted" for driver in shown)
+    said = [kind for kind in kinds if kind] or [link(response, 1)]
     return {
-        "main": capital(", or ".join(kind for kind in kinds if kind)) or link(response, 1),
+        "main": capital(", or ".join(said)) if len(said) < 3 else "Clear link",
         "accent": link(response, -1),
         "muted": "No clear link of its own" + (", or no clear direction" if unsigned else ""),
     }

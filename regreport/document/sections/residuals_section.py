@@ -9,7 +9,7 @@ from scipy import special
 from regreport.arrays import Floats
 from regreport.document.blocks import Figure, Table
 from regreport.document.charts import Axis, Guide, Panels, Scatter
-from regreport.document.language.bases import base, sample_note
+from regreport.document.language.bases import base, cases_noun, sample_note
 from regreport.document.language.direction import is_binary
 from regreport.document.language.naming import column_label, names_of
 from regreport.document.language.wording import (
@@ -64,11 +64,12 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
         headline = f"The residuals show {series(map(PATTERNS.__getitem__, patterns))}"
     else:
         headline = "The residuals show no marked curve, skew or uneven spread"
+    case = cases_noun(problem).removesuffix("s")
     if influential:
-        finding = f"{capital(count(influential, 'case'))} {agree(influential, 'has', 'have')} "
+        finding = f"{capital(count(influential, case))} {agree(influential, 'has', 'have')} "
         finding += f"a Cook’s distance above {INFLUENTIAL}, enough to move the coefficients"
     else:
-        finding = f"No single case dominates the fit: no Cook’s distance is above {INFLUENTIAL}"
+        finding = f"No single {case} dominates the fit: no Cook’s distance is above {INFLUENTIAL}"
     summary = text(_summary(problem, checks))
     figure = _figure(problem, rows, finding, options.min_base)
     # These statistics need every row, which for large data is worth it only in a series.
@@ -83,7 +84,7 @@ def _summary(problem: Problem, checks: ResidualChecks) -> str:
     normal = f"about {number(expected)}" if expected >= 1 else "fewer than one"
     scale, binary = problem.response.scale, is_binary(problem.response)
     return sentences(
-        f"In the full model, {portion(outlying, len(rows), 'case')} "
+        f"In the full model, {portion(outlying, len(rows), cases_noun(problem).removesuffix('s'))} "
         f"{'lie' if outlying > 1 else 'lies'} more than three standard deviations from the fit; "
         f"normal errors would give {normal}.",
         "curve" in patterns and not binary and _curve_sentence(problem, checks),
@@ -157,7 +158,8 @@ def _figure(problem: Problem, rows: pd.DataFrame, finding: str, min_base: int) -
         ),
         base=base(problem),
         note=sentences(
-            "Each point is the mean of neighbouring cases, and darker points stand for more.",
+            f"Each point is the mean of neighbouring {cases_noun(problem)}, and darker points "
+            "stand for more.",
             sampled,
             not sampled
             and len(rows) < problem.sampling.cases

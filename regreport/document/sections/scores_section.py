@@ -43,12 +43,18 @@ MOST_LISTED_DRIVERS, MOST_LISTED_SEGMENTS = 60, 40
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if problem.source is None:
         raise NotAsked("A correlation matrix has no averages to score.")
+    compared = problem.spec.by is not None or problem.spec.wave is not None
+    if not (compared or any(own.scale for own in (problem.response, *problem.variables))):
+        raise NotAsked("Nothing is rated on a scale, or divided into segments or waves.")
     shares: dict[str, float] = {}
+    within = ""
     with suppress(UndefinedError):
         claims = claims_for(problem, measure_of(problem, options))
         if claims.test.passes and claims.checks.overturn != "influence":
             shares = {driver.name: driver.share for driver in surviving(claims).drivers}
-    return _draft(standing_of(problem, options), shares)
+            if claims.checks.overturn == "segments":
+                within = f"Importance is measured within each {by_name(problem)}."
+    return _draft(standing_of(problem, options), shares, within)
 
 
 def describe(result: Scores) -> Draft:
@@ -57,7 +63,7 @@ def describe(result: Scores) -> Draft:
     return Draft(headline, [trend_figure(standing), *blocks] if standing.has_trend else blocks)
 
 
-def _draft(standing: Standing, shares: Mapping[str, float]) -> Draft:
+def _draft(standing: Standing, shares: Mapping[str, float], note: str = "") -> Draft:
     comparison = capital(standing.over_all_waves(standing.comparison() or standing.level()))
     differs = len(standing.by_segment) > 1 and (standing.focus or any(standing.sides("gap")))
     headline = comparison if differs else capital(standing.over_all_waves(standing.level()))
@@ -70,10 +76,10 @@ def _draft(standing: Standing, shares: Mapping[str, float]) -> Draft:
     drivers = [item for item in standing.result.items[1:] if item.level is None]
     drivers.sort(key=lambda item: -shares.get(str(item.term), -1))
     segments = _largest(standing, MOST_SEGMENTS)
-    blocks.append(_scorecard(standing, drivers[:MOST_DRIVERS], segments, shares))
+    blocks.append(_scorecard(standing, drivers[:MOST_DRIVERS], segments, shares, note))
     first = MOST_DRIVERS if len(segments) == len(standing.by_segment) else 0
     if rest := drivers[first:MOST_LISTED_DRIVERS]:
-        more = _scorecard(standing, rest, _largest(standing, MOST_LISTED_SEGMENTS), shares)
+        more = _scorecard(standing, rest, _largest(standing, MOST_LISTED_SEGMENTS), shares, note)
         changes = {"title": "More of the scorecard", "finding": None, "supporting": True}
         blocks.append(more.model_copy(update=changes))
     return Draft(headline, blocks)
@@ -101,12 +107,14 @@ def _segment_figure(standing: Standing, finding: str) -> Figure:
         tones: dict[str, Tone] = {standing.focus: "main"}
         groups = dict.fromkeys(ahead, f"{high} {own}") | dict.fromkeys(behind, f"{low} {own}")
         legend = {}
+        # A wide interval can leave a segment level with the focus between two that are not.
+        order = [*ahead, *(name for name in every.index if name not in groups), *behind[::-1]]
+        rows = rows.loc[[name for name in order if name in rows.index]]
     else:
         above, below = standing.sides("gap")
         tones = {**dict.fromkeys(above, "main"), **dict.fromkeys(below, "accent")}
         legend = {"main": f"{high} the rest", "accent": f"{low} the rest", "muted": "No clear gap"}
         groups = {}
-    level = "No clear gap" if len(rows.index.difference(list(groups))) > 1 else own
     bars = tuple(
         Bar(
             label=clip(name),
@@ -114,13 +122,10 @@ def _segment_figure(standing: Standing, finding: str) -> Figure:
             low=finite(row["low"]),
             high=finite(row["high"]),
             tone=tones.get(name, "muted"),
-            group=groups.get(name, level if groups else None),
+            group=groups.get(name, "No clear gap") if groups and name != standing.focus else None,
         )
         for name, row in rows.to_dict("index").items()
     )
-    if groups:  # a wide interval can leave a segment level with the focus between two that are not
-        order = list(dict.fromkeys(bar.group for bar in bars))
-        bars = tuple(sorted(bars, key=lambda bar: order.index(bar.group)))
     guide = Guide(axis="x", at=total, label=f"Total {score_text(item, total)}")
     note = sentences(
         rows["low"].notna().any() and f"Lines are {standing.problem.confidence} intervals.",
@@ -151,13 +156,14 @@ def _split(standing: Standing) -> list[Block]:
         f"{capital(standing.over_all_waves(standing.level()))}, with "
         f"{percent(own['Promoters'])} promoters and {percent(own['Detractors'])} detractors"
     )
+    whose = f" for {standing.segment(standing.focus)}" if standing.focus else ""
     figure = Figure(
         finding=finding,
-        title=f"Answers on {names_of(standing.problem).response}",
+        title=f"Answers on {names_of(standing.problem).response}{whose}",
         alt=f"Bar chart of promoters, passives and detractors. {finding}.",
         chart=Bars(bars=bars, axis=Axis(format="percent")),
-        base=standing.base(),
-        note="NPS is the percentage of promoters less that of detractors.",
+        base=standing.base(of_focus=True),
+        note="NPS is the percentage of promoters less that of detractors, before rounding.",
     )
     if len(segments := _largest(standing, MOST_LISTED_SEGMENTS)) < 2:
         return [figure]
@@ -169,11 +175,15 @@ def _split(standing: Standing) -> list[Block]:
         TableColumn("Base", rows["base"], "count"),
     ]
     listed = table(f"Promoters, passives and detractors by {clip(standing.by)}", columns)
-    return [figure, listed.model_copy(update={"supporting": True})]
+    return [figure, listed.model_copy(update={"supporting": True, "as_figure": True})]
 
 
 def _scorecard(
-    standing: Standing, drivers: list[Scored], segments: Sequence[str], shares: Mapping[str, float]
+    standing: Standing,
+    drivers: list[Scored],
+    segments: Sequence[str],
+    shares: Mapping[str, float],
+    note: str,
 ) -> Table:
     result, items = standing.result, [standing.response, *drivers]
     frames = [result.at(name) for name in (None, *segments)]
@@ -201,8 +211,9 @@ def _scorecard(
         header=tuple(header),
         rows=tuple(rows),
         finding=_scorecard_finding(standing, drivers),
-        note=_scorecard_note(standing, items, segments, frames),
+        note=sentences(note, _scorecard_note(standing, items, segments, frames)),
         supporting=not (segments or any(item.variable.scale for item in drivers)),
+        as_figure=True,
     )
 
 

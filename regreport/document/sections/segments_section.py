@@ -7,7 +7,7 @@ import pandas as pd
 
 from regreport.document.blocks import Block, Cell, Figure, Table
 from regreport.document.charts import Dots
-from regreport.document.formats import Format
+from regreport.document.formats import Format, show
 from regreport.document.language.bases import base
 from regreport.document.language.chances import r2_name
 from regreport.document.language.claims import measure_of
@@ -19,7 +19,6 @@ from regreport.document.language.wording import (
     capital,
     count,
     number,
-    percent,
     portion,
     quoted,
     sentences,
@@ -101,8 +100,11 @@ def _story(result: Segments) -> Draft:
     points = [
         point(
             f"{names.short[name]}:",
-            f"{percent(shares.at[name, row['highest']])} for {named(row['highest'])}, against "
-            f"{percent(shares.at[name, row['lowest']])} for {named(row['lowest'])}.",
+            ", against ".join(
+                f"{show(shares.at[name, row[end]], 'percent')} for {named(row[end])}"
+                for end in ("highest", "lowest")
+            )
+            + ".",
         )
         for name, row in differing.head(MOST_DESCRIBED).to_dict("index").items()
     ]
@@ -193,6 +195,10 @@ def _sampling(result: Segments) -> str:
     return "" if result.exact else "Shares are estimated by sampling."
 
 
+def _dash_note(shares: pd.DataFrame) -> str | bool:
+    return bool(shares.isna().any(axis=None)) and "A dash marks a driver left out of a segment."
+
+
 def _labels(result: Segments, shares: pd.DataFrame) -> list[str]:
     names, differs = names_of(result.problem), result.tests["differs"]
     return [names.short[name] + " (differs)" * bool(differs[name]) for name in shares.index]
@@ -253,6 +259,7 @@ def _share_table(result: Segments, shares: pd.DataFrame, finding: str) -> Table:
     note = sentences(
         _cut(result, shares),
         len(kept) < len(rows) and f"Of the {len(rows)} segments, {len(kept)} are shown.",
+        _dash_note(shown),
         _sampling(result),
         base(result.problem),
     )
@@ -263,7 +270,7 @@ def _share_table(result: Segments, shares: pd.DataFrame, finding: str) -> Table:
     made = table(_title(result), columns, finding=finding, note=note)
     sizes = (result.problem.sampling.rows, *rows[shown.columns].tolist())
     bases = (Cell(value="Base"), *(Cell(value=size, format="count") for size in sizes))
-    return made.model_copy(update={"rows": (*made.rows, bases)})
+    return made.model_copy(update={"rows": (*made.rows, bases), "as_figure": True})
 
 
 def _tested_shares(result: Segments, shares: pd.DataFrame) -> Table:
@@ -283,7 +290,7 @@ def _tested_shares(result: Segments, shares: pd.DataFrame) -> Table:
         and "p tests that the share is the same in every segment. Bold rows are still below "
         f"{alpha:g} after Holm’s correction.",
         _sampling(result),
-        bool(shares.isna().any(axis=None)) and "A dash marks a driver left out of a segment.",
+        _dash_note(shares),
         *map(names.said, list(notes.values())[:MOST_NOTES]),
     )
     return table(f"{MEASURE_NAMES[result.measure]} in each segment", columns, note=note)

@@ -3,7 +3,7 @@
 from regreport.document.blocks import Table
 from regreport.document.charts import Heatmap
 from regreport.document.formats import show
-from regreport.document.language.bases import sample_note
+from regreport.document.language.bases import sample_note, units_noun
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
     METHOD_NAMES,
@@ -75,7 +75,7 @@ def describe(result: Stability) -> Draft:
     )
     opening = text(
         f"Every method was rerun on {result.resamples:,} random subsamples, each of "
-        f"{SUBSAMPLE_SHARE:.0%} of the {'clusters' if problem.sampling.clusters else 'cases'}.",
+        f"{SUBSAMPLE_SHARE:.0%} of the {units_noun(problem)}.",
         sample_note(problem, "They"),
         bool(wavering)
         and f"Whether {names.listed(wavering, 4)} {agree(wavering, 'is', 'are')} kept depends on "

@@ -1,12 +1,14 @@
 """The response from wave to wave, and what its latest change goes with."""
 
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 import pandas as pd
 
 from regreport.document.blocks import Block, Cell, Figure, Table
-from regreport.document.charts import Axis, Bar, Bars, Line, Lines, Tone
+from regreport.document.charts import Axis, Bar, Bars, Guide, Line, Lines, Tone
+from regreport.document.language.bases import base
 from regreport.document.language.claims import Claims, claims_for, measure_of
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.standing import (
@@ -23,7 +25,7 @@ from regreport.document.language.standing import (
     standing_of,
 )
 from regreport.document.language.wording import agree, amount, capital, count, sentences, series
-from regreport.document.parts import finite, numbers, remarks
+from regreport.document.parts import finite, intervals_note, numbers, remarks
 from regreport.document.sections import Draft, NotApplicable, NotAsked
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
@@ -54,7 +56,7 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
     headline = capital(standing.movement())
     blocks: list[Block] = [trend_figure(standing)]
     if longer := standing.long_movement():
-        blocks += remarks([f"In {standing.history.index[-1]}, {longer}."])
+        blocks += remarks([f"Over a longer time, {longer}."])
     if not standing.focus and len(standing.by_segment) > 1:
         blocks.append(_segments_figure(standing))
     if explained := explanation(standing, options):
@@ -90,13 +92,24 @@ def explained_in_words(standing: Standing, explained: Explanation) -> str:
     if not movers:
         if part / change < 0.5:
             return f"most of the {what} is not explained by the drivers"
-        return f"the {what} goes with small moves in several drivers, and no one of them stands out"
-    moved = f"{'a move' if len(movers) == 1 else 'moves'} in {names.listed(movers)}"
+        return f"the {what} goes with small moves in several drivers, and none stands out"
+    move = _move(standing, movers)
+    moved = f"{agree(movers, f'a {move}', f'{move}s')} in {names.listed(movers)}"
     if part / change >= 1:
         return f"the whole {what} goes with {moved}"
     size = amount(abs(in_points(item, part)))
     how_much = "most" if part / change > 0.5 else "part"
-    return f"{how_much} of the {what} goes with {moved}: {size} of its {change_size(item, change)}"
+    return f"{how_much} of the {what}, {size} of its {change_size(item, change)}, goes with {moved}"
+
+
+def _move(standing: Standing, movers: list[str]) -> str:
+    """A "drop" or a "rise" if all went the same way, on scales where higher means more."""
+    items = [item for item in standing.result.items if item.term in movers]
+    latest = standing.result.at(standing.focus, standing.history.index[-1])
+    rose = {latest.at[item.name, "change"] > 0 for item in items}
+    if len(rose) != 1 or any(item.better < 0 or item.level is not None for item in items):
+        return "move"
+    return "rise" if rose.pop() else "drop"
 
 
 def _line(standing: Standing, name: str, rows: pd.DataFrame, tone: Tone | None, band: bool) -> Line:
@@ -122,6 +135,19 @@ def _places(standing: Standing) -> dict[str, float]:
     return {wave: time for wave, time in places if wave in (*waves, *design.broken_waves)}
 
 
+def _left_out(standing: Standing) -> tuple[Guide, ...]:
+    """A band over each run of broken waves, which reaches half way to the waves beside it."""
+    places, broken = _places(standing), standing.problem.require_rows("trends").design.broken_waves
+    times, bands = list(places.values()), []
+    for is_broken, run in groupby(enumerate(places), lambda own: own[1] in broken):
+        if is_broken:
+            at = [place for place, _ in run]
+            start, end = ((times[one] + times[one + 1]) / 2 for one in (at[0] - 1, at[-1]))
+            middle, margin = (start + end) / 2, (end - start) / 2
+            bands.append(Guide(axis="x", at=middle, margin=margin, label="No usable data"))
+    return tuple(bands)
+
+
 def _lines_figure(
     standing: Standing, lines: list[Line], finding: str, *notes: str | bool
 ) -> Figure:
@@ -139,9 +165,12 @@ def _lines_figure(
         title=title,
         alt=f"Line chart of {title}. {finding}.",
         chart=Lines(
-            lines=tuple(lines), x_axis=Axis(ticks=ticks), y_axis=Axis(format=score_format(item))
+            lines=tuple(lines),
+            x_axis=Axis(ticks=ticks),
+            y_axis=Axis(format=score_format(item)),
+            guides=_left_out(standing),
         ),
-        base=standing.base(all_waves=False),
+        base=base(standing.problem),
         note=note or None,
     )
 
@@ -243,8 +272,8 @@ def _parts_figure(standing: Standing, explained: Explanation) -> Figure:
         chart=Bars(bars=tuple(bars), axis=Axis(format=change_format(item)), legend=legend),
         base=f"Base: {standing.history.at[before, 'base']:,} in {before}, and "
         f"{standing.history.at[after, 'base']:,} in {after}.",
-        note=f"A driver’s part is its own movement times the strength of its link. Lines are "
-        f"{standing.problem.confidence} intervals.",
+        note="A driver’s part is its own movement times the strength of its link. "
+        + intervals_note(standing.problem, bars),
         supporting=not (real or moved),
     )
 
@@ -252,10 +281,6 @@ def _parts_figure(standing: Standing, explained: Explanation) -> Figure:
 def _change_cell(standing: Standing, item: Scored, row: pd.Series) -> Cell:
     change, real = in_points(item, row["change"]), is_real(row, "change", standing.result)
     return marked(change, change_format(item), change, real, False)
-
-
-def _mark_note(standing: Standing) -> str:
-    return f"▲ and ▼ mark a change from the {standing.period} before that is more than chance."
 
 
 def _latest_table(standing: Standing) -> Table:
@@ -279,10 +304,11 @@ def _latest_table(standing: Standing) -> Table:
         header=("Driver", *waves, "Change"),
         rows=tuple(rows),
         note=sentences(
-            _mark_note(standing),
+            "▲ and ▼ mark a change that is more than chance.",
             any(item.is_fraction for item in items) and "Percentages change in percentage points.",
         ),
         supporting=True,
+        as_figure=True,
     )
 
 
@@ -304,6 +330,8 @@ def _waves_table(standing: Standing) -> Table:
         title=f"{capital(standing.subject)} in each {standing.period}",
         header=(capital(standing.period), "Score", "Low", "High", "Change", "Base"),
         rows=tuple(rows),
-        note=f"Low and high are the {standing.problem.confidence} interval. {_mark_note(standing)}",
+        note=f"Low and high are the {standing.problem.confidence} interval. ▲ and ▼ mark a change "
+        "from the row above that is more than chance.",
         supporting=True,
+        as_figure=True,
     )

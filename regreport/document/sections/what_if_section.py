@@ -11,14 +11,29 @@ from regreport.document.blocks import Block, Figure
 from regreport.document.charts import Axis, Bar, Bars, Tone
 from regreport.document.formats import Format, show
 from regreport.document.language.bases import cases_noun
-from regreport.document.language.direction import end_label, event, leaning
-from regreport.document.language.gains import Gain, Gains, attainable_gains, spoken_response
+from regreport.document.language.direction import chance_of, end_label, event, leaning
+from regreport.document.language.gains import (
+    Gain,
+    Gains,
+    attainable_gains,
+    gain_unit,
+    is_nps,
+    spoken_response,
+)
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.standing import by_name
-from regreport.document.language.wording import agree, amount, capital, quoted, sentences, series
-from regreport.document.parts import MOST_CHARTED, TableColumn, figure, finite, remarks, table
+from regreport.document.language.wording import agree, capital, quoted, sentences, series
+from regreport.document.parts import (
+    MOST_CHARTED,
+    TableColumn,
+    figure,
+    finite,
+    intervals_note,
+    remarks,
+    table,
+)
 from regreport.document.sections import Draft
-from regreport.document.sections.ranking import LONGEST_HEADLINE
+from regreport.document.sections.ranking import fitting
 from regreport.document.simulator import Simulator, Slider
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.checks.outcome import checks
@@ -35,10 +50,10 @@ ASSOCIATION = "These are links seen in the data, and not a promise of what a cha
 
 def write(problem: Problem, options: ReportSpec) -> Draft:
     gains = attainable_gains(problem, options)
-    headline = _finding(gains, gains.outcome(gains.best))
-    if len(headline) > LONGEST_HEADLINE:  # the chart's title names the response
-        size = f"{amount(abs(gains.best.size))} {_unit(problem)}".rstrip()
-        headline = _finding(gains, f"a {'gain' if gains.aim_known else 'change'} of {size}")
+    outcome = gains.outcome(gains.best)
+    # The chart's title names the response, so a long headline need not.
+    outcomes = outcome, outcome.removesuffix(f" on {gains.names.response}"), gains.size(gains.best)
+    headline = fitting(*(_finding(gains, own) for own in outcomes))
     exhibit = _gains_figure(problem, gains, headline)
     simulator = _simulator(problem, gains)
     exhibit = exhibit.model_copy(update={"simulator": simulator})
@@ -98,7 +113,7 @@ def _gains_figure(asked: Problem, gains: Gains, finding: str) -> Figure:
         f"Bar chart of each driver’s estimate: {series(values, 6)}",
         _moves_note([gain.term.variables[0] for gain in shown]),
         any(gain.reversed for gain in shown) and "A driver marked “lowered” moves the other way.",
-        f"Lines are {problem.confidence} intervals.",
+        intervals_note(problem, bars),
         _whose(asked, gains),
         len(gains.drivers) > len(shown)
         and f"The top {len(shown)} of {len(gains.drivers)} are shown.",
@@ -114,9 +129,12 @@ def _tone(gain: Gain) -> Tone:
 
 def _gains_title(gains: Gains) -> str:
     name, response = gains.names.response, spoken_response(gains.problem)
-    kind, unit = "Attainable gain" if gains.aim_known else "Predicted change", _unit(gains.problem)
+    kind, unit = (
+        "Attainable gain" if gains.aim_known else "Predicted change",
+        gain_unit(gains.problem),
+    )
     if is_yes_no(response):
-        return f"{kind} in the chance of {event(response)} on {name} ({unit})"
+        return f"{kind} in {chance_of(response, gains.names)} ({unit})"
     if response.scale and leaning(response.scale) < 0:
         unit = f"{unit} towards {end_label(response) or format(response.scale.low, 'g')}"
     return f"{kind} in {name}" + (f" ({unit})" if unit else "")
@@ -126,7 +144,9 @@ def _moves_note(variables: Sequence[Variable]) -> str:
     rated = [own for own in variables if own.scale and not is_yes_no(own)]
     return sentences(
         "Each driver moves alone.",
-        bool(rated) and "On a rating, everyone not yet at the top moves up one point.",
+        bool(rated)
+        and "On a rating, everyone not yet at the top moves up one point, so a high "
+        "rating has less to give.",
         any(map(is_yes_no, variables))
         and "On a yes-or-no question, a quarter of the noes turn to yes.",
         any(not own.scale for own in variables) and "A number rises by one unit.",
@@ -151,18 +171,6 @@ def _whose(asked: Problem, gains: Gains) -> str:
     )
 
 
-def _is_nps(problem: Problem) -> bool:
-    return problem.response.scale is not None and problem.response.scale.nps
-
-
-def _unit(problem: Problem) -> str:
-    if in_percentage_points(problem):
-        return "percentage points"
-    if _is_nps(problem):
-        return "NPS points"
-    return "points" if problem.response.scale else ""
-
-
 def _change_format(changes: Iterable[float]) -> Format:
     """With two digits or more in the largest."""
     largest = max(map(abs, changes), default=0)
@@ -176,7 +184,7 @@ def _level_name(problem: Problem) -> str:
     if response.scale and is_yes_no(response):  # a level counts the higher code, good or bad
         higher = replace(response, scale=replace(response.scale, good_end="high"))
         return f"Percentage with {event(higher)} on {name}"
-    if _is_nps(problem):
+    if is_nps(problem):
         return f"NPS on {name}"
     return f"{'Typical' if problem.response.logged else 'Average'} {name}"
 
@@ -184,7 +192,7 @@ def _level_name(problem: Problem) -> str:
 def _level_format(problem: Problem, change: Format) -> Format:
     """With the decimals of a change, so that the two add up."""
     plain: dict[Format, Format] = {"signed": "count", "signed1": "decimal1", "signed2": "decimal2"}
-    return change if _is_nps(problem) else plain.get(change, change)
+    return change if is_nps(problem) else plain.get(change, change)
 
 
 @remembered
@@ -221,9 +229,9 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
         ),
         outcome=_level_name(asked),
         level=_rounded([gains.level])[0],
-        signed_level=_is_nps(problem),
+        signed_level=is_nps(problem),
         ends=_ends(problem),
-        unit=_unit(problem),
+        unit=gain_unit(problem),
         decimals=_decimals(abs(gains.best.size)),
         confidence=str(problem.confidence),
         sliders=sliders,
@@ -231,7 +239,7 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
         sums=_rounded(tables.sums),
         curvatures=_rounded(tables.curvatures),
         notes=(
-            _accuracy_note(accuracy, abs(gains.best.size), _unit(problem)),
+            _accuracy_note(accuracy, abs(gains.best.size), gain_unit(problem)),
             sentences(
                 _whose(asked, gains),
                 bool(thin) and f"Too few cases could move on {names.listed(thin, 3)}.",
@@ -311,7 +319,7 @@ def describe(result: WhatIf) -> list[Block]:
             bool(hidden) and f"Too small to show: {hidden} {agree(hidden, 'segment', 'segments')}.",
         )
     whose = f" for {clip(result.segment)}" if result.segment else ""
-    unit, format = _unit(problem), _change_format(frame["change"])
+    unit, format = gain_unit(problem), _change_format(frame["change"])
     title = f"{_level_name(problem)}{whose}: predicted change" + (f" in {unit}" if unit else "")
     columns = [
         TableColumn(stub, labels),

@@ -17,7 +17,7 @@ BOLD = 1.1
 ROOMY, DENSE = (8.8, 5.0), (7.6, 2.6)
 """Type size and the padding on each side of a cell."""
 INDENT = 9.0
-TALL_TABLE, DEEP_ROW = 230, 150
+TALL_TABLE, DEEP_ROW = 210, 150
 """Estimated heights past which moving whole to the next page would leave too much of one empty."""
 
 
@@ -32,6 +32,8 @@ class TablePart:
     indents: tuple[float, ...]
     size: float
     padding: float
+    height: float
+    """An estimate."""
     tall: bool
     """Whether it may run over a page break."""
     deep: bool
@@ -89,7 +91,8 @@ def fit_grid(grid: TableGrid, width: float, face: FontFace, slack: float = 1.0) 
                 indents=tuple(INDENT * grid.is_indented(c) for c in columns),
                 size=size,
                 padding=padding,
-                tall=sum(heights) + 2.4 * size > TALL_TABLE,
+                height=(height := sum(heights) + 2.4 * size),
+                tall=height > TALL_TABLE,
                 columns=tuple(columns),
                 deep=max(heights, default=0) > DEEP_ROW,
             )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count, product
+from itertools import product
 from typing import assert_never
 
 from regreport.document.charts import Guide, Line, Lines, Panel, Scatter
@@ -18,11 +18,12 @@ from regreport.render.layout.plots import (
     Points,
     Ribbon,
     finite_point,
+    is_period,
     is_trend,
     line_style,
     scale_of,
 )
-from regreport.render.layout.point_labels import Rectangle, place_labels
+from regreport.render.layout.point_labels import Rectangle, knots, place_labels
 from regreport.render.layout.trends import add_trends, end_labels
 
 MOST_NAMED_POINTS = 24
@@ -43,8 +44,11 @@ def lay_out_plot(
     guides = [guide for guide in chart.guides if is_finite(guide.at)]
     plot.marks += [_band(plot, guide) for guide in guides if guide.has_band]
     for guide in guides:
-        ends = _across(plot, guide, guide.at)
-        plot.marks.append(Curve(guide.label or "Guide", ends, "guide", 1, dashed=True))
+        if is_period(chart, guide):
+            plot.marks += _period_name(plot, guide, medium)
+        else:
+            ends = _across(plot, guide, guide.at)
+            plot.marks.append(Curve(guide.label or "Guide", ends, "guide", 1, dashed=True))
     match chart:
         case Lines() if is_trend(chart):
             add_trends(plot, chart, names, medium)
@@ -66,6 +70,16 @@ def _across(plot: Plot, guide: Guide, at: float) -> list[Point]:
 def _band(plot: Plot, guide: Guide) -> Ribbon:
     low, high = (_across(plot, guide, end) for end in guide.ends)
     return Ribbon("Band", low, high, "muted", BAND_OPACITY, rectangular=True)
+
+
+def _period_name(plot: Plot, guide: Guide, medium: Medium) -> list[Annotation]:
+    """Empty if the band is too narrow for its words."""
+    width = 2 * guide.margin / (plot.x.high - plot.x.low) * plot.width
+    if not guide.label or medium.size(guide.label.split())[0] > width:
+        return []
+    lines = medium.face.wrap(guide.label, medium.text_size, width)
+    drop = 4 + medium.size(lines)[1] / 2
+    return [Annotation(lines, (guide.at, plot.y.high), (0, drop), "center", "soft")]
 
 
 def _add_lines(plot: Plot, chart: Lines) -> None:
@@ -163,36 +177,35 @@ def _add_labels(
 ) -> None:
     """Name as many points as can be named without a flaw, and number the rest, with a key.
 
-    Muted points lose their names first, unless they are the highest; then all but the highest few.
+    Muted and overlapping points lose their names first, unless they are the highest; then all but
+    the highest few. Numbered points that overlap share a number.
     """
-    labelled.sort(key=lambda pair: not pair[1].strip())
     pixels = [plot.pixel(point) for point, _ in labelled]
-    names = [name for _, name in labelled if name.strip()]
-    by_height = [name for _, name in sorted(labelled[: len(names)], key=lambda own: -own[0][1])]
-    chief = [name for name in by_height if name not in muted or name in by_height[:HIGHEST_POINTS]]
-    choices = [names, chief, chief[:FEW_NAMED_POINTS], chief[:HIGHEST_POINTS], []]
+    names = {index: name for index, (_, name) in enumerate(labelled) if name.strip()}
+    by_height = sorted(names, key=lambda index: pixels[index][1])
+    highest = by_height[:HIGHEST_POINTS]
+    alone = {knot[0] for knot in knots(pixels, list(names)) if len(knot) == 1}
+    chief = [i for i in by_height if i in highest or (i in alone and names[i] not in muted)]
+    choices = [by_height, chief, chief[:FEW_NAMED_POINTS], highest, []]
 
     area, widths, tried = (plot.width, plot.height), (min(190, plot.width / 2.6), 105), []
-    for named, line_width in product(map(set, choices), widths):
-        numbers = map(str, count(1))
-        texts = [
-            medium.face.wrap(name, medium.text_size, line_width)
-            if name in named
-            else (next(numbers),)
-            for name in names
-        ]
-        crowded = len(named) > MOST_NAMED_POINTS or any(len(lines) > 3 for lines in texts)
+    for named, line_width in product(choices, widths):
+        numbered = knots(pixels, [index for index in names if index not in named])
+        texts = {i: medium.face.wrap(names[i], medium.text_size, line_width) for i in sorted(named)}
+        texts |= {knot[0]: (str(number),) for number, knot in enumerate(numbered, 1)}
+        crowded = len(named) > MOST_NAMED_POINTS or any(len(lines) > 3 for lines in texts.values())
         if crowded or texts in tried:
             continue
         tried.append(texts)
-        sizes = [medium.size(lines) for lines in texts]
-        strict = [name in named for name in names]
-        places = place_labels(pixels, sizes, area, taken, guides, strict)
+        spots = [pixels[i] for i in (*texts, *(i for i in range(len(pixels)) if i not in texts))]
+        sizes = [medium.size(lines) for lines in texts.values()]
+        places = place_labels(spots, sizes, area, taken, guides, [i in named for i in texts])
         if all(places) or not named:
             break
-    plot.key = [(t[0], name) for t, name in zip(texts, names, strict=True) if name not in named]
+    plot.key = [(texts[knot[0]][0], "; ".join(names[i] for i in knot)) for knot in numbered]
 
-    for (point, _), (x, y), lines, place in zip(labelled, pixels, texts, places, strict=False):
+    for (index, lines), place in zip(texts.items(), places, strict=True):
+        point, (x, y) = labelled[index][0], pixels[index]
         if place is None:
             continue
         # Text is anchored at the side nearest its point, so a narrower font leaves no gap there.

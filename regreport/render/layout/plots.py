@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeGuard
 
-from regreport.document.charts import Line, Lines, Panel, Scatter
+from regreport.document.charts import Guide, Line, Lines, Panel, Scatter
 from regreport.render.layout.axis_scales import AxisScale, fit_scale, is_finite, named_scale
 from regreport.render.layout.fonts import FontFace, face
 from regreport.render.layout.palette import (
@@ -160,6 +160,8 @@ def scale_of(
     scale = fit_scale(axis, values, length, margins=(margin, margin), vertical=name == "y")
     # Ending on ticks adds a margin of its own, so less is asked for.
     least = labelled * (0.04 if name == "x" else 0.12)
+    if axis.format.startswith("percent") and axis.covers == (0, 1) and scale.extent == (0, 1):
+        least = 0  # a whole scale of chances has no room beyond its ends
     return scale.snapped(least, least) if medium.snaps else scale
 
 
@@ -177,7 +179,13 @@ def legend_of(chart: Panel) -> list[LegendEntry]:
     """A trend's lines are named where they end instead."""
     lines = chart.lines if isinstance(chart, Lines) and len(chart.lines) > 1 else ()
     entries = [LegendEntry(*line_style(index, line), line.name) for index, line in enumerate(lines)]
-    return ([] if is_trend(chart) else entries) + guide_legend(chart.guides)
+    guides = [guide for guide in chart.guides if not is_period(chart, guide)]
+    return ([] if is_trend(chart) else entries) + guide_legend(guides)
+
+
+def is_period(chart: Panel, guide: Guide) -> bool:
+    """A band across a trend's time has no line, and its name is written in it."""
+    return is_trend(chart) and guide.axis == "x" and guide.has_band
 
 
 def finite_point(x: float | None, y: float | None) -> Point | None:

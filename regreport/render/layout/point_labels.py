@@ -1,5 +1,6 @@
 """Places a label near each point, where it covers nothing and plainly belongs to that point."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ CLEARANCE = 13
 """A label keeps at least this far from other points: nearly twice as far as from its own."""
 LONGEST_LEADER = 75
 """For a name. A number may be anywhere."""
+KNOT, LARGEST_KNOT = 2 * POINT_RADIUS, 8
+"""Dots nearer than this cannot be told apart; and how many of them may share a label."""
 _GAP = 1.5
 _RETRIES = 3
 # Right, left, above and below come first: those read most easily as belonging to the point.
@@ -29,6 +32,18 @@ class LabelPlace(NamedTuple):
     x: float
     y: float
     leader: tuple[float, float] | None
+
+
+def knots(points: Sequence[tuple[float, float]], among: Sequence[int]) -> list[list[int]]:
+    """The positions `among` the points, in groups whose dots overlap the group's first."""
+    groups: list[list[int]] = []
+    for index in among:
+        near = (own for own in groups if math.dist(points[own[0]], points[index]) < KNOT)
+        if group := next((own for own in near if len(own) < LARGEST_KNOT), None):
+            group.append(index)
+        else:
+            groups.append([index])
+    return groups
 
 
 def place_labels(

@@ -24,6 +24,8 @@ from regreport.render.layout.plots import (
 
 MOST_BANDS = 3
 """More would hide each other, so they become whiskers."""
+MOST_MARKED = 5
+"""More muted lines than this are drawn thin and without markers, so as not to hide the others."""
 NAMES_SHARE = 0.32
 """Of the chart's width, the most that the lines' names take."""
 _INDENT = 4
@@ -71,6 +73,7 @@ def add_trends(plot: Plot, chart: Lines, labels: EndLabels, medium: Medium) -> N
     """Muted lines lie beneath the others, and have intervals only if all the lines are muted."""
     prominent = with_intervals(chart)
     banded = medium.fills and sum(line.low is not None for line in prominent) <= MOST_BANDS
+    crowd = len(chart.lines) - len(prominent) > MOST_MARKED
     intervals: list[PlotMark] = []
     curves: list[PlotMark] = []
     for index, line in sorted(enumerate(chart.lines), key=lambda own: own[1] in prominent):
@@ -80,7 +83,11 @@ def add_trends(plot: Plot, chart: Lines, labels: EndLabels, medium: Medium) -> N
             3.8 if line in prominent else 2.8, max(1.8, plot.width / (len(points) + 1) / 4)
         )
         width = 1.3 if line not in prominent else 2.6 if len(prominent) <= MOST_BANDS else 1.8
-        curves.append(Curve(line.name, points, color, width, marker=Marker(shape, color, radius)))
+        curve = Curve(line.name, points, color, width, marker=Marker(shape, color, radius))
+        # A point with no neighbour has no line, so it keeps its marker.
+        if crowd and line not in prominent and all(len(run) > 1 for run in curve.runs):
+            curve = curve._replace(width=0.8, marker=None)
+        curves.append(curve)
         if line in prominent:
             intervals += _interval(line, color, banded)
     plot.marks += [*intervals, *curves, *_names(plot, chart, labels)]

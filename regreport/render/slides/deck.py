@@ -14,6 +14,7 @@ from pptx.oxml.ns import nsdecls
 from regreport.document.blocks import Document
 from regreport.document.theme import contrast, mix
 from regreport.errors import OutputError
+from regreport.render.layout.line_breaks import two_line_width
 from regreport.render.office.drawing import PAINTS, Box, Paint, Shape, para
 from regreport.render.office.markup import xml_safe
 from regreport.render.office.packages import reproducible
@@ -33,6 +34,8 @@ from regreport.render.slides.masters import (
 SMALLEST_TITLE = 12
 LARGEST_TITLE = 24
 """A finding is a sentence, which a template's size for short titles would not suit."""
+OVERSTATED = 1.02
+"""How much the width of bold text is overstated, to be safe where it has to fit."""
 
 
 @dataclass(frozen=True)
@@ -214,7 +217,13 @@ class Deck:
             most = max(1, height / (LEADING * size) / len(lines))
             lines = [" ".join(typeface.shortened(t, size, 0.88 * width, most)) for t in lines]
         paras = [para(line, 0 if size == slot.size else size, None) for line in lines]
-        canvas.add(Shape(name, None, paras, placeholder=slot.attributes))
+        box = None
+        if self._ours and slot.kind == "title":
+            best = two_line_width(
+                lines[0], width, lambda text: typeface.width(text, size, True) / OVERSTATED
+            )
+            box = slot.box.inset(right=width - best) if best < width else None
+        canvas.add(Shape(name, box, paras, placeholder=slot.attributes))
 
     def save(self) -> bytes:
         properties = self.presentation.core_properties

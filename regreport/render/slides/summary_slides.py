@@ -20,6 +20,7 @@ from regreport.document.blocks import (
     paragraph,
     summary_parts,
 )
+from regreport.document.language.wording import count
 from regreport.render.office.drawing import Box, LineStyle, Shape, para
 from regreport.render.slides.canvas import Piece, Slide
 from regreport.render.slides.deck import Deck
@@ -41,7 +42,7 @@ COMFORTABLE = 14
 KEY_FIGURE_SIZE, CALLOUT_SIZE = 15, 14
 GUTTER, SPACE = 28, 18
 BRIEF_WARNINGS = (2, 1, 0)
-"""How many warnings are quoted, in turn, where they do not fit whole."""
+"""How many sentences are quoted, in turn, where the warnings do not fit whole."""
 LABEL_SHARE = 0.2
 
 _Topic = tuple[str, Sequence[Prose]]
@@ -90,12 +91,14 @@ def _topics(words: Sequence[TextBlock]) -> list[_Topic]:
 
 
 def _brief(warnings: Sequence[Callout], most: int) -> list[TextBlock]:
-    """The first sentences of the first `most` warnings, and where to find the rest."""
+    """The first `most` sentences of the gravest warning, and where to find the rest."""
     items = [item for callout in warnings for item in items_of(callout.content)]
     if not items:
         return []
-    firsts = [sentences_of(" ".join(lines_of(item)))[0] for item in items[:most]]
-    said = " ".join([*firsts, f"See “{CLOSING_TITLE}”."])
+    quoted = sentences_of(" ".join(lines_of(items[0])))[:most]
+    others = count(len(items) - 1, "more caution")
+    where = f"See “{CLOSING_TITLE}”" + f" for {others}" * (len(items) > 1 and most > 0)
+    said = " ".join([*quoted, f"{where}."])
     title = Span(text=f"{warnings[0].title or 'Caution'}: ", bold=True)
     return [Callout(tone="warning", content=(Paragraph(spans=(title, Span(text=said))),))]
 
