@@ -260,6 +260,7 @@ def test_an_upload_s_results_and_choices_outlive_the_kernel_and_are_exported(lab
     expect(snapshot).to_be_hidden()
     lab.command("docmanager:save")
     page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    expect(lab.app.get_by_text("Run the cell again")).to_be_visible()
     lab.open(NOTEBOOK)
     expect(snapshot.get_by_text(wanted).first).to_be_visible()
     expect(page.locator(".jp-OutputArea-child:visible")).to_have_count(1)

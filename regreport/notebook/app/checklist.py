@@ -29,8 +29,8 @@ class Checklist:
         self._notes: Mapping[str, str] = {}
         self.boxes = Pool(ui, "rra-ticks", self._box)
         self._count = ui.hint()
-        self._more = ui.button("Show more", self._extend, "rra-link")
-        self.narrow = ui.button("", self._narrow, "rra-link")
+        self._more = ui.button("Show more", self._extend, "rra-link rra-hidden")
+        self.narrow = ui.button("", self._narrow, "rra-link rra-hidden")
         self.tools = ui.row(
             "rra-tools",
             self._count,

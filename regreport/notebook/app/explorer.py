@@ -47,7 +47,7 @@ TABS = (
 )
 STYLE = asset("app.css")
 _NO_KERNEL = (
-    "The kernel was restarted. Save the notebook, which keeps your choices. "
+    "The kernel was stopped. Save the notebook, which keeps your choices. "
     "Run the cell again, and click Restore last choices."
 )
 _BY_CELL: "WeakValueDictionary[str, Explorer]" = WeakValueDictionary()

@@ -1,5 +1,6 @@
 // What ipywidgets leaves undone in the page: keys, roles for screen readers, loads and returns.
 
+const NO_KERNEL = "jupyter-widgets-disconnected";
 const ROLES = { ".rra-status, .rra-jobs": "status", ".rra-notices": "alert" };
 
 function describe(app) {
@@ -36,9 +37,11 @@ function hook(app, model) {
   const changes = { subtree: true, childList: true, attributeFilter: ["class", "title"] };
   new MutationObserver(() => describe(app)).observe(app, changes);
   app.addEventListener("keydown", onKey);
+  // ipywidgets marks a widget when its kernel restarts, but not when it is shut down.
+  model.widget_manager?.kernel?.disposed?.connect(() => app.classList.add(NO_KERNEL));
   // Files are edited while the user is elsewhere.
   app.addEventListener("pointerenter", () => {
-    if (!app.matches(".jupyter-widgets-disconnected")) model.send("returned");
+    if (!app.classList.contains(NO_KERNEL)) model.send("returned");
   });
 }
 
