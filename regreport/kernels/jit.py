@@ -11,6 +11,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, event, serialize
+from numba.core.runtime import rtsys
 
 NOTICE = "regreport: compiling its numerical routines for this machine; later runs reuse them."
 
@@ -40,8 +41,10 @@ class _Cache(caching.FunctionCache):
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Numba would first import its whole compiler. Compiled code needs only the runtime.
+        rtsys.initialize(target_context)
         with suppress(Exception):  # unpickling a damaged file can raise anything
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):

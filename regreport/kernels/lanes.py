@@ -120,7 +120,7 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """The `index`-th vector of a contiguous array of doubles. Bounds are not checked."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=8, typ=_DOUBLES)
+        return builder.load(_address(context, builder, array, *values), align=8)
 
     return _lanes(array, types.int64), emit
 
@@ -216,7 +216,7 @@ def read(typing: Any, matrix: Any, row: Any, column: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first = _row_address(context, builder, matrix, values)
-        return builder.load(builder.bitcast(first, _DOUBLES.as_pointer()), align=8, typ=_DOUBLES)
+        return builder.load(builder.bitcast(first, _DOUBLES.as_pointer()), align=8)
 
     return _lanes(matrix, types.int64, types.int64), emit
 

@@ -47,6 +47,12 @@ def test_a_change_to_another_file_recompiles_the_caller(package):
     assert run(package) == (12, False)
 
 
+def test_loading_from_the_cache_imports_no_compiler(package):
+    run(package)
+    barred = "import sys; sys.modules['numba.np.linalg'] = None; "  # importing it now fails
+    assert run(package, barred) == (11, True)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 def test_a_failed_write_stops_nothing_and_revives_no_old_code(package):
     run(package)
