@@ -152,6 +152,15 @@ def test_long_lists(p, keep, monkeypatch):
     check_table(triangle_of("ratings", p, seed=7)[None], singles(p), keep, "terms")
 
 
+def test_a_stalled_search_stops_early_with_the_same_models(monkeypatch):
+    triangles, budget = triangle_of("ratings", 140, seed=1, n=2000)[None], 1.5e10
+    early = best_subsets(triangles, singles(140), budget=budget)
+    monkeypatch.setattr(rounds, "PATIENCE", budget)
+    whole = best_subsets(triangles, singles(140), budget=budget)
+    assert not whole.proven[0] and early.work[0] < 0.75 * whole.work[0]
+    assert (early.members == whole.members).all()
+
+
 def test_two_hundred_terms_stop_within_the_budget():
     triangle, budget = triangle_of("ratings", 200, seed=3), 1e9
     found = best_subsets(triangle[None], singles(200), keep=2, budget=budget)

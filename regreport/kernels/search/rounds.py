@@ -25,6 +25,10 @@ CHUNK_WORK = 1_000_000_000
 SMALL_NODE_WORK = 500
 # Past this many terms a search that does not end soon is unlikely to end at all.
 PROVABLE_TERMS = 75
+# Such a search is given up after this much work, if a task still has this share of the terms open
+# and no better model has turned up since a third of the work was done.
+PATIENCE = 6_000_000_000
+WIDE_OPEN = 0.97
 # A bundle gets at least this much work for each incumbent, so that merging them costs little.
 MERGE_WORK = 1000
 LABEL = "Searching subsets"
@@ -59,6 +63,8 @@ def best_subsets(
     """
     widths = contiguous(widths, np.int64)
     count, p = len(triangles), len(widths)
+    if widths.sum() + 1 != triangles.shape[1]:  # the kernels do not check bounds
+        raise ValueError("The widths must add up to the triangles' columns, less the response.")
     if not (np.isfinite(triangles).all() and triangles.diagonal(0, 1, 2)[:, :-1].all()):
         raise ValueError("The search needs finite triangles of full rank.")
     bucket_sizes = widths if by == "columns" else np.ones_like(widths)
@@ -133,11 +139,17 @@ class _Search:
         Bundles learn of each other's finds only between rounds, so threads change nothing. As the
         proof may never end, a share of the work goes to further proposals.
         """
-        spent = wandered = 0
+        spent = wandered = improved = 0
         shortest = max(FIRST_SLICE, MERGE_WORK * incumbents.sse.size)
 
+        def is_stalled() -> bool:
+            terms = len(self.widths)
+            if terms <= PROVABLE_TERMS or spent <= max(PATIENCE, 3 * improved):
+                return False
+            return bool((tasks == FREE).sum(axis=1).max() >= WIDE_OPEN * terms)
+
         def allowances() -> Iterator[int]:
-            while len(tasks) and spent < budget:
+            while len(tasks) and spent < budget and not is_stalled():
                 allowance = min(max(shortest, spent // BUNDLES), LONGEST_SLICE)
                 yield min(allowance, (budget - spent) // BUNDLES + 1)
 
@@ -160,6 +172,8 @@ class _Search:
                     best = merged(best, table)
                     spent += int(counts[0, WORK])
                     rests.append(rest)
+            if not np.array_equal(np.sort(best.codes), np.sort(incumbents.codes)):
+                improved = spent
             for part, new in zip(incumbents, best, strict=True):
                 part[:] = new
             turns = np.concatenate([np.arange(len(rest)) for rest in rests])
