@@ -4,13 +4,15 @@ A rival reading is a choice's options. It is tried by running the analysis with 
 codebook's sample. If a client would be told something else, the run stops and asks.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from functools import reduce as fold
 
 import pandas as pd
 
 from regreport.data.coding.codebook import Codebook, read_codebook
+from regreport.data.coding.questions import Guess
 from regreport.data.coding.sample import RowSample
 from regreport.data.dataset import Dataset
 from regreport.data.design import Design, Parent, build_design
@@ -96,34 +98,53 @@ def settled_design(dataset: Dataset, spec: Spec, parent: Parent | None = None) -
 
 
 def _ask_if_it_matters(codebook: Codebook, sample: RowSample, unweighted: bool) -> None:
-    if codebook.guesses and (questions := list(_open_questions(codebook, sample, unweighted))):
+    if codebook.guesses and (questions := _open_questions(codebook, sample, unweighted)):
         raise AmbiguousDataError(questions) from None
 
 
-def _open_questions(codebook: Codebook, sample: RowSample, unweighted: bool) -> Iterator[Question]:
-    guesses = codebook.guesses
-    spec = _for_sample(codebook, unweighted)
+def _open_questions(codebook: Codebook, sample: RowSample, unweighted: bool) -> list[Question]:
+    """All that one rerun must settle, since the answer to one may make another matter."""
+    guesses, spec = codebook.guesses, _for_sample(codebook, unweighted)
     taken = [guess.question.choices[0] for guess in guesses]
     first = _outcome(sample, spec, taken)
     if codebook.spec.missing == "impute" and not (first and 2 * first.cases > len(sample.frame)):
         spec = spec.replace(missing="impute")  # it is slower, so it is done only where it must be
         first = _outcome(sample, spec, taken)
     sampled = len(codebook.scan.sample.frame) < codebook.entries[spec.response].answers.profile.rows
-    for place, guess in enumerate(guesses):
-        question, others = guess.question, [*taken[:place], *taken[place + 1 :]]
-        choices = list(question.choices)
-        if guess.rival_is_likelier:
-            choices.insert(0, choices.pop(1))
-        rivals = question.choices[1:]
-        if first is None or place >= _MOST_TRIED or not rivals:
-            yield Question(question.text, tuple(choices))
-            continue
-        for rival in rivals[-1:] if guess.must_ask else rivals:
-            second = _outcome(sample, spec, [*others, rival])
-            if second is None or guess.must_ask or first.differs_from(second):
-                outcomes = {choices.index(taken[place]): first, choices.index(rival): second}
-                yield Question(_with_outcomes(question.text, outcomes, sampled), tuple(choices))
-                break
+    asked: dict[int, Question] = {}
+    while True:
+        for place, guess in enumerate(guesses):
+            rival_outcome = partial(_outcome_with, sample, spec, taken, place)
+            known = first if place < _MOST_TRIED else None
+            if place not in asked and (question := _question(guess, known, rival_outcome, sampled)):
+                asked[place] = question
+        likeliest = [asked[n].choices[0] if n in asked else own for n, own in enumerate(taken)]
+        if likeliest == taken or (first := _outcome(sample, spec, likeliest)) is None:
+            return [asked[place] for place in sorted(asked)]
+        taken = likeliest
+
+
+def _question(
+    guess: Guess, first: Trial | None, outcome_of: Callable[[Choice], Trial | None], sampled: bool
+) -> Question | None:
+    """None if no rival changes the `first` outcome, which is that of the reading taken."""
+    taken, *rivals = choices = list(guess.question.choices)
+    if guess.rival_is_likelier:
+        choices.insert(0, choices.pop(1))
+    if first is None or not rivals:
+        return Question(guess.question.text, tuple(choices))
+    for rival in rivals[-1:] if guess.must_ask else rivals:
+        second = outcome_of(rival)
+        if second is None or guess.must_ask or first.differs_from(second):
+            outcomes = {choices.index(taken): first, choices.index(rival): second}
+            return Question(_with_outcomes(guess.question.text, outcomes, sampled), tuple(choices))
+    return None
+
+
+def _outcome_with(
+    sample: Dataset, spec: Spec, taken: Sequence[Choice], place: int, rival: Choice
+) -> Trial | None:
+    return _outcome(sample, spec, [*taken[:place], *taken[place + 1 :], rival])
 
 
 def _with_outcomes(text: str, outcomes: Mapping[int, Trial | None], sampled: bool) -> str:

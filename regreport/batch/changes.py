@@ -94,9 +94,17 @@ def _ordinary_changes(then: Outline, now: Outline) -> Iterator[str]:
         if old is None:
             yield f"{name!r} is new to the model since {then.file}."
         elif isinstance(old, Categories) and isinstance(new, Categories):
-            for verb, has, lacks in (("gained", new, old), ("lost", old, new)):
-                if levels := [level for level in has.levels if level not in lacks.levels]:
-                    yield f"{name!r} has {verb} categories since {then.file}: {listed(levels)}."
+            yield from _gained_and_lost(f"{name!r} has", "categories", old.levels, new.levels, then)
+    if then.segments and now.segments and moments(now.segments) is None:
+        yield from _gained_and_lost("The data have", "segments", then.segments, now.segments, then)
+
+
+def _gained_and_lost(
+    subject: str, things: str, old: Sequence[str], new: Sequence[str], then: Outline
+) -> Iterator[str]:
+    for verb, has, lacks in (("gained", new, old), ("lost", old, new)):
+        if names := [name for name in has if name not in lacks]:
+            yield f"{subject} {verb} {things} since {then.file}: {listed(names)}."
 
 
 def _is_same(then: Outline, now: Outline) -> bool:

@@ -79,6 +79,8 @@ class Outline(BaseModel):
     columns: dict[str, Number | Categories]
     faults: tuple[Finding, ...]
     """The audit's serious findings on the file as a whole."""
+    segments: tuple[str, ...] = ()
+    """Those that have usable rows."""
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
@@ -99,6 +101,7 @@ class Outline(BaseModel):
             response=design.response.name,
             columns=_columns(design),
             faults=tuple(f for f in findings if f.severity == "serious" and not f.segments),
+            segments=tuple(own for own in design.segments if design.segment(own).ledger.rows_used),
         )
 
     @classmethod

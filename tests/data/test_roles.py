@@ -1,6 +1,7 @@
 """Columns that are no predictors, and what a response may be."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -74,3 +75,26 @@ def test_contact_details_and_serial_numbers_are_no_predictors():
         "mobile": "contact details",
         "lp": "identifier",
     }
+
+
+def test_the_number_of_a_respondent_is_no_driver_of_stacked_data():
+    rng = np.random.default_rng(0)
+    names = [f"{question}_{brand}" for question in ("like", "fun", "safe") for brand in "ABC"]
+    wide = pd.DataFrame(rng.integers(1, 6, (200, 9)), columns=names)
+    wide = wide.assign(zzq=np.arange(1, 201), age=rng.integers(18, 80, 200))
+    for brand in "ABC":
+        wide[f"like_{brand}"] = (wide[f"fun_{brand}"] + rng.integers(-1, 2, 200)).clip(1, 5)
+    terms = rr.Analysis(wide, "like_{brand}").terms.index
+    assert "age" in terms
+    assert "zzq" not in terms
+
+
+def test_categories_that_another_column_hides_are_asked_about_with_it():
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(4, size=(2, 400))
+    y = np.array([0, 30, -30, 10])[first] + np.array([0, 3, -3, 1])[second] + rng.normal(size=400)
+    frame = pd.DataFrame({"y": y, "first": first + 1, "second": second + 1})
+    with pytest.raises(rr.AmbiguousDataError) as caught:
+        rr.Analysis(frame, "y").audit()
+    options = [question.choices[0].options for question in caught.value.questions]
+    assert [name for own in options for name in own["categorical"]] == ["first", "second"]

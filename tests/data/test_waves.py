@@ -111,6 +111,34 @@ def test_timestamps_are_dates_however_many_there_are(a_day, epoch):
     assert (rows_of(design).waves == pd.to_datetime(days, unit="D").quarter - 1).all()
 
 
+@pytest.mark.parametrize("odd", [np.inf, 1e18])
+def test_a_huge_number_among_the_waves_is_in_none(odd):
+    design = waves_of([1.0, 2.0, 3.0] * 200 + [odd])
+    assert design.waves == ("Wave 1", "Wave 2", "Wave 3")
+
+
+@pytest.mark.parametrize(("gap", "severity"), [("x", "serious"), ("y", "warning"), ("", "warning")])
+def test_a_segment_that_is_lost_from_the_latest_wave_is_named(gap, severity):
+    frame = tracker(np.repeat(QUARTERS, 90), brand=list("abc") * 120)
+    whole, lost = frame.copy(), (frame.when == QUARTERS[-1]) & (frame.brand == "b")
+    frame = frame.assign(**{gap: frame[gap].mask(lost)}) if gap else frame[~lost]
+    found = findings_of(design_of(frame, wave="when", by="brand"))["segment_lost"]
+    assert found.severity == severity
+    assert found.text.startswith("b has almost no answers to")
+    assert found.text.endswith("in Q4 2024, though it had in Q3 2024.")
+    assert "segment_lost" not in findings_of(design_of(whole, wave="when", by="brand"))
+
+
+def test_a_scheduled_run_warns_of_a_segment_that_is_gained_or_lost():
+    then, now = (
+        Outline.of(rr.Analysis(tracker([1] * 300, brand=list(own) * 100), "y", ["x"], by="brand"))
+        for own in ("abc", "abd")
+    )
+    gained, lost = compare(then, now, strict=False)
+    assert ("gained segments" in gained, "lost segments" in lost) == (True, True)
+    assert (gained[-2:], lost[-2:]) == ("d.", "c.")
+
+
 def test_numbers_in_no_known_order_follow_the_file_with_a_warning():
     design = waves_of(["11/24"] * 20 + ["03/25"] * 20)
     assert design.waves == ("11/24", "03/25")

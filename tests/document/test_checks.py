@@ -123,3 +123,12 @@ def test_missing_codes_and_unused_ratings_are_no_groups():
     design = analysis(ratings, missing_codes={"*e": [0]})._prepared.design()
     assert "lounge" in design.ledger.left_out
     assert possible_identifiers(design) == []
+
+
+def test_a_linear_model_of_a_yes_no_response_is_not_said_to_curve():
+    rng = np.random.default_rng(0)
+    x, other = rng.normal(size=(2, 2000))
+    frame = pd.DataFrame({"y": 1 * (3 * x + rng.logistic(size=2000) > 4), "x": x, "other": other})
+    kinds = {own.kind for own in rr.Analysis(frame, "y", family="linear").audit().findings}
+    assert "binary_response" in kinds
+    assert "curve" not in kinds

@@ -1,6 +1,6 @@
 """Numbers that are really the codes of categories, such as regions and postcodes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -102,12 +102,16 @@ def _is_code_like(values: Floats) -> bool:
 def doubt_numbers(entries: Sequence[Entry], sample: ScoredSample, spec: Spec) -> None:
     """Doubt a column of whole numbers if the response jumps about from one number to the next."""
     candidates = [entry for entry in entries if _may_be_codes(entry, sample, spec)]
-    if not candidates:
-        return
-    residuals = _partial_residuals(candidates, sample)
-    for entry, residual in zip(candidates, residuals, strict=True):
-        if _jumps_about(entry, residual, _BY_CHANCE / len(candidates), sample):
+    level, found = _BY_CHANCE / max(len(candidates), 1), set[str]()
+    # Once one column's categories are allowed for, those of another may show.
+    while candidates:
+        residuals = _partial_residuals(candidates, sample, found)
+        tested = zip(candidates, residuals, strict=True)
+        jumping = [entry for entry, own in tested if _jumps_about(entry, own, level, sample)]
+        for entry in jumping:
             _read_as_categories(entry, sample, spec)
+            found.add(entry.name)
+        candidates = [entry for entry in candidates if entry.name not in found] if jumping else []
 
 
 def _read_as_categories(entry: Entry, sample: ScoredSample, spec: Spec) -> None:
@@ -148,12 +152,14 @@ def _is_grouped(levels: Levels) -> bool:
     return len(levels.values) > 3 and _runs(levels) <= 4 * len(levels.values)
 
 
-def _partial_residuals(candidates: Sequence[Entry], sample: ScoredSample) -> list[Floats]:
+def _partial_residuals(
+    candidates: Sequence[Entry], sample: ScoredSample, as_categories: Collection[str]
+) -> list[Floats]:
     """For each candidate: the response, less what the other predictors explain."""
     response = standardised(sample.scores(sample.entries[sample.response]))
     columns = {}
     for name, entry in sample.entries.items():
-        if name != sample.response and entry.scoring:
+        if name != sample.response and entry.scoring and name not in as_categories:
             columns[name, 0] = standardised(sample.scores(entry))
         elif name != sample.response and len(entry.answers.counts) <= _MOST_HELD_EQUAL:
             rows = sample.levels(entry).rows

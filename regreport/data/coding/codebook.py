@@ -86,7 +86,9 @@ def read_codebook(
         _settle_good_end(entry, spec)
     role_guesses = []
     if whole is None:
-        role_guesses = _leave_out_by_role(scan, sample, spec, left_out, given.weights is False)
+        role_guesses = _leave_out_by_role(
+            scan, sample, spec, left_out, given.weights is False, stacked=bool(dataset.respondent)
+        )
     guesses = guesses_about(undecided(), scan.answers, spec) + role_guesses
     return Codebook(dataset, spec, scan, entries, left_out, guesses)
 
@@ -159,7 +161,13 @@ def _is_period(answers: Answers, spec: Spec) -> bool:
 
 
 def _leave_out_by_role(
-    scan: Scan, sample: ScoredSample, spec: Spec, left_out: dict[str, str], unweighted: bool
+    scan: Scan,
+    sample: ScoredSample,
+    spec: Spec,
+    left_out: dict[str, str],
+    unweighted: bool,
+    *,
+    stacked: bool,
 ) -> list[Guess]:
     """Move weights, periods and serial numbers, which other columns reveal, into `left_out`."""
     entries, survey = sample.entries, is_survey(sample.entries.values())
@@ -173,11 +181,13 @@ def _leave_out_by_role(
     for name in weights:
         if entries.pop(name, None) or not spec.weights:
             left_out[name] = LOOKS_LIKE_WEIGHTS
+    frame = scan.sample.frame  # if stacked, its index starts with the respondent
+    people = frame[~frame.index.get_level_values(0).duplicated()] if stacked else {}
     for name in [name for name in entries if name not in declared]:
         if survey and _is_period(entries[name].answers, spec):
             del entries[name]
             left_out[name] = PERIOD
-        elif survey and is_serial_number(entries[name].answers):
+        elif survey and is_serial_number(entries[name].answers, people.get(name)):
             del entries[name]
             left_out[name] = IDENTIFIER
             choices = (

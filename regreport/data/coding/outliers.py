@@ -51,10 +51,10 @@ def inner_codes(codes: Iterable[float]) -> list[float]:
         return ordered
     step = min(after - before for before, after in pairwise(plain))
     low, high = plain[0], plain[-1]
-    while high + step in ordered:
+    while high + step in ordered and high + step > high:  # a huge number absorbs the step
         high += step
     low = min((code for code in ordered if code < 0 and _is_bipolar(ordered, code)), default=low)
-    while low - step in ordered and (low > step or low < -9):
+    while low - step in ordered and low - step < low and (low > step or low < -9):
         low -= step
     return [code for code in ordered if min(low, plain[0]) <= code <= high]
 

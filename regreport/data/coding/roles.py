@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 
+import pandas as pd
+
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.profile import FEW_NUMBERS
@@ -101,13 +103,17 @@ def _unusable_numbers(answers: Answers, spec: Spec) -> str | None:
     return None
 
 
-def is_serial_number(answers: Answers) -> bool:
+def is_serial_number(answers: Answers, by_respondent: pd.Series | None = None) -> bool:
     """Whether it counts the rows, or is a long number of fixed length that never repeats.
 
     Beside ratings, that is an identifier under any name. Among amounts it may be a trend.
+    Of stacked data, `by_respondent` has one value for each of some respondents.
     """
     profile = answers.profile
-    if not (answers.many and profile.whole and profile.all_differ):
+    if not (answers.many and profile.whole):
         return False
+    span = profile.high - profile.low + 1
     long = profile.low >= 1e8 and len(f"{profile.low:.0f}") == len(f"{profile.high:.0f}")
-    return long or profile.high - profile.low + 1 == profile.rows
+    if by_respondent is not None:
+        return by_respondent.is_unique and (long or span <= profile.rows)
+    return profile.all_differ and (long or span == profile.rows)

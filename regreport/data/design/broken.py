@@ -76,6 +76,7 @@ def find(
     response: Entry,
     variables: Mapping[str, Variable],
     attrition: Attrition,
+    listwise: bool,
 ) -> Iterator[Finding]:
     """`variables` holds the response and the predictors."""
     predictors = [own for name, own in variables.items() if name != response.name]
@@ -85,6 +86,52 @@ def find(
             if split.broken:
                 yield _broken(split, column, response, variables[response.name], attrition)
             yield from _unasked(split, column, predictors, attrition)
+    by, wave = eligibility.by, eligibility.wave
+    if by and wave and by.variable.name != wave.variable.name and len(wave.variable.levels) > 1:
+        gappy = [own for own in variables.values() if own.name in attrition.gaps]
+        yield from _lost_from_latest(
+            eligibility, variables[response.name], gappy, attrition, listwise
+        )
+
+
+def _lost_from_latest(
+    eligibility: Eligibility,
+    y: Variable,
+    variables: Sequence[Variable],
+    attrition: Attrition,
+    listwise: bool,
+) -> Iterator[Finding]:
+    """Segments that answered a question in the wave before, and hardly do in the latest."""
+    segments, waves = _splits(eligibility)
+    assert segments.scheme is not None
+    latest = attrition.asked.shape[1] - 2  # the last place is for the rows in no wave
+    if latest in waves.broken:
+        return
+    before, now = attrition.asked[:-1, [latest - 1, latest]].T
+    lost: dict[int, list[Variable]] = {}
+    for variable in variables:
+        blanks = attrition.gaps[variable.name]
+        blank_before, blank_now = blanks[:-1, [latest - 1, latest]].T
+        had = (before >= _SMALLEST_JUDGED) & (blank_before < _SOUND * before)
+        gone = (blank_now >= _BROKEN * now) & ((now == 0) | (now >= _SMALLEST_JUDGED))
+        if latest not in waves.mostly_blank(blanks, attrition):  # which has a finding of its own
+            for place in np.flatnonzero(had & gone).tolist():
+                lost.setdefault(place, []).append(variable)
+    for place, missing in lost.items():
+        (segment,), (earlier, wave) = segments.names([place]), waves.names([latest - 1, latest])
+        template = (
+            "{segment} has almost no answers to {names} in {wave}, though it had in {earlier}."
+        )
+        names = [y] if y in missing else missing
+        yield Finding(
+            "segment_lost",
+            # A brand may leave a study, but answered rows are not lost to a gap on purpose.
+            "serious" if listwise and y not in missing else "warning",
+            Sentence(template, segment=segment, names=mentions(names), wave=wave, earlier=earlier),
+            (*(own.name for own in names), segments.scheme.variable.name),
+            "Check the export.",
+            waves=(wave,),
+        )
 
 
 def _broken(

@@ -97,6 +97,7 @@ def _lost_rows(
             ),
             tuple(costly),
             'To keep more rows, leave out the costliest predictors or set missing="impute".',
+            options={"missing": "impute"},
         )
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.design import Design
+from regreport.data.names import exact_name
 from regreport.errors import SpecError, UndefinedError, suggestion
 from regreport.result import result
 from regreport.spec import Measure
@@ -59,11 +60,11 @@ def focus_of(problem: Problem, typed: str | None) -> str | None:
     design = problem.require_rows("segments").design
     if problem.spec.by is None:
         raise SpecError(f"focus names {typed!r}, a value of by, but by is not set. Set by too.")
-    if typed in design.segments:
-        return typed
+    if (name := exact_name(typed, design.segments, "focus")) is not None:
+        return name
     for segment in design.segments:
         codes = design.segment_filter(segment)[problem.spec.by]
-        if typed.strip().casefold() in (str(own).casefold() for own in (segment, *codes)):
+        if typed.strip().casefold() in (str(own).casefold() for own in codes):
             return segment
     raise SpecError(
         f"focus names {typed!r}, which is not a value of {problem.spec.by!r}. "

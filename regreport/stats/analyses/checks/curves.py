@@ -55,6 +55,8 @@ class Curves(NamedTuple):
 
 @remembered
 def curves(problem: Problem) -> Curves | None:
+    if problem.model.family == "linear" and problem.response.discrete:
+        return None  # a probability levels off at 0 and 1, which calls for a logistic model
     free = [term for term in problem.terms if term.name not in problem.spec.include]
     term_of = {v.name: term.name for term in free for v in term.variables if _may_bend(v)}
     nested = attempt(nesting, problem)
