@@ -73,6 +73,8 @@ class SvgPlots:
     def _height(self, chart: Panel, width: float) -> int:
         if isinstance(chart, Scatter) and chart.labels:
             return 440 if len(chart.labels) < 80 else 560
+        if len(self.layout.panels) > 4:
+            return 100
         shape = 0.75 if isinstance(chart, Scatter) else 0.55
         return round(min(max(shape * width, 110), 250 if len(self.layout.panels) == 1 else 190))
 

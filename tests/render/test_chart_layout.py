@@ -10,6 +10,7 @@ from regreport.document import charts as c
 from regreport.render.layout import fonts
 from regreport.render.layout.plot_layout import lay_out_plot
 from regreport.render.layout.plots import LEADING, MEASURED_SIZE, Annotation, Curve, Medium
+from regreport.render.layout.point_labels import knots
 from regreport.render.layout.row_charts import bar_rows
 from tests.render import specimen
 
@@ -59,7 +60,7 @@ def test_every_point_is_labelled_and_no_label_covers_anything(chart, width):
         first, *hidden = key.get(note.lines[0], " ".join(note.lines)).split("; ")
         assert unnamed.pop(first) == note.point
         for name in hidden:
-            assert math.dist(plot.pixel(unnamed.pop(name)), plot.pixel(note.point)) < 11
+            assert math.dist(plot.pixel(unnamed.pop(name)), plot.pixel(note.point)) < 9
     assert not unnamed
     boxes = []
     for note in annotations(plot):
@@ -84,6 +85,12 @@ def test_in_a_crowd_the_points_that_matter_keep_their_names():
     numbered = [label for index, label in enumerate(labels) if index not in named]
     assert [number for number, _ in plot.key] == [str(at + 1) for at in range(len(plot.key))]
     assert sorted(keyed(plot)) == numbered
+
+
+def test_overlapping_points_share_a_number_unless_a_guide_parts_them():
+    points, across = [(50, 48), (52, 46), (50, 52), (90, 48)], (50, 50, 50, 0)
+    assert knots(points, range(4), []) == [[0, 1, 2], [3]]
+    assert knots(points, range(4), [across]) == [[0, 1], [2], [3]]
 
 
 def keyed(plot):

@@ -186,3 +186,13 @@ def test_a_summary_without_an_exhibit_shows_its_remarks_itself():
 def test_a_name_with_a_full_stop_does_not_end_a_sentence():
     said = ["Dr. Fizz scores 1.5 of 2.", "“Q5. Staff” leads in the U.S. South.", "It fell."]
     assert sentences_of(" ".join(said)) == said
+
+
+def test_a_table_of_one_row_goes_under_its_chart_in_the_appendix():
+    row = specimen.table(("Only",)).model_copy(update={"finding": None})
+    section = b.Section(
+        name="residuals", title="A", appendix=True, blocks=(specimen.figure(specimen.lines()), row)
+    )
+    deck = opened(specimen.document(sections=(section,)))
+    assert len(deck.slides) == 2
+    assert_nothing_overlaps(deck)

@@ -67,10 +67,11 @@ class Names:
         return self.short[name] if name in self.plain else quoted(self.short[name])
 
     def listed(self, names: Iterable[str], most: int = 5, joiner: str = "and") -> str:
-        """If one of them needs quotation marks, all have them."""
+        """If one of those that are named needs quotation marks, all have them."""
         names = list(names)
         labels = self.of(names)
-        return series(labels if self.plain.issuperset(names) else map(quoted, labels), most, joiner)
+        shown = names if len(names) <= most else names[: most - 1]
+        return series(labels if self.plain.issuperset(shown) else map(quoted, labels), most, joiner)
 
     def of(self, names: Iterable[str]) -> list[str]:
         return [self.short[name] for name in names]

@@ -290,6 +290,9 @@ class Standing:
                 sides.append(
                     f"{word} {everyone if len(names) == others > 2 else self.segments(names)}"
                 )
+        if not sides and is_real(row := self.overall.iloc[0], "gap", self.result):
+            side = self.higher_and_lower[bool(row["gap"] * self.response.better < 0)]
+            return f"{own} scores {side} its competitors taken together on {self.metric}"
         if not sides:
             return f"{own} shows no clear gap to any competitor on {self.metric}"
         return f"{own} scores {sides[0]} on {self.metric}" + "".join(

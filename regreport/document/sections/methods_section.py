@@ -184,7 +184,7 @@ def _scores(problem: Problem) -> Iterator[Paragraph]:
         return
     yield point(
         "Scores.",
-        "A score is a mean over the cases analysed, with any weights and a design-based interval.",
+        "A score is a mean over the rows analysed, with any weights and a design-based interval.",
         bool(spec.by or spec.wave)
         and "Differences have t tests that allow for anyone who is on both sides, with Holm’s "
         "correction among the drivers and segments that are compared together.",

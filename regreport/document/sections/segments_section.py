@@ -287,8 +287,9 @@ def _tested_shares(result: Segments, shares: pd.DataFrame) -> Table:
         columns.append(TableColumn("p", tests["p"], "p", strong=differing))
     note = sentences(
         bool(tested)
-        and "p tests that the share is the same in every segment. Bold rows are still below "
-        f"{alpha:g} after Holm’s correction.",
+        and "p tests that the share is the same in every segment. "
+        f"{'Bold rows are' if differing else 'None is'} still below {alpha:g} after Holm’s "
+        "correction.",
         _sampling(result),
         _dash_note(shares),
         *map(names.said, list(notes.values())[:MOST_NOTES]),

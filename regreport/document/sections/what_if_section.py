@@ -227,7 +227,7 @@ def _simulator(asked: Problem, gains: Gains) -> Simulator | None:
             and "On a yes-or-no question, +10% turns a tenth of the noes to yes, and −10% a tenth "
             "of the yeses to no.",
         ),
-        outcome=_level_name(asked),
+        outcome=_level_name(asked) + ", over all waves" * (asked.spec.wave is not None),
         level=_rounded([gains.level])[0],
         signed_level=is_nps(problem),
         ends=_ends(problem),

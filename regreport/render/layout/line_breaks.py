@@ -14,7 +14,7 @@ SLACK = 0.04
 def two_line_width(text: str, room: float, measure: Callable[[str], float]) -> float:
     """The width that breaks a text of two lines best. Any other text has all the `room`.
 
-    The end of a sentence is the best place, and then the one nearest the middle. The break is
+    A full stop or a colon is the best place, and then the one nearest the middle. The break is
     never inside a wave's name, nor at a hyphen.
     """
     if measure(text) <= (1 - SLACK) * room:
@@ -26,5 +26,5 @@ def two_line_width(text: str, room: float, measure: Callable[[str], float]) -> f
         least = max(measure(first), measure(second))
         most = min(room, measure(f"{first} {re.split('[ /-]', second)[0]}"))
         if most - least > SLACK * least:
-            choices.append((not first.endswith("."), (least + most) / 2))
+            choices.append((not first.endswith((".", ":")), (least + most) / 2))
     return min(choices)[1] if choices else room

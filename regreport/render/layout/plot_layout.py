@@ -78,8 +78,10 @@ def _period_name(plot: Plot, guide: Guide, medium: Medium) -> list[Annotation]:
     if not guide.label or medium.size(guide.label.split())[0] > width:
         return []
     lines = medium.face.wrap(guide.label, medium.text_size, width)
-    drop = 4 + medium.size(lines)[1] / 2
-    return [Annotation(lines, (guide.at, plot.y.high), (0, drop), "center", "soft")]
+    between_gridlines = (round(plot.y.high / plot.y.step) - 1.5) * plot.y.step
+    return [
+        Annotation(lines, (guide.at, plot.y.inside(between_gridlines)), (0, 0), "center", "soft")
+    ]
 
 
 def _add_lines(plot: Plot, chart: Lines) -> None:
@@ -184,13 +186,13 @@ def _add_labels(
     names = {index: name for index, (_, name) in enumerate(labelled) if name.strip()}
     by_height = sorted(names, key=lambda index: pixels[index][1])
     highest = by_height[:HIGHEST_POINTS]
-    alone = {knot[0] for knot in knots(pixels, list(names)) if len(knot) == 1}
+    alone = {knot[0] for knot in knots(pixels, list(names), guides) if len(knot) == 1}
     chief = [i for i in by_height if i in highest or (i in alone and names[i] not in muted)]
     choices = [by_height, chief, chief[:FEW_NAMED_POINTS], highest, []]
 
     area, widths, tried = (plot.width, plot.height), (min(190, plot.width / 2.6), 105), []
     for named, line_width in product(choices, widths):
-        numbered = knots(pixels, [index for index in names if index not in named])
+        numbered = knots(pixels, [index for index in names if index not in named], guides)
         texts = {i: medium.face.wrap(names[i], medium.text_size, line_width) for i in sorted(named)}
         texts |= {knot[0]: (str(number),) for number, knot in enumerate(numbered, 1)}
         crowded = len(named) > MOST_NAMED_POINTS or any(len(lines) > 3 for lines in texts.values())

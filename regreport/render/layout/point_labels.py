@@ -12,7 +12,7 @@ CLEARANCE = 13
 """A label keeps at least this far from other points: nearly twice as far as from its own."""
 LONGEST_LEADER = 75
 """For a name. A number may be anywhere."""
-KNOT, LARGEST_KNOT = 2 * POINT_RADIUS, 8
+KNOT, LARGEST_KNOT = 9, 8
 """Dots nearer than this cannot be told apart; and how many of them may share a label."""
 _GAP = 1.5
 _RETRIES = 3
@@ -34,11 +34,22 @@ class LabelPlace(NamedTuple):
     leader: tuple[float, float] | None
 
 
-def knots(points: Sequence[tuple[float, float]], among: Sequence[int]) -> list[list[int]]:
-    """The positions `among` the points, in groups whose dots overlap the group's first."""
+def knots(
+    points: Sequence[tuple[float, float]], among: Sequence[int], guides: Sequence[Rectangle]
+) -> list[list[int]]:
+    """The positions `among` the points, in groups whose dots overlap the group's first.
+
+    Dots on two sides of a guide stay apart, as they mean different things.
+    """
+
+    def overlap(one: tuple[float, float], other: tuple[float, float]) -> bool:
+        lines = ((1, y) if wide else (0, x) for x, y, wide, _ in guides)
+        parted = any((one[axis] < at) != (other[axis] < at) for axis, at in lines)
+        return math.dist(one, other) < KNOT and not parted
+
     groups: list[list[int]] = []
     for index in among:
-        near = (own for own in groups if math.dist(points[own[0]], points[index]) < KNOT)
+        near = (own for own in groups if overlap(points[own[0]], points[index]))
         if group := next((own for own in near if len(own) < LARGEST_KNOT), None):
             group.append(index)
         else:

@@ -218,7 +218,7 @@ class Deck:
             lines = [" ".join(typeface.shortened(t, size, 0.88 * width, most)) for t in lines]
         paras = [para(line, 0 if size == slot.size else size, None) for line in lines]
         box = None
-        if self._ours and slot.kind == "title":
+        if self._ours and slot.kind in TITLES:
             best = two_line_width(
                 lines[0], width, lambda text: typeface.width(text, size, True) / OVERSTATED
             )

@@ -19,7 +19,7 @@ from regreport.render.slides.slide_tables import LARGE_ZOOMS, ZOOMS, table_piece
 CAPTION_SIZE, FOOTNOTE_SIZE = 13, 9.5
 LONGEST_FOOTNOTES = 7
 """In lines."""
-LONGEST_IN_APPENDIX = 2
+LONGEST_IN_APPENDIX = 3
 """In slides. Of a longer exhibit, only the first is shown."""
 CUT_SHORT = "Only the first part is shown here. The full report and the workbook have it all."
 

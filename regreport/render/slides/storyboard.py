@@ -21,6 +21,10 @@ ASIDE_SIZES = (14, 13, 12, 11)
 SMALL_TEXT = 12
 FEWEST_ROWS = 3
 """A table with fewer rows is not left alone on a slide if it can share one."""
+SHARED_DENSITY = 3
+"""Of a table of one row that is set under a chart."""
+SPARSE = 0.66
+"""A lone table that fills less of its slide is set large."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,12 @@ def section_slides(deck: Deck, section: Section, large: bool = False) -> list[Sl
         )
         sharing = writer.companions(before, exhibit, [exhibits[at] for at in minor])
         position += 1 + len(sharing)
-        after = writer.add_exhibit(exhibit, before, runs[-1] if position == len(exhibits) else [])
+        closing = runs[-1] if position == len(exhibits) else []
+        after = writer.add_exhibit(exhibit, before, closing, sharing)
         for table in sharing:
-            writer.place(writer.pieces(table, deck.body, captioned=True))
+            pieces = writer.pieces(table, deck.body, captioned=True)
+            writer.top += max(0, min(3 * GAP, (writer.rest.height - stacked_height(pieces)) / 3))
+            writer.place(pieces)
         writer.add_words(after)
     return writer.slides
 
@@ -133,8 +140,14 @@ class _SectionWriter:
     def companions(
         self, before: list[TextBlock], block: Table | Figure, minor: Sequence[Table | Figure]
     ) -> Sequence[Table | Figure]:
-        """The `minor` tables that can share this table's slide. Sets `density` so that they fit."""
+        """The `minor` tables that can share this one's slide. Sets `density` so that they fit."""
         body = self.deck.body
+        if not is_tabular(block):
+            self.density = SHARED_DENSITY
+            small = [own for own in minor[:1] if isinstance(own, Table) and len(own.rows) == 1]
+            room = self.above(small)
+            if small and room.height > 0.7 * body.height and self.fits(block, before, room):
+                return small
         words = prose_pieces(self.deck, self.lead(before, block), body, self.small)
         for count in range(len(minor) if is_tabular(block) else 0, 0, -1):
             left = sum(len(table.rows) for table in minor[count:] if isinstance(table, Table))
@@ -149,6 +162,15 @@ class _SectionWriter:
         self.density = 0
         return []
 
+    def above(self, tables: Sequence[Table | Figure]) -> Box:
+        """The room for a chart that has these tables under it."""
+        pieces = [piece for table in tables for piece in self.pieces(table, self.deck.body, True)]
+        return self.deck.body.inset(bottom=stacked_height(pieces))
+
+    def fits(self, block: Table | Figure, before: list[TextBlock], room: Box) -> bool:
+        arrangement = self.arrange(block, self.lead(before, block), room)
+        return arrangement is not None and len(arrangement.pieces) == 1
+
     def lead(self, before: list[TextBlock], block: Table | Figure) -> list[TextBlock]:
         """The words on the exhibit's slide. An opening heading goes above the title instead."""
         words = before[1:] if before and isinstance(before[0], Heading) else before
@@ -157,12 +179,21 @@ class _SectionWriter:
         return words
 
     def add_exhibit(
-        self, block: Table | Figure, before: list[TextBlock], after: list[TextBlock]
+        self,
+        block: Table | Figure,
+        before: list[TextBlock],
+        after: list[TextBlock],
+        sharing: Sequence[Table | Figure],
     ) -> list[TextBlock]:
         """Add an exhibit with the text around it. Returns what is left of the text `after` it."""
         topic = before[0].text if before and isinstance(before[0], Heading) else ""
         lead = self.lead(before, block)
-        arrangement = self.arrange(block, lead, self.deck.body)
+        room = self.deck.body if is_tabular(block) else self.above(sharing)
+        arrangement = self.arrange(block, lead, room)
+        alone = not (lead or after or sharing)
+        if alone and arrangement and stacked_height(arrangement.pieces) < SPARSE * room.height:
+            larger = self.pieces(block, room, large=True)
+            arrangement = _Arrangement(larger) if len(larger) == 1 else arrangement
         if after and is_tabular(block):
             # Smaller type is better than a last remark alone on a slide.
             foot = stacked_height(prose_pieces(self.deck, after, self.deck.body, self.small))
@@ -170,7 +201,7 @@ class _SectionWriter:
                 closer = self.arrange(block, lead, self.deck.body.inset(bottom=foot))
                 if closer and len(closer.pieces) == len(arrangement.pieces):
                     arrangement = closer
-        elif after and (fuller := self.arrange(block, lead + after, self.deck.body)):
+        elif after and (fuller := self.arrange(block, lead + after, room)):
             arrangement, after = fuller, []
         if arrangement is None:
             self.add_words(before)
@@ -195,7 +226,9 @@ class _SectionWriter:
     def title(self, block: Table | Figure) -> str:
         return self.headline or block.finding or block.title or self.section.title
 
-    def pieces(self, block: Table | Figure, room: Box, captioned: bool = False) -> list[Piece]:
+    def pieces(
+        self, block: Table | Figure, room: Box, captioned: bool = False, large: bool = False
+    ) -> list[Piece]:
         captioned = bool(block.title) and (captioned or block.title != self.title(block))
         return exhibit_pieces(
             self.deck,
@@ -204,7 +237,7 @@ class _SectionWriter:
             captioned=captioned,
             density=self.density,
             abridged=self.section.appendix,
-            large=self.large,
+            large=large or self.large,
         )
 
     def arrange(
