@@ -11,9 +11,9 @@ from typing import NamedTuple
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer
+from regreport.data.coding.customary_codes import inner_codes
 from regreport.data.coding.entry import AS_CODED, Doubt, Entry, Reading, Scoring, labelled_scale
 from regreport.data.coding.non_answers import may_be_categories
-from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.positions import Positions, estimate_positions, goes_with
 from regreport.data.coding.ratings import could_be_rating
 from regreport.data.coding.scales import MOST_POINTS, carried_numbers

@@ -9,9 +9,9 @@ from scipy.special import chdtrc
 from regreport.arrays import Floats
 from regreport.data import vocabulary
 from regreport.data.coding.answers import names_categories, sort_answers
+from regreport.data.coding.customary_codes import inner_codes
 from regreport.data.coding.entry import Doubt, Entry, Reading
 from regreport.data.coding.non_answers import is_count, may_be_categories
-from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.ratings import Points, could_be_rating
 from regreport.data.coding.roles import MOST_LEVELS_UNASKED
 from regreport.data.coding.trends import Levels, ScoredSample, filled, standardised

@@ -14,8 +14,9 @@ import numpy as np
 
 from regreport.data import vocabulary
 from regreport.data.coding.cells import plain
+from regreport.data.coding.customary_codes import is_customary_code
 from regreport.data.coding.entry import AS_CATEGORIES, Doubt, Entry, Reading
-from regreport.data.coding.outliers import IN_DOUBT, amounts_apart, codes_apart, is_customary_code
+from regreport.data.coding.outliers import IN_DOUBT, amounts_apart, codes_apart
 from regreport.data.coding.ratings import Points, could_be_rating, thins_out
 from regreport.data.coding.trends import CLEAR_Z, ScoredSample, off_trend
 from regreport.data.phrases import listed
@@ -75,7 +76,7 @@ def find_non_answers(entries: Sequence[Entry], sample: ScoredSample, spec: Spec)
         else:
             for suspect in suspects[entry.name]:
                 suspect.odds += _battery_odds(suspect.scores[0], core, peers)
-        suspects[entry.name] += _adjoining(entry, core, peers, sample)
+        suspects[entry.name] += _ends_in_doubt(entry, core, peers, sample)
     _weigh_trends([suspect for own in suspects.values() for suspect in own], sample)
     doubtful = {entry.name: _decide(entry, suspects[entry.name], spec) for entry in numeric}
     for entry in numeric:
@@ -161,7 +162,7 @@ def _battery_odds(score: float, core: Points, peers: Peers) -> float:
     return -_BATTERY if reaching > 1 and not ending else 0.0
 
 
-def _adjoining(
+def _ends_in_doubt(
     entry: Entry, core: Points, peers: Peers, sample: ScoredSample
 ) -> Iterator[_Suspect]:
     """The core's own ends, since a code may adjoin a scale, as 0 or 6 does one from 1 to 5."""
@@ -177,7 +178,7 @@ def _adjoining(
         if longer[0] == 0 and len(scores) == 1 and peers[1, longer[1] - 1] > 1 and longer[1] < 9:
             shorter = (1, longer[1] - 1)  # there may be a code at each end
         has_peers = any(shorter[1] - 1 <= top <= longer[1] for _, top in peers)
-        z = _halo_z(entry, rest, sample) if has_peers else 0.0
+        z = _z_with_other_ratings(entry, rest, sample) if has_peers else 0.0
         in_battery = labelled or z > 2
         odds = _END if has_peers or len(peers) > 1 else _LONE_END
         if labelled and len(scores) == 1:
@@ -202,8 +203,11 @@ def _zero_towers(points: Points) -> bool:
     return zeros > 1.5 * rival and zeros - rival > 3 * math.sqrt(zeros + rival)
 
 
-def _halo_z(entry: Entry, points: Points, sample: ScoredSample) -> float:
-    """The items of a battery correlate. An age band or a region beside them hardly does."""
+def _z_with_other_ratings(entry: Entry, points: Points, sample: ScoredSample) -> float:
+    """How clearly it goes with the other ratings, as a battery's item does.
+
+    An age band or a region beside them hardly does.
+    """
     levels = sample.levels(entry)
     counts, sums = levels.totals(sample.halo(entry.name))
     z, _ = levels.trend(counts, sums, levels.among(points))
@@ -238,7 +242,7 @@ def _weigh_trends(suspects: Sequence[_Suspect], sample: ScoredSample) -> None:
         odds = max(suspect.odds for suspect in group)
         for suspect in group:
             least = -_MOST_ON_TREND if suspect.adjoins or _rows(group) >= 3 else 0
-            if 0 < suspect.scores[0] <= 12:  # eight cylinders, or twelve months
+            if 0 < suspect.scores[0] <= 12:  # a small number, such as 8 or 12, is often real
                 least *= 2
             suspect.odds = odds + max(evidence, least)
             if odds >= 0 and not 0 <= suspect.scores[0] <= 11:  # no trend makes it a rating's point

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from regreport.data import vocabulary
 from regreport.data.coding.cells import Answer, plain
+from regreport.data.coding.customary_codes import is_customary_code
 from regreport.data.coding.entry import Entry, Scoring, labelled_scale
-from regreport.data.coding.outliers import is_customary_code
 from regreport.data.terms import Scale
 from regreport.errors import SpecError
 

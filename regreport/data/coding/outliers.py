@@ -6,11 +6,11 @@ simulated surveys and on the data sets that come with R.
 """
 
 import math
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from regreport.data.coding.customary_codes import is_bipolar, is_customary_code, is_negative_code
 from regreport.data.coding.ratings import looks_like_rating
 
 IN_DOUBT = -3.0
@@ -24,39 +24,9 @@ _DIGIT, _DIGIT_APART, _TWO_DIGITS, _MORE_DIGITS = 1, 2, 5, 6  # of a customary c
 _REPEATED, _PILE_AMONG_AMOUNTS = 3, 6
 _PLAUSIBLE_AMOUNT, _LONE_ROW = -3, -1
 
-_MOST_ODD_CODES = 4
+_MOST_UNUSUAL_CODES = 4
 _SURELY_CORE = 7
 """Of a tail's distinct numbers, so many of the innermost are taken to be answers."""
-_CUSTOMARY = re.compile(r"-[1-9]|[789]|-?(9+[5-9]|8+8|7+7|6+6|55+5)(\.9+|\.25)?|-100")
-
-
-def is_customary_code(number: float) -> bool:
-    """Whether it is one that questionnaires give to non-answers, such as 9, 98, 999 or -1."""
-    return bool(_CUSTOMARY.fullmatch(f"{number:.12g}"))
-
-
-def _is_bipolar(numbers: Collection[float], low: float) -> bool:
-    """Whether the numbers from `low` up are a scale such as -2 to 2."""
-    high = max(number for number in numbers if number < 7 or not is_customary_code(number))
-    whole_side = all(number in numbers for number in range(int(low), 0))
-    balanced = low + high == 0 or (low + high == 1 and low < -1)
-    return whole_side and balanced and -5 <= low < 0 < high <= 5
-
-
-def inner_codes(codes: Iterable[float]) -> list[float]:
-    """A questionnaire's codes in order, without customary ones that it sets apart at either end."""
-    ordered = sorted(codes)
-    plain = [code for code in ordered if not is_customary_code(code)]
-    if len(plain) < 2:
-        return ordered
-    step = min(after - before for before, after in pairwise(plain))
-    low, high = plain[0], plain[-1]
-    while high + step in ordered and high + step > high:  # a huge number absorbs the step
-        high += step
-    low = min((code for code in ordered if code < 0 and _is_bipolar(ordered, code)), default=low)
-    while low - step in ordered and low - step < low and (low > step or low < -9):
-        low -= step
-    return [code for code in ordered if min(low, plain[0]) <= code <= high]
 
 
 def codes_apart(
@@ -104,7 +74,7 @@ class _Distribution:
     count: bool
 
     def walk(self, core: list[float], outward: Sequence[float]) -> Iterator[tuple[float, float]]:
-        """Each outward number's odds. They join the core until one is in doubt, as are the rest."""
+        """Each outward number's odds. They join the core until one is in doubt; then all are."""
         least = _OUTLIER
         for place, number in enumerate(outward):
             outer = outward[place:]
@@ -122,15 +92,15 @@ class _Distribution:
         points = {number: self.rows[number] for number in core}
         return not (self.amount or self.count) and looks_like_rating(points)
 
-    def _held(self, numbers: Iterable[float]) -> int:
+    def _rows_with(self, numbers: Iterable[float]) -> int:
         return sum(self.rows[number] for number in numbers)
 
     def _negative_odds(self, outer: Sequence[float], core: Sequence[float]) -> float:
         """Below a column that is otherwise never negative, a code needs no gap."""
         rows, low, top = self.rows, core[-1], core[0]
-        if outer[0] >= 0 or low < 0 or not all(map(_is_negative_code, outer)):
+        if outer[0] >= 0 or low < 0 or not all(map(is_negative_code, outer)):
             return _OUTLIER
-        if not self.amount and any(_is_bipolar([*outer, *core], end) for end in outer):
+        if not self.amount and any(is_bipolar([*outer, *core], end) for end in outer):
             return _OUTLIER
         # A difference would thin out on both sides, and not stop short at a scale's top.
         stops_short = top in (4, 5, 7, 10) and (low > 0 or 2 * rows[top] >= rows[low])
@@ -150,34 +120,42 @@ class _Distribution:
 
     def _is_apart(self, outer: Sequence[float], core: Sequence[float]) -> bool:
         """Whether a gap sets these off that the core's own tail would hardly leave."""
-        number, top = outer[0], max(core[0], core[-1])
-        gap, rating = abs(number - core[-1]), self._is_rating(core)
+        number = outer[0]
+        gap = abs(number - core[-1])
         if number in self.labelled:
             return gap > _step(core) or (abs(number) > 10 and is_customary_code(number))
         if gap <= max(1.001 * _step(core), abs(core[-1] - core[0]) / 6):
             return False
-        to_ten = 8 <= top <= 10 or (top >= 6 and 10 in outer)
-        if top <= 10 and (1 <= number <= 5 or (0 <= number <= 10 and to_ten)):
+        if _is_rating_point(outer, core) or not self._may_be_codes(outer, core):
             return False
-        # Numbers that no questionnaire would choose must be few, and far off or rare.
-        odd = [n for n in outer if not (is_customary_code(n) or n in self.labelled or n == 0)]
-        few = self._held(odd) <= max(2, self.total / 20) or (odd == [number] and number < 2 * top)
-        rare = rating and len(odd) <= 2 and few and (len(core) > 3 or self._held(odd) <= 2)
-        far = len(odd) <= _MOST_ODD_CODES and _is_far(number, core) and len(core) > 3
-        counts, beyond = [self.rows[n] for n in core], self._held(outer)
-        if 0 < number < 10 and number not in odd and beyond < 5 * self._held(odd):
-            return False
-        if odd and not (all(map(float.is_integer, odd)) and (rare or far)):
-            return False
+        counts, beyond = [self.rows[n] for n in core], self._rows_with(outer)
         surprise = _surprise(number, beyond, core, counts)
         # A long tail is short in logarithms.
-        if not rating and number > core[-1] and min(core) >= 0:
+        if not self._is_rating(core) and number > core[-1] and min(core) >= 0:
             logs = [math.log1p(n) for n in core]
             surprise = min(surprise, _surprise(math.log1p(number), beyond, logs, counts))
         return surprise >= (2 if is_customary_code(number) else 5)
 
+    def _may_be_codes(self, outer: Sequence[float], core: Sequence[float]) -> bool:
+        """Numbers that no questionnaire would choose must be whole and few, and far off or rare."""
+        number, top = outer[0], max(core[0], core[-1])
+        unusual = [n for n in outer if not (is_customary_code(n) or n in self.labelled or n == 0)]
+        if not unusual:
+            return True
+        rows = self._rows_with(unusual)
+        starts_a_tail = (
+            0 < number < 10 and number not in unusual and self._rows_with(outer) < 5 * rows
+        )
+        if starts_a_tail or not all(map(float.is_integer, unusual)):
+            return False
+        skipped_code = unusual == [number] and number < 2 * top  # as 6 is in 1, 2, 3, 4, 6
+        few = len(unusual) <= 2 and (rows <= max(2, self.total / 20) or skipped_code)
+        rare = few and self._is_rating(core) and (len(core) > 3 or rows <= 2)
+        far = len(unusual) <= _MOST_UNUSUAL_CODES and _is_far(number, core) and len(core) > 3
+        return rare or far
+
     def _odds(self, outer: Sequence[float], core: Sequence[float]) -> float:
-        number, beyond, rating = outer[0], self._held(outer), self._is_rating(core)
+        number, beyond, rating = outer[0], self._rows_with(outer), self._is_rating(core)
         rows, far = self.rows[number], _is_far(number, core)
         odds = _OUTLIER + _BESIDE_RATING if rating else _OUTLIER
         odds += _LABELLED if number in self.labelled else 0
@@ -199,8 +177,11 @@ class _Distribution:
         return odds + _LONE_ROW if beyond == 1 else odds
 
 
-def _is_negative_code(number: float) -> bool:
-    return is_customary_code(number) or (number.is_integer() and number >= -15)
+def _is_rating_point(outer: Sequence[float], core: Sequence[float]) -> bool:
+    """Whether the nearest may lie on the core's own scale, past points that nobody chose."""
+    number, top = outer[0], max(core[0], core[-1])
+    runs_to_ten = top >= 8 or (top >= 6 and 10 in outer)
+    return top <= 10 and (1 <= number <= 5 or (0 <= number <= 10 and runs_to_ten))
 
 
 def _is_far(number: float, core: Sequence[float]) -> bool:

@@ -11,6 +11,7 @@ from itertools import combinations, pairwise
 from regreport.data import vocabulary
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import Answer, parse, plain, to_answer
+from regreport.data.coding.customary_codes import inner_codes, is_customary_code
 from regreport.data.coding.entry import (
     AS_CODED,
     Doubt,
@@ -20,7 +21,6 @@ from regreport.data.coding.entry import (
     labelled_scale,
     scored,
 )
-from regreport.data.coding.outliers import inner_codes, is_customary_code
 from regreport.data.ordering import natural_order
 from regreport.data.phrases import listed
 from regreport.data.terms import Scale

@@ -7,9 +7,9 @@ from itertools import permutations
 
 from regreport.data import vocabulary
 from regreport.data.coding.cells import Answer, plain
+from regreport.data.coding.customary_codes import inner_codes
 from regreport.data.coding.entry import AS_CATEGORIES, Doubt, Entry, Reading
 from regreport.data.coding.non_answers import USUAL_SCALES, may_be_categories
-from regreport.data.coding.outliers import inner_codes
 from regreport.data.coding.positions import estimate_positions
 from regreport.data.coding.trends import ScoredSample
 from regreport.data.phrases import listed

@@ -79,7 +79,7 @@ def is_time(name: str, column: pd.Series) -> bool:
     if column.dtype.kind not in "fiu":
         return False
     first = column.iloc[:20].to_numpy(float, na_value=np.nan)
-    return bool(np.all(np.abs(np.diff(first)) == 1)) and are_years(first.tolist())
+    return are_years(first.tolist()) and bool(np.all(np.abs(np.diff(first)) == 1))
 
 
 def non_identifiers(design: Design, name: str) -> AnswerSet:

@@ -12,7 +12,7 @@ from regreport.arrays import Floats
 from regreport.data.coding.answers import Answers
 from regreport.data.coding.cells import SERIAL_DAYS, Answer, read_block, read_days
 from regreport.data.coding.codebook import Codebook
-from regreport.data.coding.outliers import inner_codes
+from regreport.data.coding.customary_codes import inner_codes
 from regreport.data.coding.scan import passes
 from regreport.data.coding.scheme import Scheme, positions_scheme
 from regreport.data.design import timeline
