@@ -168,7 +168,9 @@ def _variables(result: Audit) -> Table:
         "The response is first." if listed[0] == own[0] else None,
         problem.source is not None and f"Means are of the {cases_noun(problem)} used.",
         any(each.logged for each in transformed) and "That of a logged variable is geometric.",
-        "cost" in gaps and "Rows lost are those left out for that variable’s sake alone.",
+        "cost" in gaps
+        and "Missing answers are also counted in rows that were left out. Rows "
+        "lost are those left out for that variable’s sake alone.",
         *groups,
     )
     return table("How each variable was read", columns, note=note)

@@ -7,7 +7,12 @@ import pandas as pd
 from regreport.document.blocks import Block, Figure, Heading, Table
 from regreport.document.charts import Axis, Dots, Guide
 from regreport.document.formats import Format, show
-from regreport.document.language.chances import is_linear, r2_name, speaks_in_points
+from regreport.document.language.chances import (
+    is_linear,
+    r2_name,
+    speaks_in_points,
+    what_is_explained,
+)
 from regreport.document.language.direction import is_binary
 from regreport.document.language.naming import names_of
 from regreport.document.language.wording import (
@@ -133,7 +138,7 @@ def _headline(model: Fit, subject: str) -> str:
     response = names_of(model.problem).response
     if model.exact:
         return f"{subject} reproduces {response} exactly, so it has no tests"
-    explained = f"the {model.problem.model.explained} in"
+    explained = f"the {what_is_explained(model.problem)} in"
     what = explained if model.intercept else "the uncentred sum of squares of"
     return f"{subject} accounts for {percent(model.criteria['r2'])} of {what} {response}"
 

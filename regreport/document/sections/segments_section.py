@@ -288,7 +288,7 @@ def _tested_shares(result: Segments, shares: pd.DataFrame) -> Table:
     note = sentences(
         bool(tested)
         and "p tests that the share is the same in every segment. "
-        f"{'Bold rows are' if differing else 'None is'} still below {alpha:g} after Holm’s "
+        f"{'Bold rows are' if differing else 'No p is'} still below {alpha:g} after Holm’s "
         "correction.",
         _sampling(result),
         _dash_note(shares),

@@ -70,14 +70,14 @@ def write(problem: Problem, options: ReportSpec) -> Draft:
 def _trust(problem: Problem) -> list[Block]:
     heading = Heading(text="Which method to trust")
     if not is_linear(problem):
-        return [small("Only a linear model’s methods are tested on planted models.")]
+        return [small("Only a linear model’s methods are tested on simulated data.")]
     if problem.spec.resamples == 0:
         return [small("Resampling was switched off, so the methods were not tested on these data.")]
     try:
         return [heading, *describe_recovery(recovery(problem), charted=False)]
     except UndefinedError as error:
         reason = names_of(problem).said(error)
-        return [small("The methods were not tested on planted models.", reason)]
+        return [small("The methods were not tested on simulated data.", reason)]
 
 
 def describe_comparison(result: Comparison) -> Draft:
