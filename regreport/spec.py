@@ -66,6 +66,14 @@ def _old_value(key: Any) -> Any:
     return ", ".join(map(str, key)) if isinstance(key, range | tuple | frozenset) else key
 
 
+def _split_at_colon(pair: Any) -> Any:
+    """ "price:region", as the flag and R spell an interaction."""
+    return pair.split(":") if isinstance(pair, str) else pair
+
+
+Pair = Annotated[
+    tuple[str, ...], Field(min_length=2, max_length=2), BeforeValidator(_split_at_colon)
+]
 NewValues = dict[Annotated[str, BeforeValidator(_old_value)], int | float | str]
 Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Codes = Annotated[tuple[bool | int | float | str, ...], BeforeValidator(_listed)]
@@ -176,8 +184,8 @@ class Spec(_Options):
     groups: dict[str, Names] = _option(
         {}, "model", "Columns that enter, leave and are credited as one term, by the term's name."
     )
-    interactions: tuple[Annotated[tuple[str, ...], Field(min_length=2, max_length=2)], ...] = (
-        _option((), "model", "Pairs of predictors whose effects depend on each other.")
+    interactions: tuple[Pair, ...] = _option(
+        (), "model", "Pairs of predictors whose effects depend on each other."
     )
     transform: dict[str, Transform] = _option(
         {},

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import socket
 import subprocess
 import sys
 import time
@@ -53,6 +54,11 @@ def fetch(server, path, token):
         return response.status, response.read()
 
 
+def is_listening(server):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", server["port"])) == 0
+
+
 def test_it_serves_the_starter_to_its_owner_alone(tmp_path):
     line = "lab survey.csv --no-browser --port 0 --ServerApp.base_url=/mine/"
     line += " --LabApp.extension_manager=readonly"  # the default one would ask PyPI for its list
@@ -74,6 +80,9 @@ def test_it_serves_the_starter_to_its_owner_alone(tmp_path):
         (record,) = (tmp_path / "home").rglob("jpserver-*.json")
         server = json.loads(record.read_bytes())
         assert server["hostname"] == "localhost"
+        while not is_listening(server):  # Jupyter announces itself before it opens the port
+            assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
+            time.sleep(0.1)
         starter = "/mine/api/contents/survey-report.ipynb"
         status, body = fetch(server, starter, server["token"])
         assert status == 200

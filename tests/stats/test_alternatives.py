@@ -54,7 +54,7 @@ def test_azen_and_budescu(shared):
 
 @pytest.mark.parametrize("include", [(), ("data_speed", "wave")])
 def test_against_refitting_with_wide_and_forced_terms(survey, include):
-    analysis = rr.Analysis(survey, "recommend", include=include)
+    analysis = rr.Analysis(survey, "recommend", ["*"], include=include)
     table, by_size = analysis.other_measures().table, analysis.dominance().table
     for term in table.index:
         others = table.index.drop(term)
@@ -82,7 +82,7 @@ def test_units_and_reference_levels_change_nothing(survey):
         app_ease=survey.app_ease + 1e9,
     )
     ours, theirs = (
-        rr.Analysis(data, "recommend").other_measures().table for data in (survey, changed)
+        rr.Analysis(data, "recommend", ["*"]).other_measures().table for data in (survey, changed)
     )
     assert_allclose(theirs, ours, atol=1e-8)
 
