@@ -101,6 +101,8 @@ def competition(problem: Problem, options: ReportSpec) -> Competition:
         if driver.name in members and len(driver.term.variables) == 1:
             item = items[driver.term.variables[0].name]
             row = standing.overall.loc[item.name]
+            if finite(float(row["gap"])) is None:  # the focus or its competitors were never asked
+                continue
             opposed = claims.aim_known and driver.clear and driver.direction < 0
             side = item.better * (-1 if opposed else 1)
             low, high = sorted(finite(side * row[end]) for end in ("gap_low", "gap_high"))
@@ -228,5 +230,5 @@ def _left_off(found: Competition) -> list[str | bool]:
     return [
         len(found.gaps) > MOST_CHARTED and f"The top {MOST_CHARTED} drivers are shown.",
         bool(absent)
-        and f"Not on this scale, and left off: {names_of(found.claims.problem).listed(absent, 3)}.",
+        and f"Not compared, and left off: {names_of(found.claims.problem).listed(absent, 3)}.",
     ]
