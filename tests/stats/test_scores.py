@@ -223,3 +223,16 @@ def test_a_focus_that_is_no_segment_is_refused():
         tracked(panel(), report={"focus": "Ahs"}).scores()
     with pytest.raises(rr.SpecError, match="by is not set"):
         tracked(panel(), by=None).report()
+
+
+def test_a_question_that_a_wave_did_not_ask_has_no_imputed_score_there():
+    rng = np.random.default_rng(0)
+    x, other, noise = rng.normal(size=(3, 300))
+    wave = np.repeat([1, 2, 3], 100)
+    frame = pd.DataFrame({"y": x + noise, "x": np.where(wave == 2, np.nan, x), "other": other})
+    table = rr.Analysis(frame.assign(w=wave), "y", wave="w", missing="impute").scores().table
+    own = table[table["variable"] == "x"]
+    assert own["score"].isna().tolist() == [False, False, True, False]
+    assert own[["change", "change_p"]].isna().all(axis=None)
+    assert own["drift"].iloc[-1] == pytest.approx(x[200:].mean() - x[:100].mean())
+    assert table.loc[table["variable"] != "x", "score"].notna().all()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from regreport.arrays import Bools, Floats, Ints
 from regreport.data.design import Design
+from regreport.data.design.coder import Groups
 from regreport.data.names import exact_name
 from regreport.errors import SpecError, UndefinedError, suggestion
 from regreport.result import result
@@ -18,6 +19,7 @@ from regreport.stats.analyses.importance import importance
 from regreport.stats.analyses.scored import Scored, measure_all, scored
 from regreport.stats.inference.distributions import Confidence, holm, t_p_value
 from regreport.stats.inference.domains import Bases, Domains, Estimates, estimate_domains
+from regreport.stats.inference.row_source import RowSource
 from regreport.stats.problem import Problem, ProblemResult, remembered
 
 FEWEST_TESTED = 20
@@ -91,7 +93,9 @@ def scores(
     )
     shown = _shown(bases.units, min_base)
     fractions = np.array([item.is_fraction for item in items])
-    level = found.pop("score")
+    answers = _answers(source, items, bases)
+    unasked = answers == 0  # a score of imputed values alone would be invented
+    level = _blanked(found.pop("score"), unasked)
     if problem.sampling.errors == "newey_west":  # these variances do not allow for time order
         level = level._replace(variance=level.variance * np.nan)
     columns = _levels(level, bases, fractions, problem.confidence)
@@ -102,16 +106,15 @@ def scores(
     floor = _variance_floor(level.value, bases, fractions) + 1e-12 * level.variance[0, 0]
     testable = shown & (bases.units >= FEWEST_TESTED)
     for name, partners in _partners(bases, own).items():
-        estimates = found[name]
         if name == "gap":
             enough = testable & (bases.cases[:1] - bases.cases >= FEWEST_TESTED)
-            variance = estimates.variance + floor
+            added, no_partner = floor, answers == answers[:1]
         else:
             enough = testable & testable.ravel()[partners]
-            variance = estimates.variance + floor + floor.reshape(-1, len(items))[partners]
-            hidden = ~shown.ravel()[partners, None]
-            estimates = estimates._replace(value=np.where(hidden, np.nan, estimates.value))
-        estimates = estimates._replace(variance=np.where(enough[..., None], variance, np.nan))
+            added = floor + floor.reshape(-1, len(items))[partners]
+            no_partner = (unasked | ~shown[..., None]).reshape(-1, len(items))[partners]
+        variance = np.where(enough[..., None], found[name].variance + added, np.nan)
+        estimates = _blanked(found[name]._replace(variance=variance), unasked | no_partner)
         columns |= _tests(name, estimates, _families(name, bases, own, items), problem.confidence)
     segments = tuple(compress(design.segments, shown[1:, 0]))
     if focus is not None and focus not in segments:
@@ -148,6 +151,23 @@ def _by_importance(problem: Problem, measure: Measure) -> tuple[Scored, ...]:
         shares = importance(problem, None, None).table[f"{measure}_share"].fillna(0).to_dict()
         drivers.sort(key=lambda item: -shares.get(item.term, -1))
     return (response, *drivers)
+
+
+def _answers(source: RowSource, items: Sequence[Scored], bases: Bases) -> Floats:
+    """By segment, wave and item: the cases whose answer is not imputed."""
+    if source.imputations is None:
+        return np.repeat(bases.cases[..., None], len(items), axis=2)
+    rows, answers = source.imputations.rows, np.zeros((*bases.cases.shape, len(items)))
+    segments, waves = Groups(rows.segments, rows.waves).filled(len(rows.index))
+    answered = ~np.isnan(rows.values[source.kept[[item.column for item in items]]])
+    np.add.at(answers, (segments + 1, waves + 1), answered.T)
+    answers[0] = answers.sum(axis=0)
+    answers[:, 0] = answers.sum(axis=1)
+    return answers
+
+
+def _blanked(estimates: Estimates, blank: Bools) -> Estimates:
+    return Estimates(*(np.where(blank, np.nan, own) for own in estimates))
 
 
 def _partners(bases: Bases, focus: int | None) -> dict[str, Ints]:
