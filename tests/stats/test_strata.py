@@ -167,4 +167,4 @@ def test_the_report_describes_the_strata():
     text = report.document.model_dump_json()
     assert "stratified by “area”, with 12 strata" in text
     assert "the design has 22 degrees of freedom" in text
-    assert "In 2 of the 12 strata there is only one cluster" in text
+    assert "In 2 of the 12 strata there is only one group" in text
