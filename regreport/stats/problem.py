@@ -66,6 +66,8 @@ class Problem:
     source: RowSource | None
     """None for a correlation matrix, which has neither rows nor means."""
     make_model: Callable[["Problem"], Model]
+    hurried: bool = False
+    """Whether searches look for the best models, but spend little on proving them."""
 
     model: Model = field(init=False)
     names: tuple[str, ...] = field(init=False)

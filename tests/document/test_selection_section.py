@@ -86,3 +86,14 @@ def test_the_finding_on_recovery_follows_the_ranges(effects, finding):
 def test_the_demo_does_not_disown_the_method_that_chose_its_model():
     trust = table(section(document("demo"), "selection"), "How often")
     assert trust.at["Schwarz’s SBC", "Verdict"] == "Uncertain"
+
+
+def test_a_report_of_very_many_terms_finds_the_same_model_with_less_proof(monkeypatch):
+    monkeypatch.setattr("regreport.stats.analyses.limits.MOST_PROVEN_IN_REPORT", 20)
+    monkeypatch.setattr("regreport.stats.linear.space.HURRIED_BUDGET", 200_000)
+    wide = analysis(linear([0.3] * 10 + [0.1] * 30, n=200), resamples=0)
+    said = words(wide.report(sections="regression").document.sections[0])
+    choice = wide.select("sbc")
+    assert choice.proven
+    assert "not proven" in said
+    assert f"keeps {len(choice.terms)} of the 40 terms" in said

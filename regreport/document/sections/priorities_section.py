@@ -12,7 +12,7 @@ from regreport.document.language.direction import end_label, leaning, outcome
 from regreport.document.language.naming import Names, names_of
 from regreport.document.language.standing import Standing, standing_of
 from regreport.document.language.wording import agree, capital, count, percent, quoted, series
-from regreport.document.parts import MOST_CHARTED, figure, remarks
+from regreport.document.parts import MOST_CHARTED, figure, finite, remarks
 from regreport.document.sections import Draft, NotApplicable
 from regreport.document.sections.competitors_section import competition, priority_map
 from regreport.document.sections.ranking import (
@@ -199,12 +199,15 @@ def _label(place: MapPoint, names: Names) -> str:
 
 def _place(standing: Standing, driver: Driver, scale: Scale, reversing: bool) -> MapPoint:
     items = [item for item in standing.result.items if item.term == driver.name]
-    rows = standing.overall.loc[[item.name for item in items]]
+    scores, errors = (
+        [standing.overall.at[item.name, column] for item in items]
+        for column in ("score", "std_error")
+    )
     # A yes-or-no map gives no advice, and "more common" must mean just that.
     opposed = reversing and driver.clear and driver.direction < 0 and not scale.binary
-    mean, ends = float(rows["score"].mean()), 1 if scale.binary else scale.low + scale.high
+    mean, ends = fmean(scores), 1 if scale.binary else scale.low + scale.high
     turned = (items[0].better < 0) != opposed
-    error = rows["std_error"].fillna(0).mean()
+    error = fmean(finite(error) or 0 for error in errors)
     return MapPoint(driver, ends - mean if turned else mean, error, opposed)
 
 

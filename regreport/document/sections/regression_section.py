@@ -44,6 +44,7 @@ from regreport.document.sections.interaction_plots import interaction_figures
 from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.fit import Fit, fit
+from regreport.stats.analyses.limits import for_report_searches
 from regreport.stats.analyses.selection import select
 from regreport.stats.problem import Problem
 
@@ -103,7 +104,7 @@ def _chosen_model(problem: Problem, options: ReportSpec) -> tuple[Fit, str, bool
     if isinstance(options.model, tuple):
         terms = problem.terms_matching(options.model, "model")
         return fit(problem, terms, problem.intercept), "the model that was specified has", True
-    choice = select(problem, options.model)
+    choice = select(for_report_searches(problem), options.model)
     return choice.fit, f"{method_name(options.model)} keeps", choice.proven
 
 

@@ -39,6 +39,7 @@ from regreport.document.sections.recovery_view import describe as describe_recov
 from regreport.errors import UndefinedError
 from regreport.spec import CRITERIA, HEURISTICS, Criterion, ReportSpec
 from regreport.stats.analyses.claim_tests import overall_test
+from regreport.stats.analyses.limits import for_report_searches
 from regreport.stats.analyses.recovery import recovery
 from regreport.stats.analyses.selection import Comparison, Selection, compare, select
 from regreport.stats.analyses.subsets import Subsets, best_of_each_width
@@ -54,6 +55,7 @@ CUT_SHORT = "The search was cut short, so a model marked “not proven” is the
 def write(problem: Problem, options: ReportSpec) -> Draft:
     if len(problem.terms) == 1:
         raise NotApplicable("One predictor leaves no choice among terms.")
+    problem = for_report_searches(problem)
     comparison = compare(problem)
     headline, blocks = describe_comparison(comparison)
     with suppress(UndefinedError):  # the comparison above gives the reason

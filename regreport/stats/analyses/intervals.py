@@ -147,7 +147,13 @@ def _small_sample_widening(problem: Problem) -> float:
 def _ahead(problem: Problem, draws: Floats) -> Bools:
     """[i, j]: whether the limits of i's share less j's are above 0."""
     by_term, lower = np.ascontiguousarray(draws.T), problem.confidence.tails[0]
-    return np.array([np.quantile(own - by_term, lower, axis=1) > 0 for own in by_term])
+    # Counting the draws at or below 0 settles all but the pairs whose limit lies between two draws.
+    behind = np.array([(own <= by_term).sum(axis=1) for own in by_term])
+    place = int(lower * (len(draws) - 1))
+    ahead, (first, second) = behind <= place, np.nonzero(behind == place + 1)
+    ahead[first, second] = np.quantile(by_term[first] - by_term[second], lower, axis=1) > 0
+    defined = ~np.isnan(by_term.sum(axis=1))
+    return ahead & defined & defined[:, None]
 
 
 def _ranking(problem: Problem, shares: Floats, draws: Floats, tie_break: Floats) -> dict[str, Ints]:

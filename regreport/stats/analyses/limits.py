@@ -1,6 +1,7 @@
 """Whether the data can bear a search or resampling, and how many resamples to take."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,10 @@ from regreport.errors import UndefinedError
 from regreport.stats.inference.resampling import SUBSAMPLE_SHARE, Resampler
 from regreport.stats.inference.row_source import SAMPLE_ROWS
 from regreport.stats.model import ModelSpace
-from regreport.stats.problem import Problem
+from regreport.stats.problem import Problem, remembered
 
 MOST_TERMS = 600
+MOST_PROVEN_IN_REPORT = 100
 MOST_RESAMPLES, FEWEST_RESAMPLES = 1000, 200
 USUAL_WORK, MOST_WORK = 1e10, 1.5e12
 """In multiply-adds: what the default number of resamples aims at, and what it may not pass."""
@@ -27,6 +29,13 @@ def require_tractable(problem: Problem) -> None:
             f"and there are {terms:,} in {columns:,} columns.",
             "Name fewer predictors, or merge categories.",
         )
+
+
+@remembered
+def for_report_searches(problem: Problem) -> Problem:
+    """A report makes five searches. With many terms each finds its model long before its proof."""
+    many = (~problem.forced).sum() > MOST_PROVEN_IN_REPORT and problem.model.family == "linear"
+    return replace(problem, hurried=True) if many else problem
 
 
 def comparable_space(problem: Problem, intercept: bool) -> ModelSpace:

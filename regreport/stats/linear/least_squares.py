@@ -139,7 +139,9 @@ class LinearModel(Model):
         problem = self._problem
         problem.check_intercept(problem.names, intercept)
         root = self._factor().about(means=intercept)
-        return LinearSpace(root[None], problem.widths, problem.forced, problem.n, intercept)
+        space = LinearSpace(root[None], problem.widths, problem.forced, problem.n, intercept)
+        space.hurried = problem.hurried
+        return space
 
     def stepper(self, intercept: bool) -> Stepper:
         sampling, space = self._problem.sampling, self.space(intercept)

@@ -24,6 +24,7 @@ from regreport.stats.linear.criteria import Criteria
 from regreport.stats.model import Candidates, ModelSpace, SearchPlan, Stepper
 
 LIKELY_PROVEN_TERMS = 150
+HURRIED_BUDGET = DEFAULT_BUDGET // 30
 WIDE_TERM = 100
 
 
@@ -31,6 +32,8 @@ class LinearSpace(ModelSpace):
     """From (B, columns + 1, columns + 1) triangles, centred if there is an intercept."""
 
     criteria = CRITERIA
+    hurried = False
+    """As for a `Problem`."""
 
     def __init__(self, roots: Floats, widths: Ints, forced: Bools, n: float, intercept: bool):
         forced_columns = np.append(np.repeat(forced, widths), False)
@@ -83,8 +86,8 @@ class LinearSpace(ModelSpace):
         score = None if criterion is None else self._criteria.linear_score(criterion, k)
         if score is not None:
             score = np.tile(score[0], (count, 1)), score[1] / self.base_loss
-        # With very many terms a proof is unlikely, and a report makes five searches.
         budget = DEFAULT_BUDGET // (4 if free > LIKELY_PROVEN_TERMS else 1)
+        budget = HURRIED_BUDGET if self.hurried else budget
         found = best_subsets(
             self.triangles,
             self.widths,
@@ -101,6 +104,7 @@ class LinearSpace(ModelSpace):
         columns = np.append(np.repeat(kept, self.widths), True)
         roots = triangulate(self.triangles[:, :, columns]) * np.sqrt(self.base_loss)[:, None]
         part = LinearSpace(roots, self.widths[kept], entered[kept], self.n, self.intercept)
+        part.hurried = self.hurried
         part.base_parameters = int(self.parameters(entered))
         part.null_loss, part._criteria = self.null_loss, self._criteria
         return part
