@@ -169,7 +169,7 @@ def _base_findings(problem: Problem) -> Iterator[Finding]:
 
 
 def _design_findings(sampling: SamplingDesign, columns: int) -> Iterator[Finding]:
-    strata, unit = sampling.strata, "cluster" if sampling.clusters else "case"
+    strata, unit = sampling.strata, "group" if sampling.clusters else "case"
     if strata and strata.singletons:
         yield Finding(
             "singleton_strata",
@@ -186,5 +186,5 @@ def _design_findings(sampling: SamplingDesign, columns: int) -> Iterator[Finding
             "few_clusters",
             "warning" if testable else "serious",
             f"There are only {sampling.units:,} {unit}s{within} for {columns + 1} parameters, so "
-            + ("p-values and intervals are rough." if testable else "the model cannot be tested."),
+            + ("tests and intervals are rough." if testable else "the model cannot be tested."),
         )
