@@ -32,29 +32,46 @@ def _lowest(keys: Floats, size: int) -> Ints:
 
 @dataclass(frozen=True)
 class Draw:
-    """Some rows, each with a random key. Those with the lowest keys of all make up the sample."""
+    """A block's candidates for the sample: their positions in `frame`, and their random keys."""
 
     frame: pd.DataFrame
+    rows: Ints
     keys: Floats
 
     @classmethod
     def of(cls, block: pd.DataFrame) -> "Draw":
-        rows, keys = _lowest_keys(len(block), sample_size(block.shape[1]))
-        # The copy joins the columns into a few arrays, which makes merging quick.
-        return cls(block if len(rows) == len(block) else block.iloc[rows].copy(), keys)
+        return cls(block, *_lowest_keys(len(block), sample_size(block.shape[1])))
 
-    def merged(self, other: "Draw") -> "Draw":
-        if not len(self.keys):
-            return other
-        if len(self.keys) == sample_size(self.frame.shape[1]):
-            other = other._taken(other.keys < self.keys.max())
-        if not len(other.keys):
-            return self
-        both = Draw(pd.concat([self.frame, other.frame]), np.append(self.keys, other.keys))
-        return both._taken(_lowest(both.keys, sample_size(self.frame.shape[1])))
+    def up_to(self, key: float) -> "Draw":
+        """The candidates whose keys are no higher, without the rest of the block."""
+        rows, keys = self.rows[self.keys <= key], self.keys[self.keys <= key]
+        frame = self.frame if len(rows) == len(self.frame) else self.frame.iloc[rows]
+        return Draw(frame, np.arange(len(rows)), keys)
 
-    def _taken(self, rows: np.ndarray) -> "Draw":
-        return Draw(self.frame.iloc[rows], self.keys[rows])
+    def __reduce__(self) -> tuple[type["Draw"], tuple[pd.DataFrame, Ints, Floats]]:
+        """A cluster's worker sends only the candidates."""
+        own = self.up_to(np.inf)
+        return Draw, (own.frame, own.rows, own.keys)
+
+
+class Sampler:
+    """Keeps the rows with the lowest keys of all the blocks, and copies few others."""
+
+    def __init__(self, columns: int) -> None:
+        self._size, self._lowest = sample_size(columns), np.empty(0)
+        self._draws: list[Draw] = []
+
+    def add(self, draw: Draw) -> None:
+        keys = np.append(self._lowest, draw.keys)
+        self._lowest = keys[_lowest(keys, self._size)]
+        self._draws.append(draw.up_to(self._lowest.max(initial=0)))
+
+    def frame(self) -> pd.DataFrame:
+        frames = [draw.frame for draw in self._draws if len(draw.keys)] or [self._draws[0].frame]
+        if len(frames) == 1:
+            return frames[0]
+        keys = np.concatenate([draw.keys for draw in self._draws])
+        return pd.concat(frames).iloc[_lowest(keys, self._size)]
 
 
 class RowSample(Dataset):

@@ -20,7 +20,7 @@ from regreport.data.coding.cells import AnswerSet, Cells, read_block, read_days,
 from regreport.data.coding.matching import Known, mismatch
 from regreport.data.coding.profile import MAX_LEVELS, Profile, Request, profile_cells
 from regreport.data.coding.roles import reason_to_leave_out
-from regreport.data.coding.sample import Draw, RowSample
+from regreport.data.coding.sample import Draw, RowSample, Sampler
 from regreport.data.coding.weights import is_named_as_weights
 from regreport.data.dataset import Dataset
 from regreport.data.names import ROLES, match_names, named_predictors
@@ -97,14 +97,14 @@ def _profiles(
     columns = list(dict.fromkeys([*requests, *filters, *filter(None, [spec.cluster, spec.strata])]))
     profiles: dict[str, Profile] = {}
     unfiltered: dict[str, Profile] = {}
-    sample = None
+    sampler = Sampler(len(columns))
     work = partial(_profile_block, requests, filters)
     for kept, whole, draw in dataset.map("Reading the answers", columns, work):
         _absorb(profiles, kept)
         _absorb(unfiltered, whole)
-        sample = draw if sample is None else sample.merged(draw)
+        sampler.add(draw)
 
-    if sample is None or not any(profile.rows for profile in (unfiltered or profiles).values()):
+    if not any(profile.rows for profile in (unfiltered or profiles).values()):
         raise DataError(f"There are no rows in {dataset.name}. Check that it is the right data.")
     for name, profile in unfiltered.items():
         known = Known([(dataset.columns[name], profile)])
@@ -115,7 +115,7 @@ def _profiles(
         asked = " and ".join(f"{name!r} in {list(kept)!r}" for name, kept in spec.where.items())
         held = (f"{n!r} holds {Known([(dataset.columns[n], p)])}." for n, p in unfiltered.items())
         raise DataError(f"No rows are left: none has {asked}. {' '.join(held)} Change where.")
-    return profiles, RowSample(sample.frame, dataset.columns)
+    return profiles, RowSample(sampler.frame(), dataset.columns)
 
 
 def _absorb(profiles: dict[str, Profile], of_block: Mapping[str, Profile]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from regreport.arrays import Floats
 from regreport.data.coding.cells import Factored, read_block
-from regreport.data.coding.sample import Draw
+from regreport.data.coding.sample import Draw, Sampler
 from regreport.data.dataset import Dataset
 
 Pair = tuple[int, int]
@@ -115,7 +115,10 @@ def _median(values: Floats) -> float:
 
 def _sampled_ranks(dataset: Dataset, columns: Sequence[str]) -> pd.DataFrame:
     """Standardised ranks, which an undeclared code such as 99 hardly disturbs."""
-    sample = reduce(Draw.merged, dataset.map("Pairing the brands", columns, Draw.of)).frame
+    sampler = Sampler(len(columns))
+    for draw in dataset.map("Pairing the brands", columns, Draw.of):
+        sampler.add(draw)
+    sample = sampler.frame()
     numbers = pd.DataFrame(
         {
             name: cells.spread(cells.numbers(), np.nan) if isinstance(cells, Factored) else cells

@@ -153,9 +153,10 @@ def directions(problem: Problem) -> np.ndarray:
     """A sign where each column's correlation and coefficient agree; never for levels or curves."""
     full, starts = problem.estimate(problem.names, True), problem.widths.cumsum() - problem.widths
     correlations = problem.model.moments().correlations[-1, :-1]
-    slopes = pd.Series(np.sign(full.coefficients[full.intercepts :]), problem.columns)
-    slopes.update(pd.Series(parent_signs(problem), dtype=float))
-    votes = np.sign(correlations) + slopes.to_numpy()
+    slopes = np.sign(full.coefficients[full.intercepts :])
+    for column, sign in parent_signs(problem).items() if problem.interactions else ():
+        slopes[problem.columns.index(column)] = sign
+    votes = np.sign(correlations) + slopes
     ordered = [
         not any(v.levels or v.curved or v.parents for v in t.variables) for t in problem.terms
     ]
