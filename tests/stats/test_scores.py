@@ -236,3 +236,15 @@ def test_a_question_that_a_wave_did_not_ask_has_no_imputed_score_there():
     assert own[["change", "change_p"]].isna().all(axis=None)
     assert own["drift"].iloc[-1] == pytest.approx(x[200:].mean() - x[:100].mean())
     assert table.loc[table["variable"] != "x", "score"].notna().all()
+
+
+def test_the_focus_may_be_named_as_the_predictors_name_it(shared):
+    analysis = rr.Analysis(
+        shared / "surveys" / "colas_wide.sav",
+        "q4{brand}",
+        ["Q5_*_{brand}"],
+        by="brand",
+        numeric="q4{brand}",
+        report={"focus": "coke"},
+    )
+    assert analysis.scores().focus == "Coca-Cola"

@@ -12,6 +12,7 @@ from regreport.arrays import Bools, Floats, Ints
 from regreport.data.design import Design
 from regreport.data.design.coder import Groups
 from regreport.data.names import exact_name
+from regreport.data.stacking.stacked import Stacked
 from regreport.errors import SpecError, UndefinedError, suggestion
 from regreport.result import result
 from regreport.spec import Measure
@@ -65,13 +66,22 @@ def focus_of(problem: Problem, typed: str | None) -> str | None:
     if (name := exact_name(typed, design.segments, "focus")) is not None:
         return name
     for segment in design.segments:
-        codes = design.segment_filter(segment)[problem.spec.by]
-        if typed.strip().casefold() in (str(own).casefold() for own in codes):
+        aliases = *design.segment_filter(segment)[problem.spec.by], *_grid_names(design, segment)
+        if typed.strip().casefold() in (str(own).casefold() for own in aliases):
             return segment
     raise SpecError(
         f"focus names {typed!r}, which is not a value of {problem.spec.by!r}. "
         + suggestion(typed, design.segments)
     )
+
+
+def _grid_names(design: Design, segment: str) -> list[str]:
+    """What the predictors call a stacked brand, such as "Coke" for Coca-Cola."""
+    data = design.dataset
+    if not isinstance(data, Stacked) or data.stacked_by != design.spec.by:
+        return []
+    brands = (brand for brand in data.pairing.brands if brand.name == segment)
+    return [partner.listing.member.brand for brand in brands for partner in brand.partners]
 
 
 @remembered
