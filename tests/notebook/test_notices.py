@@ -8,9 +8,11 @@ from regreport.notebook.app.screen_wording import on_screen
 from tests.notebook.clicks import (
     DRIVERS,
     box,
+    control,
     in_sight,
     message,
     predictors,
+    send,
     settled,
     started,
     words,
@@ -52,6 +54,26 @@ def test_advice_that_is_written_in_python_is_a_button():
     assert app.analysis.audit().rows_used == 600
 
 
+def test_a_result_that_too_few_rows_prevent_offers_the_audit_s_remedy():
+    data = gappy()
+    data.loc[:196, "sales_pressure"] = np.nan
+    app = started(data)
+    assert "there are 3" in message(app)
+    (button,) = app.notices.questions.children[0].children
+    button.click()
+    assert message(app) == ""
+    assert app.analysis.audit().rows_used == 600
+
+
+def test_an_upload_ends_the_last_click_s_error():
+    app = started()
+    control(app, "colors").lines.lines[0].text.value = "navvy"
+    assert "is no colour" in message(app)
+    send(control(app, "logo").upload, "logo.svg", b"<svg/>")
+    assert message(app) == ""
+    assert app.analysis.spec.report.logo.name == "logo.svg"
+
+
 def test_a_failed_check_s_remedy_is_a_button():
     data = rr.datasets.survey(600)[["recommend", *DRIVERS]]
     data["recommend"] += (data.plan_choice - 6) ** 2 / 2
@@ -76,6 +98,11 @@ def test_a_failed_check_s_remedy_is_a_button():
         ),
         ("'w' is given for both 'weights' and 'by'.", "for both “Weights” and “Compare by”."),
         ("Name it in the option numeric.", "Name it in “Read as numbers” in the Codebook."),
+        ("Set resamples to a number.", "Set “Resamples” to a number."),
+        ("Name another column for cluster, or none.", "column for “Cluster”, or none."),
+        ("As in encoding='utf-8'.", "“Encoding: utf-8”"),
+        ("Join with groups, or use lmg in importance().", "“Groups”, or use lmg in the Importance"),
+        ("See cooks_d in fit().diagnostics().", "app.analysis.fit().diagnostics(), in Python."),
         ("'wave' is missing where the data end.", "'wave' is missing where the data end."),
     ],
 )

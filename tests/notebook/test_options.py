@@ -278,3 +278,22 @@ def test_a_grid_is_offered_stacked_and_unstacked():
     page.unstack.click()
     page.response.value = "recommend_Alder"
     assert settled(app).analysis.spec.weights == "weight"
+
+
+def test_each_layout_comes_back_as_it_was_left():
+    app = settled(Explorer(rr.datasets.tracker(200, brands=3, drivers=3)))
+    session, page = app.session, app.pages["Variables"]
+    wide = {"response": "recommend_Alder", "predictors": ["value_for_money_Alder"], "resamples": 0}
+    session.handle(session.choose, wide | {"recode": {"recommend_Alder": "nps"}})
+    before = settled(app).analysis.spec
+    page.grids.lines[0].button.click()
+    assert "{brand}" in words(settled(app).pages["Variables"].predictors.boxes.lines[0].description)
+    box(page.predictors, "customer_service_{brand}").value = False
+    own = {"labels": {"recommend_{brand}": "Advocacy"}, "report": {"focus": "Brio"}}
+    session.handle(session.choose, own)
+    stacked = settled(app).analysis.spec
+    page.unstack.click()
+    assert settled(app).analysis.spec == before
+    session.handle(session.choose, {"weights": "weight"})
+    settled(app).pages["Variables"].grids.lines[0].button.click()
+    assert settled(app).analysis.spec == stacked.replace(weights="weight")

@@ -13,7 +13,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from regreport.analysis import Analysis
-from regreport.errors import RegreportError
+from regreport.errors import RegreportError, UndefinedError
 from regreport.notebook.app import saved_choices, tabs
 from regreport.notebook.app.background import Worker
 from regreport.notebook.app.banners import ChangedFiles, EarlierChoices, set_aside
@@ -229,6 +229,9 @@ class Explorer(widgets.VBox):
             self._visible.view.index = 0
             self._outdate(self._visible)
         self._open_tab(self.tab.value)
+        self._offer_remedies()
+
+    def _offer_remedies(self) -> None:
         self.notices.offer_settings(self.warning_count.advice, self.warning_count.remedies)
 
     def _changed(self) -> None:
@@ -289,6 +292,8 @@ class Explorer(widgets.VBox):
             details = traceback.format_exc()
             with updating():
                 self.notices.explain(error, details)
+                if isinstance(error, UndefinedError) and self.warning_count.serious:
+                    self._offer_remedies()  # the data are the likely cause
                 self._end(tab)
         self._take_snapshot(state)
 

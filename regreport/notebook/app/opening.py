@@ -65,7 +65,10 @@ class Opener:
         if state.misfit and state.source is self._session.state.source:
             raise state.misfit
         if self._session.chosen.response and state.source and not state.choices.spec.response:
-            job.succeed(f"{state.source.name} has other columns. Undo goes back to your choices.")
+            job.succeed(
+                f"{state.source.name} has other columns, so only the Document page’s client and "
+                "look are kept. Undo goes back to your choices."
+            )
         else:
             job.drop()
         self._session.go_to(state)

@@ -70,14 +70,14 @@ class OpenPage:
 
 class _GridOffer:
     def __init__(self, ui: WidgetFactory, place: int) -> None:
-        session = ui.session
+        self._session, self._place = ui.session, place
         self.text = ui.hint()
-        self.button = ui.button(
-            "Stack the brands",
-            lambda: session.go_to(layouts.stacked(session.state, session.state.grids[place])),
-            "rra-primary",
-        )
+        self.button = ui.button("Stack the brands", self._stack, "rra-primary")
         self.widget = ui.column("rra-offer", self.text, self.button)
+
+    def _stack(self) -> None:
+        session, state = self._session, self._session.state
+        session.go_to(layouts.stacked(state, state.grids[self._place], session.history))
 
 
 class VariablesPage:
@@ -87,9 +87,7 @@ class VariablesPage:
         session = self._session = ui.session
         self._source = session.state.source
         self.grids = Pool(ui, "rra-offers", partial(_GridOffer, ui))
-        self.unstack = ui.button(
-            "Unstack", lambda: session.go_to(layouts.unstacked(session.state)), "rra-link"
-        )
+        self.unstack = ui.button("Unstack", self._unstack, "rra-link")
         self._stacked = ui.row("rra-tools", ui.hint("A row per respondent and brand"), self.unstack)
         self.search = ui.text(
             "Search the variables",
@@ -121,6 +119,8 @@ class VariablesPage:
         prompt = [] if response else [("Choose…", NOTHING)]
         offer(self.response, [*prompt, *captions(labels, names).items()], response)
         labels.pop(response, None)
+        # Of stacked data, the questions about the brands come first.
+        labels = dict(sorted(labels.items(), key=lambda own: not state.may_respond(own[0])))
         roles = {name: title_of(role) for role, name in state.choices.holders(labels).items()}
         self.predictors.show(labels if response else {}, session.predictors, notes=roles)
         reveal(self._lower, response)
@@ -132,6 +132,9 @@ class VariablesPage:
             asked = counted(len(grid.questions), "question")
             line.text.value = verbatim(f"This file asks {asked} about {listed(grid.brands, 3)}.")
         reveal(self._stacked, state.stacked)
+
+    def _unstack(self) -> None:
+        self._session.go_to(layouts.unstacked(self._session.state, self._session.history))
 
     def _choose(self, name: str | None) -> None:
         if name:

@@ -8,19 +8,22 @@ from regreport.notebook.app.option_schema import CODING, all_schemas, choices, i
 from regreport.spec import Spec
 
 _NAME = "|".join(sorted(all_schemas(), key=len, reverse=True))
-_VALUE = r"""(?P<quote>["'])(?P<value>\w+)(?P=quote)|(?P<bare>\w+)|\{[^}]*\}|\[[^]]*\]"""
+_VALUE = r"""(?P<quote>["'])(?P<value>[\w-]+)(?P=quote)|(?P<bare>\w+)|\{[^}]*\}|\[[^]]*\]"""
 _SETTING = re.compile(rf"\b(?P<name>{_NAME})=(?:{_VALUE})")
 # Many names are ordinary words too. These are taken for options only where the wording shows it.
 _NEVER_WORDS = "|".join(name for name in all_schemas() if "_" in name or name == "recode")
-_RARELY_WORDS = "numeric|where|transform|categorical|reverse|include|encoding"
+_RARELY_WORDS = "numeric|where|transform|categorical|reverse|include|encoding|groups"
 _MENTION = re.compile(
     rf"(?:the )?options? (?P<first>{_NAME})\b(?: (?P<joiner>and|or) (?P<second>{_NAME})\b)?"
     rf"|'(?P<quoted>{_NAME})'"
     rf"|(?<![\w'\"“/.-])(?P<plain>{_NEVER_WORDS})\b(?!['\"”/])"
     rf"|^(?P<opening>{_NAME})(?=:| names| gives| asks| must| takes| needs)"
-    rf"|(?P<lead>\b(?:with|in|of|Change|Give|give) )(?P<led>{_RARELY_WORDS})(?=[.,]| or )",
+    rf"|(?P<lead>\b(?:with|in|of|Change|Give|give) (?=(?:{_RARELY_WORDS})(?:[.,]| or ))"
+    rf"|\bSet |\bcolumn for (?=\w+[.,]))(?P<led>{_NAME})\b",
     re.MULTILINE,
 )
+_CALL = re.compile(r"(?:(?<= in )|(?<=see ))(?P<method>[a-z_]+)\(\)(?P<chained>\.\w+\(\))?")
+_TAB_OF = {"audit": "Data", "importance": "Importance", "fit": "Model", "scores": "Scores"}
 
 
 class SpecFileError(SpecError):
@@ -45,7 +48,13 @@ def on_screen(text: str, columns: Collection[str]) -> str:
         name = found["quoted"] or found["plain"] or found["opening"] or found["led"]
         return found[0] if name in columns else (found["lead"] or "") + _named(name)
 
-    return _MENTION.sub(mention, _SETTING.sub(_setting, text))
+    return _CALL.sub(_place_of, _MENTION.sub(mention, _SETTING.sub(_setting, text)))
+
+
+def _place_of(call: re.Match[str]) -> str:
+    """The tab that shows a method's result, or else how a cell gets it from the app."""
+    tab = None if call["chained"] else _TAB_OF.get(call["method"])
+    return f"the {tab} tab" if tab else f"app.analysis.{call[0]}, in Python"
 
 
 def _named(option: str) -> str:

@@ -60,9 +60,11 @@ class WarningCount:
         self.widget = ui.button("", clicked, "rra-warning-count rra-hidden")
         self.advice = ""
         self.remedies: list[Choice] = []
+        self.serious = False
 
     def set(self, audit: Audit) -> None:
         texts = [own.text for own in audit.findings if own.severity != "note"]
+        self.serious = any(own.severity == "serious" for own in audit.findings)
         self.advice = " ".join(own.advice for own in audit.findings if not own.options)
         self.remedies = [_remedy(own) for own in audit.findings if own.options]
         with self.widget.hold_sync():
@@ -73,6 +75,7 @@ class WarningCount:
 
     def outdate(self) -> None:
         """Dim the button; hiding it would make it blink at each click."""
+        self.serious = False
         toggle_class(self.widget, "rra-stale", True)
 
     def drop_if_outdated(self) -> None:

@@ -58,9 +58,10 @@ class Upload:
         self.widget.on_msg(self._on_message)
 
     def _on_message(self, _: object, piece: Mapping[str, Any], buffers: Sequence[bytes]) -> None:
-        with self._jobs.ui.session.updating():
-            if piece["start"] == 0:
-                self._begin(piece["name"])
+        session = self._jobs.ui.session
+        if piece["start"] == 0:
+            session.handle(self._begin, piece["name"])
+        with session.updating():
             job = self._job
             try:
                 if job and job.running:
