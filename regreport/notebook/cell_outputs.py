@@ -22,14 +22,13 @@ from regreport.document.charts import Picture
 from regreport.document.from_html import Title
 from regreport.document.parts import warnings
 from regreport.errors import OutputError
+from regreport.notebook import APP_KEY
 from regreport.notebook.images import IMAGE_TYPES, NotKept, decoded
 from regreport.notebook.plotly_figures import redrawn
 from regreport.notebook.rich_text import RichText, not_kept
 from regreport.notebook.vega_figures import drawn, vega_spec
 
 Output = Mapping[str, Any]
-APP_KEY = "regreport"
-"""Where, in an output's metadata, the app keeps its choices."""
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _PLOTLY = "application/vnd.plotly.v1+json"
 _SILENT = re.compile(r"text/plain|application/(javascript|vnd\.\w+_load\..*)")

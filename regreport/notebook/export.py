@@ -18,7 +18,8 @@ from regreport.document.from_html import Title
 from regreport.document.parts import text
 from regreport.errors import SpecError
 from regreport.files import expanded
-from regreport.notebook.cell_outputs import APP_KEY, output_blocks
+from regreport.notebook import APP_KEY
+from regreport.notebook.cell_outputs import output_blocks
 from regreport.notebook.rich_text import RichText
 from regreport.render import render
 from regreport.spec import ReportSpec, Spec
@@ -170,7 +171,7 @@ def _take_title(parts: list[Part]) -> str | None:
 
 
 @dataclass
-class _Run:
+class _SectionDraft:
     """A section that is being gathered."""
 
     title: Title
@@ -183,30 +184,34 @@ def _sections(parts: Iterable[Part]) -> tuple[Section, ...]:
 
     One that holds only code, such as "Imports", is left out with its code.
     """
-    runs = [_Run(Title(2, ()), has_code=True)]
+    drafts = [_SectionDraft(Title(2, ()), has_code=True)]
     for part in parts:
-        last = runs[-1]
+        last = drafts[-1]
         if part is None:
             last.has_code = True
         elif not isinstance(part, Title):
             last.blocks.append(part)
         elif part.depth <= last.title.depth or (part.depth == 2 and _is_appendix(part)):
-            runs.append(_Run(part))
+            drafts.append(_SectionDraft(part))
         else:
             last.blocks.append(part.heading(minor=part.depth > last.title.depth + 1))
-    late = next((place for place, run in enumerate(runs) if _is_appendix(run.title)), len(runs))
-    kept = [(run, at >= late) for at, run in enumerate(runs) if run.blocks or not run.has_code]
+    late = next(
+        (place for place, draft in enumerate(drafts) if _is_appendix(draft.title)), len(drafts)
+    )
+    kept = [
+        (draft, at >= late) for at, draft in enumerate(drafts) if draft.blocks or not draft.has_code
+    ]
     nothing = text("The notebook has no text and no results. Run it, and export it again.")
-    kept = kept or [(_Run(Title(2, ()), [nothing]), False)]
+    kept = kept or [(_SectionDraft(Title(2, ()), [nothing]), False)]
     untitled = "Introduction" if len(kept) > 1 else "Results"
     return tuple(
         Section(
             name=f"section-{number}",
-            title=run.title.text or untitled,
-            blocks=tuple(run.blocks),
+            title=draft.title.text or untitled,
+            blocks=tuple(draft.blocks),
             appendix=appendix,
         )
-        for number, (run, appendix) in enumerate(kept, 1)
+        for number, (draft, appendix) in enumerate(kept, 1)
     )
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Json = Mapping[str, Any]
 Values = np.ndarray[Any, Any]
 SIZE, DPI = (7.0, 4.0), 200
+_CHARACTERS_ACROSS = 70
 _KINDS = ("scatter", "scattergl", "bar", "histogram", "box", "heatmap", "pie")
 _UNDRAWN = {"stackgroup", "base", "histnorm", "cumulative", "q1", "x0", "y0", "dx", "dy"}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -123,11 +124,8 @@ def _panel(axes: "Axes", traces: list[Json], layout: Json, x: Json, y: Json) -> 
             axes.set(**{f"{name}scale": "log"})
         if axis.get("autorange") == "reversed":
             getattr(axes, f"{name}axis").set_inverted(True)
-    if (
-        len(axes.get_xticks())
-        * max(map(len, [t.get_text() for t in axes.get_xticklabels()] or [""]))
-        > 70
-    ):
+    ticks = [label.get_text() for label in axes.get_xticklabels()]
+    if len(ticks) * max(map(len, ticks), default=0) > _CHARACTERS_ACROSS:
         axes.tick_params("x", labelrotation=90)
     axes.set_title(_facet(layout, x, y), fontsize="medium")
     axes.spines[["top", "right"]].set_visible(False)
@@ -183,24 +181,24 @@ def _errors(axes: "Axes", trace: Json, x: Values, y: Values) -> None:
 def _bars(axes: "Axes", traces: list[Json], mode: str) -> None:
     if not traces:
         return
-    lying = traces[0].get("orientation") == "h"
-    pairs = [_pairs(trace)[:: -1 if lying else 1] for trace in traces]
+    horizontal = traces[0].get("orientation") == "h"
+    pairs = [_pairs(trace)[:: -1 if horizontal else 1] for trace in traces]
     # Converting names and dates here puts lines in the same panel on the same axis.
-    axis = axes.yaxis if lying else axes.xaxis
+    axis = axes.yaxis if horizontal else axes.xaxis
     axis.update_units(every := np.concatenate([at for at, _ in pairs]))
     gaps = np.diff(np.unique(axis.convert_units(every)))
-    lanes = len(traces) if mode == "group" else 1
-    width = 0.8 * (gaps.min() if len(gaps) else 1) / lanes
+    side_by_side = len(traces) if mode == "group" else 1
+    width = 0.8 * (gaps.min() if len(gaps) else 1) / side_by_side
     ends: dict[tuple[Any, ...], float] = {}
     for number, (trace, (names, lengths)) in enumerate(zip(traces, pairs, strict=True)):
-        at = axis.convert_units(names) + width * (number % lanes - (lanes - 1) / 2)
+        at = axis.convert_units(names) + width * (number % side_by_side - (side_by_side - 1) / 2)
         lengths, starts = np.nan_to_num(lengths.astype(float)), []
         for place, length in zip(at, lengths, strict=True):
             pile = (place, mode != "stack" and length < 0, mode == "overlay" and number)
             starts.append(ends.get(pile, 0))
             ends[pile] = starts[-1] + length
-        (axes.barh if lying else axes.bar)(at, lengths, width, starts, **_style(trace))
-        _errors(axes, trace, *(at, starts + lengths)[:: -1 if lying else 1])
+        (axes.barh if horizontal else axes.bar)(at, lengths, width, starts, **_style(trace))
+        _errors(axes, trace, *(at, starts + lengths)[:: -1 if horizontal else 1])
 
 
 def _histograms(axes: "Axes", traces: list[Json], mode: str) -> None:
@@ -226,9 +224,9 @@ def _histograms(axes: "Axes", traces: list[Json], mode: str) -> None:
 
 def _boxes(axes: "Axes", traces: list[Json]) -> None:
     samples: list[tuple[str, Any]] = []
-    lying = any(trace.get("orientation") == "h" or "y" not in trace for trace in traces)
+    horizontal = any(trace.get("orientation") == "h" or "y" not in trace for trace in traces)
     for trace in traces:
-        along, across = "xy" if lying else "yx"
+        along, across = "xy" if horizontal else "yx"
         values = pd.Series(_values(trace[along]), dtype=float)
         names = _values(trace[across]) if across in trace else np.full(len(values), "")
         for name, own in values.groupby(names, sort=False):
@@ -238,7 +236,9 @@ def _boxes(axes: "Axes", traces: list[Json]) -> None:
             samples.append((label, own.dropna()))
     if samples:
         labels, data = zip(*samples, strict=True)
-        axes.boxplot(data, tick_labels=labels, orientation="horizontal" if lying else "vertical")
+        axes.boxplot(
+            data, tick_labels=labels, orientation="horizontal" if horizontal else "vertical"
+        )
 
 
 def _heatmap(axes: "Axes", trace: Json) -> None:

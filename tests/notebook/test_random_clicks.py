@@ -97,7 +97,8 @@ class User:
             case 3:
                 app.pages["Open"].path.value = f"absent{self.random.random()}.csv"
                 app.jobs.listed[-1].worker.wait()
-        assert app.notices.refusal.value or app.jobs.ended_briefly()
+        ended = (job.transient and not job.running for job in app.jobs.listed)
+        assert app.notices.refusal.value or any(ended)
         assert app.session.state is before
 
     def start_a_job(self):
@@ -126,7 +127,7 @@ class User:
         assert {*spec.include} == meant["forced"] & predictors
         assert {*spec.interactions} == {own for own in meant["pairs"] if {*own} <= predictors}
         assert {*spec.report.model} == meant["model"] & predictors
-        assert spec.intercept == meant["intercept"] and state.misfit is None
+        assert spec.intercept == meant["intercept"] and state.mismatch is None
         # The notebook has them already, though no result has been waited for.
         restored = saved_choices.state_of(saved_choices.by_cell["cell"], State(None, state.choices))
         assert restored.choices == state.choices

@@ -86,10 +86,10 @@ class ChangedFiles:
 def set_aside(state: State) -> str:
     """The roles and options that are chosen but not in force, and why."""
     choices = state.choices
-    holders = choices.holders(state.columns)
+    roles = choices.role_columns(state.columns)
     reasons = [
-        f"“{title_of(role)}” is set aside while {holders[role]} is under “{title_of(rival)}”."
-        for role, rival in choices.clashes(state.columns).items()
+        f"“{title_of(role)}” is set aside while {roles[role]} is under “{title_of(earlier)}”."
+        for role, earlier in choices.clashes(state.columns).items()
     ]
     if choices.no_intercept and choices.spec.intercept is not False:
         reasons.append("“Intercept” is set aside while the chosen model is a subset without one.")

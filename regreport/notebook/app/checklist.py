@@ -1,6 +1,7 @@
 """A searchable list of names to tick."""
 
 from collections.abc import Callable, Collection, Mapping
+from typing import TypeVar
 from unicodedata import combining, normalize
 
 import ipywidgets as widgets
@@ -8,6 +9,7 @@ import ipywidgets as widgets
 from regreport.data.names import fold
 from regreport.notebook.app.widget_factory import Pool, WidgetFactory, caption, reveal, verbatim
 
+Name = TypeVar("Name", bound=str)
 PAGE = 40
 _PLAIN_MARKS = str.maketrans("‘’ʼ´`“”„–—−", "'''''\"\"\"---")
 
@@ -89,6 +91,10 @@ class Checklist:
         return self._ui.checkbox(
             "", lambda ticked: self._tick(self._matches[place : place + 1], ticked)
         )
+
+
+def after_ticking(before: Collection[Name], names: Collection[Name], ticked: bool) -> set[Name]:
+    return {*before, *names} if ticked else {*before} - {*names}
 
 
 def matching(labels: Mapping[str, str], query: str) -> list[str]:

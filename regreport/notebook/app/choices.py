@@ -55,8 +55,8 @@ class Choices:
         if not ticked:
             spec = self.spec.replace(predictors=patterns)
             return replace(self, spec=spec, unticked=self.unticked | set(names))
-        holders = self.holders(columns)
-        covered = {*patterns, *(set(expanded(patterns, columns)) - set(holders.values()))}
+        roles = self.role_columns(columns)
+        covered = {*patterns, *(set(expanded(patterns, columns)) - set(roles.values()))}
         if added := [name for name in names if name not in covered]:
             order = {name: place for place, name in enumerate(columns)}
             patterns = tuple(sorted([*patterns, *added], key=lambda name: order.get(name, -1)))
@@ -64,10 +64,10 @@ class Choices:
             self,
             spec=self.spec.replace(predictors=patterns),
             unticked=self.unticked - set(names),
-            exclusive=self.exclusive - {role for role in holders if holders[role] in names},
+            exclusive=self.exclusive - {role for role in roles if roles[role] in names},
         )
 
-    def holders(self, columns: Columns) -> dict[str, str]:
+    def role_columns(self, columns: Columns) -> dict[str, str]:
         """The column chosen for each role."""
         typed = {role: name for role in ROLES if (name := getattr(self.spec, role))}
         found = {role: expanded([name], columns) for role, name in typed.items()}
@@ -76,27 +76,25 @@ class Choices:
     def clashes(self, columns: Columns) -> dict[str, str]:
         """Each role that cannot hold for now, with the earlier role that has its column."""
         first: dict[str, str] = {}
-        rivals = {
-            role: first.setdefault(name, role) for role, name in self.holders(columns).items()
-        }
         return {
-            role: rival
-            for role, rival in rivals.items()
-            if rival != role and (rival, role) not in MAY_SHARE
+            role: earlier
+            for role, name in self.role_columns(columns).items()
+            if (earlier := first.setdefault(name, role)) != role
+            and (earlier, role) not in MAY_SHARE
         }
 
     def in_force(self, columns: Columns) -> Spec:
         spec = self.spec
         if not (spec.response and columns):
             return spec
-        holders, clashes = self.holders(columns), self.clashes(columns)
-        taken = {holders[role] for role in holders.keys() & {"response", *self.exclusive}}
-        sieve = _Sieve(columns, self.unticked, taken, set(holders.values()))
-        changes: dict[str, Any] = dict.fromkeys(clashes) | _terms_in_force(spec, sieve)
+        roles, clashes = self.role_columns(columns), self.clashes(columns)
+        taken = {roles[role] for role in roles.keys() & {"response", *self.exclusive}}
+        predictor_filter = _PredictorFilter(columns, self.unticked, taken, set(roles.values()))
+        changes: dict[str, Any] = dict.fromkeys(clashes) | _terms_in_force(spec, predictor_filter)
         named = changes["predictors"]
         in_use = columns if named is None else _columns_named(changes, columns)
-        unused = {*columns} - {*in_use} | sieve.gone
-        changes |= _coding_in_force(spec, holders.get("response"), unused, columns)
+        unused = {*columns} - {*in_use} | predictor_filter.gone
+        changes |= _coding_in_force(spec, roles.get("response"), unused, columns)
         if self.no_intercept:
             changes["intercept"] = False
         if "by" in clashes or self.focus_of not in (None, spec.by):
@@ -114,14 +112,19 @@ def expanded(patterns: Iterable[str], columns: Columns) -> tuple[str, ...]:
     return tuple(names)
 
 
+def members(groups: Groups, interactions: Iterable[tuple[str, ...]]) -> list[str]:
+    """The names in the groups and the interactions."""
+    return [name for own in (*groups.values(), *interactions) for name in own]
+
+
 @dataclass(frozen=True)
-class _Sieve:
+class _PredictorFilter:
     """Takes the columns that are no predictors for now out of lists of names."""
 
     columns: Columns
     unticked: Collection[str]
     taken: Collection[str]
-    """By a role."""
+    """The columns that are no predictors while they have a role."""
     reserved: Collection[str]
     """The columns of all the roles, which a wildcard passes over by itself."""
 
@@ -143,24 +146,28 @@ class _Sieve:
         return tuple(dict.fromkeys(kept))
 
 
-def _terms_in_force(spec: Spec, sieve: _Sieve) -> dict[str, Any]:
+def _terms_in_force(spec: Spec, predictor_filter: _PredictorFilter) -> dict[str, Any]:
     """The options that name predictors or terms, without those that are gone."""
-    columns = sieve.columns
-    groups = {name: left for name, own in spec.groups.items() if (left := sieve.kept(own, {}))}
+    columns = predictor_filter.columns
+    groups = {
+        name: left for name, own in spec.groups.items() if (left := predictor_filter.kept(own, {}))
+    }
     holds = {name: name in groups for name in spec.groups}
-    sides = ([sieve.kept([side], holds) for side in pair] for pair in spec.interactions)
+    sides = ([predictor_filter.kept([side], holds) for side in pair] for pair in spec.interactions)
     pairs = tuple(pair for own in sides for pair in product(*own) if pair[0] != pair[1])
     products = _products(pairs, groups, columns)
     holds |= {own: own in products for own in _products(spec.interactions, spec.groups, columns)}
     model = spec.report.model
     if not isinstance(model, str):
         group_of = {name: group for group in groups for name in expanded(groups[group], columns)}
-        model = tuple(dict.fromkeys(group_of.get(own, own) for own in sieve.kept(model, holds)))
+        model = tuple(
+            dict.fromkeys(group_of.get(own, own) for own in predictor_filter.kept(model, holds))
+        )
     return {
-        "predictors": spec.predictors and sieve.kept(spec.predictors, holds),
+        "predictors": spec.predictors and predictor_filter.kept(spec.predictors, holds),
         "groups": groups,
         "interactions": pairs,
-        "include": sieve.kept(spec.include, holds),
+        "include": predictor_filter.kept(spec.include, holds),
         "labels": {
             k: text for k, text in spec.labels.items() if k in columns or holds.get(k, True)
         },
@@ -169,16 +176,14 @@ def _terms_in_force(spec: Spec, sieve: _Sieve) -> dict[str, Any]:
 
 
 def _columns_named(options: Mapping[str, Any], columns: Columns) -> set[str]:
-    joined = (
-        name for own in (*options["groups"].values(), *options["interactions"]) for name in own
-    )
+    joined = members(options["groups"], options["interactions"])
     return set(expanded([*options["predictors"], *options["include"], *joined], columns))
 
 
 def _products(pairs: Iterable[tuple[str, ...]], groups: Groups, columns: Columns) -> set[str]:
     """The names of the interactions' terms."""
-    members = ([groups.get(side, (side,)) for side in pair] for pair in pairs)
-    sides = ([expanded(own, columns) or own for own in pair] for pair in members)
+    ungrouped = ([groups.get(side, (side,)) for side in pair] for pair in pairs)
+    sides = ([expanded(own, columns) or own for own in pair] for pair in ungrouped)
     return {interaction_name(pair) for own in sides for pair in product(*own)}
 
 
@@ -209,21 +214,23 @@ def _coding_in_force(
 def _without_removed_terms(before: Spec, spec: Spec, columns: Columns) -> Spec:
     """A removed group leaves its columns in its place, and a removed interaction leaves nothing."""
     old, new = (_products(own.interactions, own.groups, columns) for own in (before, spec))
-    heirs: dict[str, tuple[str, ...]] = dict.fromkeys(old - new, ())
-    heirs |= {name: own for name, own in before.groups.items() if name not in spec.groups}
+    replacements: dict[str, tuple[str, ...]] = dict.fromkeys(old - new, ())
+    replacements |= {name: own for name, own in before.groups.items() if name not in spec.groups}
 
-    def follow(terms: Iterable[str]) -> list[str]:
-        return list(dict.fromkeys(own for term in terms for own in heirs.get(term, [term])))
+    def replaced(terms: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(own for term in terms for own in replacements.get(term, [term])))
 
     # A group or a pair makes its columns predictors, and they stay so without it.
-    implied = [name for own in (*before.groups.values(), *before.interactions) for name in own]
+    implied = members(before.groups, before.interactions)
     model = spec.report.model
     return spec.replace(
-        predictors=None if spec.predictors is None else follow([*spec.predictors, *implied]),
-        include=follow(spec.include),
+        predictors=None if spec.predictors is None else replaced([*spec.predictors, *implied]),
+        include=replaced(spec.include),
         interactions=[
-            own for pair in spec.interactions for own in product(*map(follow, zip(pair)))
+            own for pair in spec.interactions for own in product(*map(replaced, zip(pair)))
         ],
-        labels={k: text for k, text in spec.labels.items() if k in columns or k not in heirs},
-        report={"model": model if isinstance(model, str) else follow(model)},
+        labels={
+            k: text for k, text in spec.labels.items() if k in columns or k not in replacements
+        },
+        report={"model": model if isinstance(model, str) else replaced(model)},
     )

@@ -42,12 +42,7 @@ class CodebookTab(Tab):
         self._unfolded: str | None = None
         self._limit, self._is_stale = PAGE, False
         self._editor: ColumnEditor | None = None
-        self.search = ui.text(
-            "Search the codebook",
-            self._search,
-            placeholder="Search names and labels",
-            continuous_update=True,
-        )
+        self.search = ui.search("Search the codebook", self._search)
         self.lines = Pool(ui, "rra-columns", partial(_ColumnLine, self))
         self.more = ui.button("", self._extend, "rra-link rra-hidden")
         return [self.search, self.lines.widget, self.more]

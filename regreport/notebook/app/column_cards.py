@@ -30,7 +30,7 @@ from regreport.spec import Spec
 BINS = 16
 _USUAL_TOPS = (1, 2, 3, 5, 7, 10)
 _EXTREMES = 2
-"""How many of the lowest and of the highest amounts are listed, for codes pile up there."""
+"""How many of the lowest and of the highest amounts are listed: missing codes are among them."""
 
 
 class Value(NamedTuple):
@@ -62,7 +62,6 @@ class Card:
     """In their order, with the non-answers last. Of amounts, only the ends."""
     histogram: tuple[int, ...]
     """Empty unless it holds amounts."""
-    rows: int
     blank: int
     in_model: bool
     is_categorical: bool
@@ -149,7 +148,6 @@ def _card(
         doubts=tuple(on_screen(own.question.text, [name]) for own in guesses),
         values=_values(entry, spec),
         histogram=_histogram(sample, answers) if answers.many else (),
-        rows=rows,
         blank=rows - answers.answered - sum(answers.set_aside.values()),
         in_model=in_model,
         is_categorical=entry.scoring is None,

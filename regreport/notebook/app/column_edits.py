@@ -39,7 +39,7 @@ class ColumnEdits:
         """The option as a table, with the columns in place of any wildcard that reaches `names`."""
         chosen, columns = getattr(self.state.choices.spec, option), self.state.columns
         entries = dict.fromkeys(chosen, True) if isinstance(chosen, tuple) else chosen
-        reserved = self.state.choices.holders(columns)
+        reserved = self.state.choices.role_columns(columns)
         if option not in ("categorical", "transform"):  # other wildcards reach the response too
             reserved.pop("response", None)
         wild: dict[str, Any] = {}

@@ -84,7 +84,9 @@ class RoleControl(ChoiceControl):
         return [*none, *captions(self.session.labels).items(), *own]
 
     def _shown(self) -> Any:
-        return self.session.state.choices.holders(self.session.columns).get(self.name, self.value)
+        return self.session.state.choices.role_columns(self.session.columns).get(
+            self.name, self.value
+        )
 
 
 class MethodControl(ChoiceControl):

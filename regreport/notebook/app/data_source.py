@@ -3,26 +3,24 @@
 import os
 import threading
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from IPython.core.getipython import get_ipython
 
 from regreport import datasets
 from regreport.analysis import Analysis
-from regreport.data.coding.codebook import read_codebook
-from regreport.data.coding.scan import scan_columns
 from regreport.data.dataset import Dataset
-from regreport.data.names import named_predictors, resolve
+from regreport.data.names import named_predictors
 from regreport.data.sources import READING_OPTIONS, open_dataset
 from regreport.data.stacking import WideGrid, find_grids, stack
 from regreport.data.stacking.placeholders import PLACEHOLDER
 from regreport.errors import RegreportError
 from regreport.files import parts_of
 from regreport.notebook.app.choices import expanded
+from regreport.notebook.app.namespace import notebook_tables, variable_holding
 from regreport.notebook.folder import absolute
 from regreport.spec import Spec
 
@@ -63,7 +61,7 @@ class Source:
             # Later edits must not reach it: pandas 2 copies now, and pandas 3 at the next edit.
             is_frame = isinstance(data, pd.DataFrame)
             self._data = data.set_axis(data.columns, axis="columns") if is_frame else data
-        self.expression = expression or _variable_holding(data)
+        self.expression = expression or variable_holding(data)
         """The Python for the table, or for `origin` if there is one."""
 
     @property
@@ -143,53 +141,10 @@ class Source:
         return None
 
 
-def notebook_variables() -> dict[str, Any]:
-    """The user's own variables, without IPython's `_` and the like."""
-    shell = get_ipython()
-    variables = dict(shell.user_ns) if shell else {}
-    return {name: value for name, value in variables.items() if not name.startswith("_")}
-
-
-def notebook_tables() -> dict[str, Any]:
-    """pandas, Polars, Dask and Arrow tables, known by name so that none has to be imported."""
-    return {
-        name: value
-        for name, value in notebook_variables().items()
-        if isinstance(value, pd.DataFrame) or type(value).__name__ in ("DataFrame", "Table")
-    }
-
-
-def first_rows(dataset: Dataset, columns: list[str]) -> pd.DataFrame:
-    """The first block, which is all of a file of ordinary size."""
-    blocks = (block for block in dataset.map("Reading the values", columns, lambda block: block))
-    with closing(blocks):
-        return next(blocks)
-
-
 def as_parquet(dataset: Dataset) -> bytes:
     blocks = dataset.map("Copying the data", list(dataset.columns), lambda block: block)
     return pd.concat(blocks).to_parquet(index=False)
 
 
-def _variable_holding(data: Any) -> str | None:
-    return next((name for name, value in notebook_variables().items() if value is data), None)
-
-
 def _reading(spec: Spec) -> dict[str, Any]:
     return spec.model_dump(include=READING_OPTIONS)
-
-
-def usable_columns(analysis: Analysis) -> tuple[str, ...]:
-    dataset = analysis.dataset
-    spec = resolve(dataset, analysis.spec)
-    if spec.correlation_n is not None:  # a matrix is square, but for a column that names its rows
-        names = list(dataset.columns)
-        square = names[-len(first_rows(dataset, names)) :]
-        return tuple(name for name in square if name != spec.response)
-    try:
-        roles = analysis.audit().table["role"]
-    except RegreportError:  # a question is open, or these columns leave no rows
-        with suppress(RegreportError):
-            return tuple(read_codebook(dataset, analysis.spec).entries)[1:]
-        return scan_columns(dataset, spec).usable
-    return tuple(roles.index[roles == "predictor"])

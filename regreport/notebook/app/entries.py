@@ -6,6 +6,7 @@ from functools import partial
 import ipywidgets as widgets
 
 from regreport.errors import SpecError
+from regreport.notebook.app.checklist import after_ticking
 from regreport.notebook.app.choices import expanded
 from regreport.notebook.app.controls import Control
 from regreport.notebook.app.option_schema import in_words
@@ -191,9 +192,7 @@ class SectionsControl(Control):
             reveal(line.up, section in self.value[1:])
 
     def tick(self, place: int, ticked: bool) -> None:
-        wanted = (
-            {*self.value, self._order[place]} if ticked else {*self.value} - {self._order[place]}
-        )
+        wanted = after_ticking(self.value, [self._order[place]], ticked)
         if not wanted:
             raise SpecError("A report needs at least one section.")
         self.set([section for section in self._order if section in wanted])

@@ -14,7 +14,7 @@ from IPython.display import display
 
 from regreport.analysis import Analysis
 from regreport.errors import RegreportError, UndefinedError
-from regreport.notebook.app import saved_choices, tabs
+from regreport.notebook.app import saved_choices
 from regreport.notebook.app.background import Worker
 from regreport.notebook.app.banners import ChangedFiles, EarlierChoices, set_aside
 from regreport.notebook.app.client_tabs import ScoresTab, WhatIfTab
@@ -25,23 +25,29 @@ from regreport.notebook.app.opening import Opener, state_for
 from regreport.notebook.app.options_page import OptionsPage, groups_of
 from regreport.notebook.app.output_tabs import CodeTab, ReportTab, code_of
 from regreport.notebook.app.pickers import OpenPage, VariablesPage
+from regreport.notebook.app.result_tabs import DataTab, ImportanceTab, ModelTab, SelectionTab
 from regreport.notebook.app.session import Facts, Session
 from regreport.notebook.app.snapshot import Snapshot
 from regreport.notebook.app.state import State
 from regreport.notebook.app.status import Notices, Status, WarningCount
 from regreport.notebook.app.tabs import Step, Tab, TabContent
-from regreport.notebook.app.transfer import asset
-from regreport.notebook.app.widget_factory import WidgetFactory, reveal, toggle_class, verbatim
+from regreport.notebook.app.widget_factory import (
+    WidgetFactory,
+    asset,
+    reveal,
+    toggle_class,
+    verbatim,
+)
 from regreport.spec import ReportSpec, Spec
 
 TABS = (
     CodebookTab,
-    tabs.DataTab,
+    DataTab,
     ScoresTab,
-    tabs.ImportanceTab,
+    ImportanceTab,
     WhatIfTab,
-    tabs.SelectionTab,
-    tabs.ModelTab,
+    SelectionTab,
+    ModelTab,
     ReportTab,
     CodeTab,
 )
@@ -62,7 +68,7 @@ class Explorer(widgets.VBox):
 
     def __init__(self, source: Any = None) -> None:
         super().__init__(_dom_classes=["rra"])
-        session = self.session = Session(self._changed, self._acting, self._refuse)
+        session = self.session = Session(self._changed, self._clear_errors, self._refuse)
         ui = WidgetFactory(session)
         self._snapshot, self.notices, self.jobs = Snapshot(ui), Notices(ui), Jobs(ui)
         self.status = Status(ui, self._cancel, self._redo)
@@ -100,7 +106,7 @@ class Explorer(widgets.VBox):
         self._side, self._main = ui.column("rra-side"), ui.column("rra-main")
         self.notices.widget.children += (self._set_aside, self._snapshot.warning)
         self.hooks = ui.make(_PageHooks, "rra-hidden")
-        self.hooks.on_msg(lambda _, event, __: self._hear(event))
+        self.hooks.on_msg(lambda _, event, __: self._on_page_event(event))
         top = self._heading, self.status.widget, self.warning_count.widget, self.undo, self.widen
         self.children = [
             ui.html("rra-hidden", f"<style>{STYLE}{self._snapshot.copy.hiding_style}</style>"),
@@ -185,18 +191,17 @@ class Explorer(widgets.VBox):
         if self._shown != self._learned():
             self._sync()
 
-    def _hear(self, event: str) -> None:
+    def _on_page_event(self, event: str) -> None:
         """The page has loaded the app, or the pointer has returned to it."""
         with self.session.updating():
             if event == "loaded":
                 self._snapshot.count_load()
             self.changed_files.sync()
 
-    def _acting(self) -> None:
+    def _clear_errors(self) -> None:
         """An error does not outlast the next click."""
         self.notices.refuse(None)
-        for job in self.jobs.ended_briefly():
-            job.drop()
+        self.jobs.drop_transient()
 
     def _refuse(self, error: Exception) -> None:
         self.notices.refuse(error)
@@ -224,7 +229,7 @@ class Explorer(widgets.VBox):
         self._start()
 
     def _open_audit(self) -> None:
-        self.tab.value = tabs.DataTab.title
+        self.tab.value = DataTab.title
         if self._visible.view.index:
             self._visible.view.index = 0
             self._outdate(self._visible)

@@ -9,7 +9,7 @@ from regreport.data.coding.cells import AnswerSet, to_answer
 from regreport.data.phrases import listed
 from regreport.errors import RegreportError
 from regreport.notebook.app.background import Worker
-from regreport.notebook.app.checklist import PAGE, Checklist
+from regreport.notebook.app.checklist import PAGE, Checklist, after_ticking
 from regreport.notebook.app.column_cards import Value, values_to_filter
 from regreport.notebook.app.column_edits import typed_range
 from regreport.notebook.app.entries import ChipsControl
@@ -27,9 +27,7 @@ class FilterControl(ChipsControl):
         """By their text. None for a column of amounts, which is filtered by a range."""
         self.column = ui.dropdown("The column to filter on", lambda _: self.sync())
         self.values = Checklist(ui, "rra-values", self._tick)
-        self.search = ui.text(
-            "Search the values", self.values.search, placeholder="Search", continuous_update=True
-        )
+        self.search = ui.search("Search the values", self.values.search, "Search")
         self.ends = [ui.text(end, None, css="rra-grow", placeholder=end) for end in ("From", "To")]
         self.keep = ui.button("Keep", self._keep_range)
         self._range = ui.row("", *self.ends, self.keep)
@@ -76,7 +74,7 @@ class FilterControl(ChipsControl):
         return [text for text, value in self._values.items() if value.answer in kept]
 
     def _tick(self, texts: Collection[str], ticked: bool) -> None:
-        wanted = {*self._ticked(), *texts} if ticked else {*self._ticked()} - {*texts}
+        wanted = after_ticking(self._ticked(), texts, ticked)
         if kept := [own.typed for text, own in (self._values or {}).items() if text in wanted]:
             self.set(self.value | {self.column.value: kept})
         else:

@@ -23,18 +23,18 @@ MOST_OUTCOMES = 2
 
 class Job:
     def __init__(
-        self, jobs: "Jobs", doing: str, undone: str, holds: State | None, brief: bool
+        self, jobs: "Jobs", doing: str, undone: str, holds: State | None, transient: bool
     ) -> None:
         ui = self._ui = jobs.ui
         self._jobs, self._undone, self._holds = jobs, undone, holds
-        self.brief = brief
+        self.transient = transient
         """Whether its outcome shows only until the next click."""
         self.running, self.succeeded = True, False
         self.worker = Worker(lambda _, done, total: self.advance(done, total))
-        self._said = f"{doing}…"
+        self._message = f"{doing}…"
         self.text = ui.html("rra-grow")
         self._bar = ui.make(widgets.FloatProgress, "rra-progress", max=1)
-        # Two buttons, or a Cancel that comes too late would dismiss the news that it did.
+        # Separate buttons, so that a late click on Cancel does not dismiss "Saved".
         self.cancel = ui.button("Cancel", self._cancel)
         self.cancel.tooltip = f"Cancel: {doing}"
         self.dismiss = ui.button("Dismiss", self.drop)
@@ -66,7 +66,7 @@ class Job:
 
     def sync(self) -> None:
         """Say which choices its file holds."""
-        text = verbatim(self._said)
+        text = verbatim(self._message)
         if self._holds and (self.running or self.succeeded):
             earlier = self._holds != self._ui.session.state
             which = "earlier choices, not those on the screen" if earlier else "the present choices"
@@ -79,7 +79,7 @@ class Job:
             self._end(f"Cancelled. {self._undone}")
 
     def _end(self, text: str, extra: widgets.Widget | None = None) -> None:
-        self.running, self._said = False, text
+        self.running, self._message = False, text
         self.widget.children = [*filter(None, (self.text, extra, self.dismiss))]
         self.sync()
 
@@ -93,12 +93,14 @@ class Jobs:
         self._workers: list[Worker] = []
         self.widget = ui.column("rra-jobs")
 
-    def add(self, doing: str, undone: str, holds: State | None = None, brief: bool = False) -> Job:
+    def add(
+        self, doing: str, undone: str, holds: State | None = None, transient: bool = False
+    ) -> Job:
         """`undone` says what did not happen, should it fail. It makes a file of `holds`."""
         kept = [job for job in self.listed if job.succeeded][1 - MOST_OUTCOMES :]
         for ended in [job for job in self.listed if not job.running and job not in kept]:
             ended.drop()
-        job = Job(self, doing, undone, holds, brief)
+        job = Job(self, doing, undone, holds, transient)
         self.listed.append(job)
         self.widget.children += (job.widget,)
         return job
@@ -109,10 +111,10 @@ class Jobs:
         work: Callable[[], Finish],
         undone: str,
         holds: State | None = None,
-        brief: bool = False,
+        transient: bool = False,
     ) -> Job:
         """Add a job whose `work` is done in the background, and changes nothing by itself."""
-        job = self.add(doing, undone, holds, brief)
+        job = self.add(doing, undone, holds, transient)
         self._workers = [*(worker for worker in self._workers if worker.busy), job.worker]
         job.worker.start(partial(self._carry_out, job, work))
         return job
@@ -133,8 +135,9 @@ class Jobs:
             self.widget.children = [own.widget for own in self.listed]
             job.close()
 
-    def ended_briefly(self) -> list[Job]:
-        return [job for job in self.listed if job.brief and not job.running]
+    def drop_transient(self) -> None:
+        for job in [job for job in self.listed if job.transient and not job.running]:
+            job.drop()
 
     def sync(self) -> None:
         for job in self.listed:

@@ -8,7 +8,7 @@ from regreport.data.interactions import interaction_name
 from regreport.data.names import ROLES
 from regreport.data.stacking import WideGrid
 from regreport.data.stacking.placeholders import PLACEHOLDER
-from regreport.notebook.app.choices import Choices, expanded
+from regreport.notebook.app.choices import Choices, expanded, members
 from regreport.notebook.app.option_schema import CODING
 from regreport.notebook.app.state import BLANK, State
 from regreport.spec import Spec
@@ -53,8 +53,7 @@ def _laid_out(state: State, layout: Choices) -> State:
 def without_absent(state: State) -> State:
     """Without the choices about columns that the data lack, which no control can reach."""
     spec, columns = state.choices.spec, state.columns
-    named = [*(spec.predictors or ()), *spec.include]
-    named += [name for own in (*spec.groups.values(), *spec.interactions) for name in own]
+    named = [*(spec.predictors or ()), *spec.include, *members(spec.groups, spec.interactions)]
     named += () if isinstance(spec.report.model, str) else spec.report.model
     terms = {*spec.groups, *map(interaction_name, spec.interactions)}
     absent = {name for name in named if name not in terms and not expanded([name], columns)}

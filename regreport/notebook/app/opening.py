@@ -19,7 +19,7 @@ from regreport.notebook.app.state import BLANK, State
 from regreport.spec import Spec
 
 _ABOUT_THE_DATA = {"title", "commentary", "model", "focus"}
-_AS_FOUND = dict.fromkeys(READING_OPTIONS)
+_DEFAULT_READING = dict.fromkeys(READING_OPTIONS)
 
 Target = Callable[[State], State]
 """From the present state to the one that an opening leads to."""
@@ -45,7 +45,9 @@ class Opener:
         if self._job:
             self._job.drop()
         work = partial(self._read, target, self._session.state)
-        self._job = self.jobs.run(f"Opening {name}", work, f"{name} was not opened.", brief=True)
+        self._job = self.jobs.run(
+            f"Opening {name}", work, f"{name} was not opened.", transient=True
+        )
 
     def _read(self, target: Target, present: State) -> Finish:
         state = target(present)
@@ -62,8 +64,8 @@ class Opener:
     def _finish(self, target: Target, job: Job) -> None:
         # Again, for the choices may have changed meanwhile, and the columns are now known.
         state = target(self._session.state)
-        if state.misfit and state.source is self._session.state.source:
-            raise state.misfit
+        if state.mismatch and state.source is self._session.state.source:
+            raise state.mismatch
         if self._session.chosen.response and state.source and not state.choices.spec.response:
             job.succeed(
                 f"{state.source.name} has other columns, so only the Document page’s client and "
@@ -101,24 +103,23 @@ def state_for(source: Source, present: State, uploaded_as: str | None = None) ->
         return State(source.named(spec.data), Choices(spec))
     if present.source is None or _is_same(present.source, source, uploaded_as):
         return with_source(source, present)
-    chosen = present.choices.spec
-    spec = chosen.replace(**_AS_FOUND, data=source.path, report={"title": None, "commentary": {}})
-    carried = State(source, replace(present.choices, spec=spec))
-    if carried.columns and not carried.misfit:
+    carried = with_source(
+        source, present, **_DEFAULT_READING, report={"title": None, "commentary": {}}
+    )
+    if carried.columns and not carried.mismatch:
         return carried
-    branding = chosen.report.model_dump(exclude=_ABOUT_THE_DATA)
+    branding = present.choices.spec.report.model_dump(exclude=_ABOUT_THE_DATA)
     return State(source, Choices(BLANK.replace(data=source.path, report=branding)))
 
 
-def with_source(source: Source, present: State) -> State:
-    spec = present.choices.spec.replace(data=source.path)
+def with_source(source: Source, present: State, **options: Any) -> State:
+    spec = present.choices.spec.replace(data=source.path, **options)
     return State(source, replace(present.choices, spec=spec))
 
 
 def with_copy(path: Path, present: State) -> State:
     """On a Parquet copy of the data, which needs no reading options."""
-    spec = present.choices.spec.replace(data=path, **_AS_FOUND)
-    return State(Source(path), replace(present.choices, spec=spec))
+    return with_source(Source(path), present, **_DEFAULT_READING)
 
 
 def _is_same(old: Source, new: Source, uploaded_as: str | None) -> bool:

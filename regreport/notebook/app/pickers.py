@@ -8,7 +8,8 @@ from regreport.data.sources import SUFFIXES
 from regreport.errors import DataError
 from regreport.notebook.app import layouts
 from regreport.notebook.app.checklist import Checklist, matching
-from regreport.notebook.app.data_source import DEMO, Source, notebook_tables
+from regreport.notebook.app.data_source import DEMO, Source
+from regreport.notebook.app.namespace import notebook_tables
 from regreport.notebook.app.opening import Opener
 from regreport.notebook.app.option_schema import title_of
 from regreport.notebook.app.transfer import Upload
@@ -89,12 +90,7 @@ class VariablesPage:
         self.grids = Pool(ui, "rra-offers", partial(_GridOffer, ui))
         self.unstack = ui.button("Unstack", self._unstack, "rra-link")
         self._stacked = ui.row("rra-tools", ui.hint("A row per respondent and brand"), self.unstack)
-        self.search = ui.text(
-            "Search the variables",
-            self._search,
-            placeholder="Search names and labels",
-            continuous_update=True,
-        )
+        self.search = ui.search("Search the variables", self._search)
         self.response = ui.dropdown("Response", self._choose)
         self.response.add_class("rra-response")
         self.predictors = Checklist(ui, "rra-predictors", session.tick_predictors)
@@ -121,7 +117,7 @@ class VariablesPage:
         labels.pop(response, None)
         # Of stacked data, the questions about the brands come first.
         labels = dict(sorted(labels.items(), key=lambda own: not state.may_respond(own[0])))
-        roles = {name: title_of(role) for role, name in state.choices.holders(labels).items()}
+        roles = {name: title_of(role) for role, name in state.choices.role_columns(labels).items()}
         self.predictors.show(labels if response else {}, session.predictors, notes=roles)
         reveal(self._lower, response)
 

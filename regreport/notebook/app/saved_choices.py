@@ -8,12 +8,13 @@ from typing import Any
 
 from regreport import demo
 from regreport.errors import RegreportError
+from regreport.notebook import APP_KEY
 from regreport.notebook.app.choices import Choices
-from regreport.notebook.app.data_source import DEMO, Source, notebook_tables
+from regreport.notebook.app.data_source import DEMO, Source
+from regreport.notebook.app.namespace import notebook_tables
 from regreport.notebook.app.state import State
 from regreport.spec import Spec
 
-KEY = "regreport"
 Record = dict[str, Any]
 """`spec` is the TOML in force, which the exporters read too, and `table` the data's variable.
 
@@ -85,6 +86,6 @@ def _saved(cell: str) -> Record:
         notebook = json.loads((name if name.is_file() else Path(name.name)).read_bytes())
         for saved in notebook["cells"]:
             for output in saved.get("outputs", ()) if saved.get("id") == cell else ():
-                if record := output.get("metadata", {}).get(KEY):
+                if record := output.get("metadata", {}).get(APP_KEY):
                     return dict(record)
     return {}

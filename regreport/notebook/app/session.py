@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from regreport.analysis import Analysis
 from regreport.data.dataset import Column
 from regreport.notebook.app.choices import Choices, expanded
-from regreport.notebook.app.data_source import usable_columns
+from regreport.notebook.app.default_predictors import usable_columns
 from regreport.notebook.app.state import BLANK, State
 from regreport.progress import checkpoint
 from regreport.spec import METHODS, Method, ReportSpec, Spec
@@ -49,7 +49,7 @@ class Session:
         acting: Callable[[], None],
         refuse: Callable[[Exception], None],
     ) -> None:
-        """`acting` hears the start of each action, and `refuse` its failure."""
+        """`acting` is called before each action, and `refuse` if it fails."""
         self.facts = Facts()
         self.state = State(None, Choices(BLANK))
         self.history: list[State] = []
@@ -112,7 +112,7 @@ class Session:
         if state.spec.response and state.spec.predictors is None and state != self._usable.state:
             names = usable_columns(state.analysis())
             with self.updating():
-                last, held = self._usable, state.choices.holders(state.columns).values()
+                last, held = self._usable, state.choices.role_columns(state.columns).values()
                 before = (*last.names, *last.displaced) if last.state.source is state.source else ()
                 self._usable = _Usable(state, names, tuple(n for n in before if n in held))
 
@@ -165,6 +165,6 @@ class Session:
     def _adopt(self, choices: Choices) -> None:
         """Choices that do not fit the columns are refused, unless the last ones did not either."""
         state = State(self.state.source, choices)
-        if state.misfit and not self.state.misfit:
-            raise state.misfit
+        if state.mismatch and not self.state.mismatch:
+            raise state.mismatch
         self.go_to(state)

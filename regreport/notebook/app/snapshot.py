@@ -12,6 +12,7 @@ from typing import Any
 from IPython.display import display, update_display
 
 from regreport.document.blocks import MIME_TYPE
+from regreport.notebook import APP_KEY
 from regreport.notebook.app import saved_choices
 from regreport.notebook.app.tabs import TabContent
 from regreport.notebook.app.widget_factory import WidgetFactory
@@ -41,7 +42,7 @@ class StaticCopy:
         send, self.placed = update_display if self.placed else display, True
         classes = f"rra-snapshot {self.id} rra-{self.loads}"
         html = f'<div class="{classes}"><style>{_STYLE}</style>{bundle["text/html"]}</div>'
-        metadata = {saved_choices.KEY: record}
+        metadata = {APP_KEY: record}
         send({**bundle, "text/html": html}, raw=True, display_id=self.id, metadata=metadata)
 
 

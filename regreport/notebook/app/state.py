@@ -28,7 +28,7 @@ class _Derived(NamedTuple):
     view: Dataset | None
     spec: Spec
     resolved: Spec
-    misfit: RegreportError | None = None
+    mismatch: RegreportError | None = None
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,9 @@ class State:
         return self._derived.resolved
 
     @property
-    def misfit(self) -> RegreportError | None:
+    def mismatch(self) -> RegreportError | None:
         """Why the spec in force does not fit the columns, if it does not. No row is read."""
-        return self._derived.misfit
+        return self._derived.mismatch
 
     @property
     def _derived(self) -> _Derived:
@@ -91,7 +91,7 @@ class State:
             spec = self.choices.in_force(view.columns)
             if not _lacks_predictors(spec):
                 return _Derived(wide, view, spec, resolve(view, spec))
-            # That nothing is ticked yet is no misfit.
+            # That nothing is ticked yet is no mismatch.
             resolved = resolve(view, spec.model_copy(update={"predictors": None}))
             return _Derived(wide, view, spec, resolved.model_copy(update={"predictors": ()}))
         except RegreportError as error:

@@ -111,7 +111,7 @@ class Notices:
 
     def _offer_to_fit(self) -> None:
         session = self._ui.session
-        if session.state.misfit and (fitted := without_absent(session.state)) != session.state:
+        if session.state.mismatch and (fitted := without_absent(session.state)) != session.state:
             text = "Go on without the columns that these data lack"
             button = self._ui.button(text, partial(session.go_to, fitted))
             self.questions.children += (self._ui.row("rra-choices", button),)

@@ -5,7 +5,6 @@ a message of over 10 MiB without telling the kernel or the user. So upload.js se
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -13,14 +12,10 @@ from traitlets import Bool, Bytes, Int, Unicode
 
 from regreport.errors import DataError
 from regreport.notebook.app.jobs import Job, Jobs
+from regreport.notebook.app.widget_factory import asset
 
 PIECE = 2 * 2**20
 LARGEST = 10**9
-
-
-def asset(name: str) -> str:
-    """A file's text. Given its path, anywidget would start a thread that watches it."""
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 class Download(anywidget.AnyWidget):
@@ -69,7 +64,7 @@ class Upload:
             except Exception as error:  # ipywidgets would hide it in the log
                 if job:
                     job.drop()
-                self._jobs.add("", f"{self._name} was not used.", brief=True).fail(error)
+                self._jobs.add("", f"{self._name} was not used.", transient=True).fail(error)
             wanted = bool(job and job.running)
             if not wanted:
                 self._content = bytearray()

@@ -1,7 +1,7 @@
 // A button that sends the chosen file to the kernel in pieces.
 
-// The wait for an answer has an end: a kernel may be gone, and anywidget drops all messages to a
-// widget whose script took over two seconds to load.
+// Go on without an answer after this long: the kernel may be gone, and anywidget drops all
+// messages to a widget whose script took over two seconds to load.
 const PATIENCE_MS = 2000;
 
 function isMoreWanted(model) {

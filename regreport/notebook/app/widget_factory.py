@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import ipywidgets as widgets
@@ -68,6 +69,11 @@ class WidgetFactory:
     def text(self, name: str, edited: Callable[[str], object] | None, **more: Any) -> widgets.Text:
         return self.make(widgets.Text, more.pop("css", ""), edited, description=name, **more)
 
+    def search(
+        self, name: str, typed: Callable[[str], object], prompt: str = "Search names and labels"
+    ) -> widgets.Text:
+        return self.text(name, typed, placeholder=prompt, continuous_update=True)
+
     def dropdown(self, name: str, chosen: Callable[[Any], object] | None) -> widgets.Dropdown:
         return self.make(widgets.Dropdown, "", chosen, description=name)
 
@@ -115,6 +121,11 @@ class Pool(Generic[Line]):
         self.lines = self._made[:count]
         self.widget.children = [getattr(line, "widget", line) for line in self.lines]
         return self.lines
+
+
+def asset(name: str) -> str:
+    """A file's text. Given its path, anywidget would start a thread that watches it."""
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
 def captions(labels: Mapping[str, str], names: Iterable[str] | None = None) -> dict[str, str]:
