@@ -1,6 +1,6 @@
 """A document as a Word file, with real styles, fields, lists, tables and editable charts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -8,6 +8,7 @@ from regreport.document.blocks import Document, Provenance
 from regreport.render.pages import NumberedSection, Pages
 from regreport.render.settings import brief_settings
 from regreport.render.word.content import (
+    Content,
     CoverBand,
     WordParagraph,
     plain,
@@ -23,6 +24,8 @@ FEWEST_SECTIONS_FOR_CONTENTS = 2
 BAND = 0.62
 """The share of the cover's height that is in the main colour."""
 LOGO = (170, 60)
+LONGEST_ENDING = 16
+"""In paragraphs."""
 
 
 def render_docx(document: Document, template: Path | None = None) -> bytes:
@@ -39,7 +42,7 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
     for section in sections:
         if section.opens_appendix:
             divider = plain("divider", "Appendix")
-            divider.new_page = painter.flow.room()[0] < painter.flow.height / 2
+            divider.new_page = painter.flow.room()[0] < 0.6 * painter.flow.height
             divider.before = 0 if divider.new_page else None
             painter.add([divider])
         if section.title:
@@ -50,9 +53,7 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
             numbers[heading.bookmark] = section.number if heading.numbering else ""
         painter.add([plain("headline", section.headline)] if section.headline else [])
         painter.paint(section.blocks)
-    for last in painter.flow.content[-1:]:
-        if isinstance(last, WordParagraph):  # so that the provenance is never alone on a page
-            last.keep_with_next()
+    _keep_ending_together(painter.flow.content)
     # A file has to end in a paragraph.
     painter.add(_colophon(document.provenance) if document.provenance else [plain("spacer", "")])
 
@@ -61,6 +62,16 @@ def render_docx(document: Document, template: Path | None = None) -> bytes:
     listed = len(sections) >= FEWEST_SECTIONS_FOR_CONTENTS
     contents = _contents(file, body, numbers) if listed else []
     return file.save([*_cover(file, document), *contents, *body.content], has_contents=listed)
+
+
+def _keep_ending_together(content: Sequence[Content]) -> None:
+    """The last paragraph, or the closing small print, shares a page with the provenance."""
+    for item in reversed(content[-LONGEST_ENDING:]):
+        if not isinstance(item, WordParagraph) or (
+            item is not content[-1] and item.style != "small"
+        ):
+            return
+        item.keep_with_next()
 
 
 def _cover(file: WordFile, document: Document) -> list[WordParagraph]:
@@ -73,6 +84,7 @@ def _cover(file: WordFile, document: Document) -> list[WordParagraph]:
         for label, name in (*document.credits, ("Date", document.date_in_words))
     ]
     if file.is_ours:
+        flow.balance(title)
         title.runs = [CoverBand(page.width, BAND * page.height), *title.runs]
         title.before = max(0, BAND * page.height - page.top - 40 - flow.height_of(heading))
         details[0].before = 90

@@ -14,7 +14,7 @@ TALL_ROWS = 200
 """The height past which a chart in the appendix splits, rather than leave a page part empty."""
 AROUND_ROWS = 280
 """What the page's margins and a chart's caption, legend, axis and notes take."""
-SHORT_TABLE, TALLEST_WHOLE = 14, 330
+SHORT_TABLE, TALLEST_WHOLE = 26, 460
 """The rows and the height up to which a table on the front pages is kept whole."""
 SECTION_OPENING = 130
 """What a section's headline takes, on the page of its first exhibit."""

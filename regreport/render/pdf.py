@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,13 +14,16 @@ import typst
 from jinja2 import Environment, Undefined, pass_context
 from markupsafe import Markup
 
+from regreport.document.blocks import Block, Text
 from regreport.document.plain import Image
 from regreport.errors import OutputError
 from regreport.render.layout import fonts
 from regreport.render.layout.column_widths import LONGEST_WORD
 from regreport.render.layout.line_breaks import PERIOD
 from regreport.render.layout.palette import palette, tint
-from regreport.render.pages import GUTTER, WIDE, Pages
+from regreport.render.layout.row_charts import RowChart
+from regreport.render.layout.tabular import TableGrid
+from regreport.render.pages import GUTTER, WIDE, Exhibit, Pages
 from regreport.render.paper import LABEL_SIZE, MARGIN, PAPERS, Paper
 from regreport.render.settings import brief_settings
 from regreport.render.svg import OUTLINES
@@ -61,6 +66,8 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         "tint": partial(tint, palette(theme)),
         "fit_grid": paper.parts,
         "are_tall": paper.is_tall,
+        "stretching_rows": partial(_stretching_rows, paper),
+        "closing_text": _closing_text,
         "label_width": paper.label_width,
         "draw_formula": partial(draw_formula, color=palette(theme)["ink"]),
     }
@@ -92,6 +99,24 @@ def render_pdf(pages: Pages, templates: Path | None = None) -> bytes:
         raise OutputError(
             f"The PDF cannot be set in the folder for temporary files: {error}. Make room there."
         ) from error
+
+
+def _stretching_rows(paper: Paper, block: Block | Exhibit) -> int:
+    """The rows of a front exhibit that stays whole, which may grow to fill its page; else 0."""
+    if not (isinstance(block, Exhibit) and block.front):
+        return 0
+    if isinstance(body := block.body, RowChart):
+        return 0 if paper.is_tall(body, True) else len(body.rows)
+    if isinstance(body, TableGrid):
+        is_whole = [part.tall for part in paper.parts(body, block.share, True)] == [False]
+        return len(body.rows) + 1 if is_whole else 0
+    return 0
+
+
+def _closing_text(blocks: Sequence[Block | Exhibit]) -> list[Block | Exhibit]:
+    """The plain text after the last block of any other kind."""
+    texts = takewhile(lambda own: isinstance(own, Text) and own.role != "summary", reversed(blocks))
+    return list(texts)[::-1]
 
 
 def _compile(source: Path, library: typst.Fonts, inputs: dict[str, str]) -> bytes:

@@ -7,6 +7,7 @@ import pytest
 from regreport.document import blocks as b
 from regreport.render import render
 from regreport.render.layout.line_breaks import two_line_width
+from tests.render import decks, word_files
 from tests.render.pages import pdf, runs
 from tests.render.specimen import document
 
@@ -41,3 +42,18 @@ def test_the_pages_keep_a_wave_s_name_on_one_line():
     assert (
         b'<span class="rr-period">Q4 2025</span> &lt;and&gt;' in render(report, [".html"])[".html"]
     )
+
+
+@pytest.mark.parametrize("format", ["docx", "pptx"])
+def test_office_joins_a_wave_s_name_only_where_a_line_could_end_in_it(format):
+    lines = [f"{'up ' * words}Q4 2025 and on" for words in range(1, 70)]
+    report = document(b.Text(content=tuple(map(b.paragraph, lines))))
+    if format == "docx":
+        found = [own.text for own in word_files.opened(report).paragraphs]
+    else:
+        frames = (own for own in decks.shapes(decks.opened(report)) if own.has_text_frame)
+        found = [own.text for shape in frames for own in shape.text_frame.paragraphs]
+    joined = ["Q4\N{NO-BREAK SPACE}2025" in text for text in found if "Q4" in text]
+    assert len(joined) == len(lines)
+    assert 0 < sum(joined) < len(lines) / 4
+    assert not any(joined[:20])

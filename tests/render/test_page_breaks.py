@@ -108,8 +108,41 @@ def test_a_right_to_left_client_leaves_the_footer_s_date_whole():
     assert "9 March 2024" in " ".join(text for _, text in footer)
 
 
-def test_a_middling_table_splits_rather_than_leave_a_third_of_the_page():
-    lines = b.Text(content=(b.paragraph("Filler"),) * 20)
-    pages = texts(pdf(document(lines, specimen.table(specimen.long_labels(16, 12)))))
+def test_a_middling_table_in_the_appendix_splits_rather_than_leave_a_third_of_the_page():
+    lines = b.Text(content=(b.paragraph("Filler"),) * 18)
+    table = specimen.table(specimen.long_labels(16, 12))
+    sections = (
+        b.Section(name="front", title="Front", blocks=(lines,)),
+        b.Section(name="back", title="Back", blocks=(lines, table), appendix=True),
+    )
+    pages = texts(pdf(document(sections=sections)))[-3:]
     assert "Item000" in pages[1]
     assert "Item015" in pages[2]
+
+
+@pytest.mark.parametrize("filler", [14, 20, 26])
+def test_a_front_section_opens_on_the_page_of_its_whole_table(filler):
+    lines = b.Text(content=(b.paragraph("Filler"),) * filler)
+    opening = b.Text(content=(b.paragraph("It shows"), b.paragraph("And more")))
+    table = specimen.table(specimen.long_labels(22, 12))
+    sections = (
+        b.Section(name="first", title="First", blocks=(lines,)),
+        b.Section(name="next", title="Next", headline="The finding", blocks=(opening, table)),
+    )
+    pages = texts(pdf(document(sections=sections)))
+    (page,) = (own for own in pages if "The finding" in own)
+    assert len(re.findall(r"Item\d+", page)) == 22
+
+
+def test_a_front_chart_opens_up_into_the_room_that_its_page_has_left():
+    def pitch(filler):
+        lines = b.Text(content=(b.paragraph("Filler"),) * filler)
+        chart = figure(specimen.bars(specimen.long_labels(12, 12), [0.1] * 12))
+        closing = b.Text(content=(b.paragraph("Closing"),))
+        (page,) = pdf(document(lines, chart, closing)).pages[1:]
+        rows = [y for text, _, y, _ in runs(page) if "Item" in text]
+        (end,) = (y for text, _, y, _ in runs(page) if "Closing" in text)
+        assert 60 < end < rows[-1]
+        return rows[0] - rows[1]
+
+    assert pitch(1) > pitch(14) + 8

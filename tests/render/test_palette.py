@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regreport.document.theme import Theme, contrast, legible
-from regreport.render.layout.palette import NIGHT, WHITE, palette
+from regreport.render.layout.palette import NIGHT, WHITE, mark_order, palette
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 
@@ -26,3 +26,16 @@ def test_text_is_legible_in_any_brand(main, accent, paper):
     pairs = [("brand", "paper"), ("alert", "paper"), ("soft", "wash"), ("on-cover", "cover")]
     for text, background in [*pairs, ("ink", "positive"), ("ink", "negative")]:
         assert contrast(shades[text], shades[background]) >= 4.5
+
+
+@pytest.mark.parametrize(
+    ("colors", "order"),
+    [
+        (("#14466b", "#d9822b", "#5fa8d3"), (0, 1)),
+        (("#333333", "#c8102e"), (0, 1)),
+        (("#c8102e", "#d9822b", "#5fa8d3"), (2, 0)),
+        (("#e60000", "#d9822b", "#777777"), (None, 0)),
+    ],
+)
+def test_a_rise_is_never_marked_in_a_red_main_colour(colors, order):
+    assert mark_order(colors) == order

@@ -152,3 +152,23 @@ def test_no_point_that_holds_a_caption_is_on_the_very_edge():
     captions = [each._element for each in chart.series if each.name == "Caption"]
     low, high = chart.category_axis.minimum_scale, chart.category_axis.maximum_scale
     assert [low < numbers(each, "c:xVal")[0] < high for each in captions] == [True] * 4
+
+
+def test_no_tick_is_numbered_under_the_column_of_values():
+    rows = bar_rows(specimen.bars(("Up", "Down"), (0.3, -0.2)))
+    painter = ChartPainter(Typeface.named("Arial"))
+    axis = painter.rows(rows, list(rows.labels), range(2), 14, Box(0, 0, 800, 300)).x
+    assert (axis.scale.low, axis.scale.step) == (-0.3, 0.1)
+    # The minus is written out: LibreOffice drops it from a last section that takes in negatives.
+    assert axis.format == '[<-0.250]"";[<-0.050]-0%;0%'
+
+
+def test_points_named_by_numbers_keep_them_where_they_overlap():
+    places = (*(n / 1000 for n in range(9)), 1)
+    chart = c.Scatter(
+        x=places, y=places, labels=tuple("0123456789"), x_axis=c.Axis(), y_axis=c.Axis()
+    )
+    drawn, key = ChartPainter(Typeface.named("Arial")).plot(chart, Box(0, 0, 300, 200))
+    labels = [own.para.text for series in drawn.series for own in series.labels.values()]
+    assert len(labels) < 10
+    assert (sorted(", ".join(labels).split(", ")), key) == (list("0123456789"), [])

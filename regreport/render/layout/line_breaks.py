@@ -1,4 +1,4 @@
-"""Where a headline may break, and how wide to set it so that it breaks well."""
+"""Where text may break, and how wide to set a headline so that it breaks well."""
 
 import re
 from collections.abc import Callable
@@ -9,6 +9,13 @@ PERIOD = re.compile(
 """The name of a wave, which is kept on one line."""
 SLACK = 0.04
 """Of a line's width: how far a program's measure of it may differ from ours."""
+AT_COMMA = 0.85
+"""A break at a comma is as good as another that gives lines of this share of its width."""
+
+
+def with_whole_periods(text: str) -> str:
+    """The text with a no-break space in each wave's name."""
+    return PERIOD.sub(lambda name: name[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
 
 
 def two_line_width(text: str, room: float, measure: Callable[[str], float]) -> float:
@@ -19,12 +26,13 @@ def two_line_width(text: str, room: float, measure: Callable[[str], float]) -> f
     """
     if measure(text) <= (1 - SLACK) * room:
         return room
-    kept = PERIOD.sub(lambda name: name[0].replace(" ", "_"), text)
     choices = []
-    for space in re.finditer(" ", kept):
+    for space in re.finditer(" ", with_whole_periods(text)):
         first, second = text[: space.start()], text[space.end() :]
         least = max(measure(first), measure(second))
         most = min(room, measure(f"{first} {re.split('[ /-]', second)[0]}"))
         if most - least > SLACK * least:
-            choices.append((not first.endswith((".", ":")), (least + most) / 2))
-    return min(choices)[1] if choices else room
+            width = (least + most) / 2
+            cost = width * (AT_COMMA if first.endswith(",") else 1)
+            choices.append((not first.endswith((".", ":")), cost, width))
+    return min(choices)[2] if choices else room

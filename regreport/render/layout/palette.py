@@ -1,6 +1,6 @@
 """The colours, marker shapes and alignments that every format shares, by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from colorsys import hls_to_rgb, rgb_to_hls
 from typing import Literal, NamedTuple, get_args
 
@@ -39,6 +39,8 @@ def palette(theme: Theme, paper: str = WHITE) -> dict[str, str]:
         name: legible(color, marks, paper)
         for name, color in zip(SERIES, theme.colors, strict=False)
     }
+    higher, lower = mark_order(theme.colors)
+    for_text = 5.5 if paper == WHITE else 7.5
     return colors | {
         "paper": paper,
         "ink": ink,
@@ -46,10 +48,12 @@ def palette(theme: Theme, paper: str = WHITE) -> dict[str, str]:
         "guide": mix(ink, paper, 0.45),
         "muted": mix(ink, paper, 0.6),
         "rule": mix(ink, paper, 0.86),
-        "brand": legible(main, 5.5 if paper == WHITE else 7.5, paper),
+        "brand": legible(main, for_text, paper),
         "cover": legible(main, 4.5, on_cover),
         "on-cover": on_cover,
         "alert": legible(accent, 5.0, paper),
+        "higher": ink if higher is None else legible(theme.colors[higher], for_text, paper),
+        "lower": legible(theme.colors[lower], 5.0, paper),
         "wash": mix(paper, colors[SERIES[0]], 0.07),
         "alert-wash": mix(paper, colors[SERIES[1]], 0.1),
         "positive": _deepest_tint(main, paper, ink),
@@ -57,9 +61,25 @@ def palette(theme: Theme, paper: str = WHITE) -> dict[str, str]:
     }
 
 
+def mark_order(colors: Sequence[str]) -> tuple[int | None, int]:
+    """Which of a theme's colours go with ▲ and with ▼: as a rule, the first two.
+
+    Red reads as bad news. So a red main colour goes with ▼, and ▲ has the first green or blue,
+    or None if there is neither.
+    """
+    hues = [360 * hue if saturation > 0.25 else None for hue, _, saturation in map(_hls, colors)]
+    if hues[0] is None or 20 < hues[0] < 330:
+        return 0, 1
+    return next((at for at, hue in enumerate(hues) if hue and 75 < hue < 260), None), 0
+
+
+def _hls(color: str) -> tuple[float, float, float]:
+    return rgb_to_hls(*(byte / 255 for byte in bytes.fromhex(color[1:])))
+
+
 def _deepest_tint(color: str, paper: str, ink: str) -> str:
     """The deepest shade of this hue that ordinary text can still be read on."""
-    hue, _, saturation = rgb_to_hls(*(byte / 255 for byte in bytes.fromhex(color[1:])))
+    hue, _, saturation = _hls(color)
     steps = range(40) if paper == WHITE else range(40, 0, -1)
     channels = (hls_to_rgb(hue, step / 40, min(saturation, 0.5)) for step in steps)
     tints = ("#" + bytes(round(255 * part) for part in rgb).hex() for rgb in channels)

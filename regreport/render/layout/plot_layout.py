@@ -189,12 +189,15 @@ def _add_labels(
     alone = {knot[0] for knot in knots(pixels, list(names), guides) if len(knot) == 1}
     chief = [i for i in by_height if i in highest or (i in alone and names[i] not in muted)]
     choices = [by_height, chief, chief[:FEW_NAMED_POINTS], highest, []]
+    # Points that are named by small numbers keep them: a key from numbers to numbers would mislead.
+    are_numbers = all(name.isdecimal() and len(name) < 3 for name in names.values())
 
     area, widths, tried = (plot.width, plot.height), (min(190, plot.width / 2.6), 105), []
     for named, line_width in product(choices, widths):
         numbered = knots(pixels, [index for index in names if index not in named], guides)
         texts = {i: medium.face.wrap(names[i], medium.text_size, line_width) for i in sorted(named)}
-        texts |= {knot[0]: (str(number),) for number, knot in enumerate(numbered, 1)}
+        for number, knot in enumerate(numbered, 1):
+            texts[knot[0]] = (", ".join(names[i] for i in knot) if are_numbers else str(number),)
         crowded = len(named) > MOST_NAMED_POINTS or any(len(lines) > 3 for lines in texts.values())
         if crowded or texts in tried:
             continue
@@ -204,7 +207,8 @@ def _add_labels(
         places = place_labels(spots, sizes, area, taken, guides, [i in named for i in texts])
         if all(places) or not named:
             break
-    plot.key = [(texts[knot[0]][0], "; ".join(names[i] for i in knot)) for knot in numbered]
+    keyed = [] if are_numbers else numbered
+    plot.key = [(texts[knot[0]][0], "; ".join(names[i] for i in knot)) for knot in keyed]
 
     for (index, lines), place in zip(texts.items(), places, strict=True):
         point, (x, y) = labelled[index][0], pixels[index]

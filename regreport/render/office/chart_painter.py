@@ -161,6 +161,8 @@ class ChartPainter:
             leftward = rows.has_intervals or rows.scale.extent[0] < 0
             scale = rows.scale.with_room_below(leftward * printed / max(printed + 20, area.width))
         x = self._axis(scale, [scale.title], gridlines=rows.ruled and not scale.names)
+        if rows.has_intervals and not rows.ruled:
+            x = x._replace(covered=printed / area.width)
         legend = self._legend(rows.legend if rows.ruled else rows.names, box)
         chart = NativeChart(box, area, x, None, *legend, size, self.size)
         chart.add_column("", (labels[row] for row in shown))

@@ -63,6 +63,8 @@ class NativeAxis(NamedTuple):
     title: StyledParagraph | None = None
     hidden: bool = False
     gridlines: bool = False
+    covered: float = 0
+    """The share of it, from the low end, that lies under printed values and so has no numbers."""
 
     @property
     def format(self) -> str:
@@ -73,7 +75,14 @@ class NativeAxis(NamedTuple):
         if self.scale.low < 0 <= self.scale.extent[0]:
             return f"{plus}{code};;{code}"
         # Steps that add up to zero may miss it by a rounding error, which must get no sign.
-        half = f"{self.scale.step / 2:.{notation.decimals + 1}f}"
+        scale, decimals = self.scale, notation.decimals + 1 + 2 * (notation.style == "%")
+        half = f"{scale.step / 2:.{decimals}f}"
+        edge = min(0, scale.low + self.covered * (scale.high - scale.low))
+        blank = [own.value for own in scale.ticks if own.value < edge]
+        if self.covered and blank and notation.style != "e":
+            limit = f"{max(blank) + scale.step / 2:.{decimals}f}"
+            # A code has room for two conditions, so the plus signs give way.
+            return f'[<{limit}]"";[<-{half}]-{code};{code}'
         return f"[>{half}]+{code};[<-{half}]-{code};{code}" if plus else code
 
 

@@ -9,6 +9,7 @@ from typing import Self
 from regreport.errors import OutputError
 from regreport.render.layout.column_widths import BOLD
 from regreport.render.layout.fonts import FALLBACK, FontFace, face
+from regreport.render.layout.line_breaks import PERIOD, SLACK
 from regreport.render.office.drawing import StyledParagraph
 
 LEADING = 1.2
@@ -49,6 +50,15 @@ class Typeface:
             width *= 0.75
         # A little is held back, as no two programs break lines quite alike.
         return self.wrap(para.text, para.size, 0.99 * (width - para.indent), bold)
+
+    def may_break_period(self, text: str, size: float, width: float, bold: bool = False) -> bool:
+        """Whether a line may end inside a wave's name, such as Q4 2025.
+
+        Only then is it given a no-break space, as a search for the name may not match one.
+        """
+        names = len(PERIOD.findall(text))
+        wraps = (self.wrap(text, size, width * (1 + SLACK * n / 2), bold) for n in range(-2, 3))
+        return names > 0 and any(len(PERIOD.findall("\n".join(own))) < names for own in wraps)
 
     def height(self, paras: Iterable[StyledParagraph], width: float) -> float:
         return sum(p.before + LEADING * p.size * len(self.lines(p, width)) for p in paras)

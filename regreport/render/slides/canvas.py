@@ -12,10 +12,12 @@ from pptx.oxml import parse_xml
 
 from regreport.document.plain import Image
 from regreport.errors import OutputError
-from regreport.render.office.drawing import Box, Paint, Shape
+from regreport.render.layout.line_breaks import with_whole_periods
+from regreport.render.office.drawing import Box, Paint, Shape, StyledParagraph
 from regreport.render.office.markup import XmlTemplates, xml_safe
 from regreport.render.office.native_charts import NativeChart
 from regreport.render.office.pictures import bitmap
+from regreport.render.office.typeface import Typeface
 
 SLIDE_HEIGHT = 540
 """Lengths are in points on a slide of this height. A template of another height is scaled."""
@@ -31,6 +33,8 @@ def slide_templates(unit: float, brand: Paint, dark: bool) -> XmlTemplates:
 class Canvas:
     slide: Any
     templates: XmlTemplates
+    typeface: Typeface | None = None
+    """That of a slide's text. A layout's or the master's is never measured."""
 
     def append(self, template: str, /, **values: Any) -> None:
         """Add the shape that an XML template describes."""
@@ -44,8 +48,19 @@ class Canvas:
         links = {
             to: self.slide.part.relate_to(xml_safe(to), RT.HYPERLINK, True) for to in addresses
         }
-        moved = replace(shape, box=shape.box.moved(down)) if shape.box else shape
-        self.append("shape", shape=moved, links=links)
+        if box := shape.box:
+            paras = [self._with_whole_periods(own, box.width) for own in shape.paras]
+            shape = replace(shape, box=box.moved(down), paras=paras)
+        self.append("shape", shape=shape, links=links)
+
+    def _with_whole_periods(self, para: StyledParagraph, width: float) -> StyledParagraph:
+        setting = para.text, para.size, width - para.indent, para.bold
+        if not (self.typeface and para.size and self.typeface.may_break_period(*setting)):
+            return para
+        spans = (
+            own.model_copy(update={"text": with_whole_periods(own.text)}) for own in para.spans
+        )
+        return replace(para, spans=tuple(spans))
 
     def add_chart(self, chart: NativeChart, down: float, name: str, alt: str) -> None:
         for shape in chart.shapes:

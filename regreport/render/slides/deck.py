@@ -15,6 +15,7 @@ from regreport.document.blocks import Document
 from regreport.document.theme import contrast, mix
 from regreport.errors import OutputError
 from regreport.render.layout.line_breaks import two_line_width
+from regreport.render.layout.palette import SERIES, mark_order
 from regreport.render.office.drawing import PAINTS, Box, Paint, Shape, para
 from regreport.render.office.markup import xml_safe
 from regreport.render.office.packages import reproducible
@@ -89,6 +90,13 @@ class Deck:
         brand = house_style.BRAND if self._ours else PAINTS["series0"]
         brand = brand if self._contrast(brand, PAINTS["paper"]) >= 3 else PAINTS["ink"]
         self._templates = slide_templates(unit, brand, paper < ink)
+
+    def mark_tint(self, mark: str) -> Paint:
+        """The fill of a cell that has a ▲ or a ▼."""
+        slots = [PAINTS[name].slot for name in SERIES]
+        higher, lower = mark_order([self._colors.get(slot, "#000000") for slot in slots])
+        chosen = higher if mark == "▲" else lower
+        return Paint("tx1" if chosen is None else slots[chosen], opacity=0.2)
 
     def legible_on(self, paint: Paint) -> str:
         return max("ink", "paper", key=lambda text: self._contrast(PAINTS[text], paint))
@@ -187,7 +195,7 @@ class Deck:
         # `slides.add_slide` would copy every placeholder, and an empty one shows its prompt.
         key, slide = self.presentation.part.add_slide(layout.source)
         self.presentation.element.get_or_add_sldIdLst().add_sldId(key)
-        canvas = Canvas(slide, self._templates)
+        canvas = Canvas(slide, self._templates, self.typeface)
         self._fill(canvas, layout.slot(*TITLES), "Title", [title], largest)
         return canvas
 

@@ -15,7 +15,7 @@ from regreport.render.office.typeface import LEADING
 from regreport.render.slides.canvas import Canvas, Piece
 from regreport.render.slides.deck import Deck
 
-ZOOMS = ((1.5, 7.0), (1.45, 5.0), (1.35, 3.5), (1.25, 2.5), (1.15, 1.5))
+ZOOMS = ((1.5, 12.0), (1.5, 7.0), (1.45, 5.0), (1.35, 3.5), (1.25, 2.5), (1.15, 1.5))
 """Type size against the printed page's, and a cell's margin above and below."""
 LARGE_ZOOMS = ((2.05, 6.0), (1.85, 4.0), *((zoom, 1.5) for zoom in (1.65, 1.5, 1.35, 1.25, 1.15)))
 """In the story, type comes before margins, and the rows then share the height that is left."""
@@ -26,8 +26,6 @@ STRETCH = 1.025
 """Columns are wider than they were measured, as no two programs break lines quite alike."""
 TEXT_COLUMN_GAP = 10
 """Room before a column of words, which would otherwise run on from the one before."""
-MARKS = {"▲": "accent1", "▼": "accent2"}
-"""A marked cell is tinted, besides having its mark."""
 
 _TEXT = "\ufdd0"
 """Stands for a cell's text, so that the XML of each style is written once. It is no character."""
@@ -135,7 +133,7 @@ def _rows(
         opacity = round(0.48 * abs(entry.shade), 2)
         fill = Paint(slot, opacity=opacity) if opacity else None
         if entry.mark:
-            fill = fill or Paint(MARKS[entry.mark], opacity=0.2)
+            fill = fill or deck.mark_tint(entry.mark)
         ink = legible_on(fill) if fill else "brand" if text == YES else paint
         styled = style(ink, entry.strong, align, indent)
         if entry.spans and text == entry.text:

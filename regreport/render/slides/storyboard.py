@@ -21,7 +21,7 @@ ASIDE_SIZES = (14, 13, 12, 11)
 SMALL_TEXT = 12
 FEWEST_ROWS = 3
 """A table with fewer rows is not left alone on a slide if it can share one."""
-SHARED_DENSITY = 3
+SHARED_DENSITY = 4
 """Of a table of one row that is set under a chart."""
 SPARSE = 0.66
 """A lone table that fills less of its slide is set large."""

@@ -111,7 +111,7 @@ class WordRow:
                 each.keep = True
 
 
-@dataclass(frozen=True)
+@dataclass
 class WordTable:
     """A table of data, which is ruled, or one that only arranges other content."""
 

@@ -5,8 +5,10 @@ That gives the contents their page numbers, and lets a chart take the room that 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, groupby
 
+from regreport.render.layout.line_breaks import two_line_width, with_whole_periods
 from regreport.render.office.typeface import Typeface
 from regreport.render.word.content import (
     ChartFrame,
@@ -21,10 +23,12 @@ from regreport.render.word.word_styles import BODY_SIZE, LIST_INDENT, Style
 
 RULE = 0.5
 """The thickness of the line under a table's row."""
-MOST_STRETCH = 0.45
+MOST_STRETCH = 0.7
 TALLEST_SHAPE = 1.15
 UNFILLED = 40
 """The points that a stretched chart leaves free at the foot of its page."""
+NOTICEABLE_GAP, MOST_ROW_STRETCH = 70, 9
+"""In points: the gap past which a page's tables are opened up, and the most that a row gains."""
 _MONOSPACE_WIDTH = 0.6
 
 
@@ -42,6 +46,8 @@ class _Line:
     bookmark: str | None = None
     charts: tuple[ChartFrame, ...] = ()
     """Those on it that may stretch."""
+    table: WordTable | None = None
+    """The table of data that it is a row of."""
 
 
 @dataclass
@@ -57,6 +63,7 @@ class PageFlow:
 
     def add(self, items: Iterable[Content]) -> None:
         for item in items:
+            self._keep_periods_whole(item, self.width)
             self.content.append(item)
             self._lines += self._measure(item, self.width)
 
@@ -84,20 +91,45 @@ class PageFlow:
         return max([(0, 0.0), *self._places(self._lines)])[0]
 
     def fill_pages(self) -> None:
-        """Stretch the charts on each page into a gap at its foot. Nothing changes its page."""
+        """Stretch each page's charts, then its tables, into a gap at its foot. No break moves."""
         places = zip(self._lines, self._places(self._lines), strict=True)
         pages = [list(group) for _, group in groupby(places, key=lambda own: own[1][0])]
         for page in pages[:-1]:
             rows = [line.charts for line, _ in page if line.charts]
             _, (_, filled) = page[-1]
-            share = (self.height - UNFILLED - filled) / (sum(row[0].height for row in rows) or 1)
+            gap, natural = self.height - UNFILLED - filled, sum(row[0].height for row in rows)
+            share = gap / (natural or 1)
             for chart in chain(*rows):
                 stretched = chart.height * (1 + min(MOST_STRETCH, share))
                 chart.height = max(chart.height, min(stretched, TALLEST_SHAPE * chart.width))
+            gap -= sum(row[0].height for row in rows) - natural
+            if gap > NOTICEABLE_GAP:
+                _open_rows([line.table for line, _ in page if line.table], gap)
 
     def height_of(self, items: Iterable[Content], width: float | None = None) -> float:
         lines = [line for item in items for line in self._measure(item, width or self.width)]
         return _height(lines) + (lines[-1].after if lines else 0)
+
+    def balance(self, headline: WordParagraph) -> WordParagraph:
+        """Narrow a headline of two lines, so that it breaks at a good place."""
+        style = self.styles[headline.style]
+        size = headline.size or style.size or BODY_SIZE
+        measure = partial(self.typeface.width, size=size, bold=style.bold)
+        headline.right_indent = self.width - two_line_width(headline.text, self.width, measure)
+        return headline
+
+    def _keep_periods_whole(self, item: Content, width: float) -> None:
+        if isinstance(item, WordTable):
+            _, left, _, right = item.margins
+            for row in item.rows:
+                for cell, own in zip(row.cells, item.widths, strict=True):
+                    for paragraph in cell.paragraphs:
+                        self._keep_periods_whole(paragraph, own - left - right)
+            return
+        style = self.styles[item.style]
+        size, width = item.size or style.size or BODY_SIZE, width - _indents(item, style)
+        if not style.font and self.typeface.may_break_period(item.text, size, width, style.bold):
+            item.runs = [_unbroken(own) if isinstance(own, Run) else own for own in item.runs]
 
     def _places(self, lines: Sequence[_Line]) -> Iterator[tuple[int, float]]:
         """The page of each line, and how far down it the line ends."""
@@ -125,7 +157,10 @@ class PageFlow:
             pieces = max(1, int(height // 14)) if row.splits else 1
             charts = _stretching(each for cell in row.cells for each in cell.paragraphs)
             above = repeated * (not row.heading)
-            lines += [_Line(height / pieces, keep, repeated=above, charts=charts)] * pieces
+            table = None if item.look == "plain" or row.splits else item
+            lines += [
+                _Line(height / pieces, keep, repeated=above, charts=charts, table=table)
+            ] * pieces
         return lines
 
     def _row_height(self, table: WordTable, row: WordRow) -> float:
@@ -137,8 +172,7 @@ class PageFlow:
     def _text_lines(self, item: WordParagraph, width: float) -> list[_Line]:
         style = self.styles[item.style]
         style = replace(style, size=item.size) if item.size else style
-        listed = LIST_INDENT * (item.numbering[1] + 1) if item.numbering else 0
-        width -= (item.indent or listed or style.indent) + (item.right_indent or style.right_indent)
+        width -= _indents(item, style)
         size, text = style.size or BODY_SIZE, item.text
         if style.font:
             across = max(1, int(width / (_MONOSPACE_WIDTH * size)))
@@ -165,6 +199,27 @@ class PageFlow:
         after = style.after if item.after is None else item.after
         lines[-1] = replace(lines[-1], keep=style.keep or item.keep, after=after)
         return lines
+
+
+def _open_rows(tables: Sequence[WordTable], gap: float) -> None:
+    """Share the gap among the tables that are whole on a page. Each is listed once for each row."""
+    groups = (list(group) for _, group in groupby(tables, key=id))
+    whole = [own[0] for own in groups if len(own) == len(own[0].rows)]
+    for table in whole:
+        more = min(MOST_ROW_STRETCH, gap / sum(len(own.rows) for own in whole)) / 2
+        top, left, bottom, right = table.margins
+        table.margins = (top + more, left, bottom + more, right)
+
+
+def _indents(item: WordParagraph, style: Style) -> float:
+    listed = LIST_INDENT * (item.numbering[1] + 1) if item.numbering else 0
+    return (item.indent or listed or style.indent) + (item.right_indent or style.right_indent)
+
+
+def _unbroken(run: Run) -> Run:
+    return replace(
+        run, span=run.span.model_copy(update={"text": with_whole_periods(run.span.text)})
+    )
 
 
 def _stretching(paragraphs: Iterable[WordParagraph]) -> tuple[ChartFrame, ...]:

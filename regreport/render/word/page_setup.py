@@ -12,7 +12,7 @@ from regreport.render.word.content import WordParagraph, run
 PAPERS = {"a4": (595.3, 841.9), "letter": (612.0, 792.0)}
 LENGTHS = {"top_margin": 68, "bottom_margin": 62, "left_margin": 56, "right_margin": 56}
 LENGTHS |= {"header_distance": 34, "footer_distance": 30, "gutter": 0}
-LONGEST_RUNNING_TEXT = 70
+LONGEST_RUNNING_TEXT = 90
 _RUNNING_LINE = 13
 """About how tall a line of a template's header or footer is."""
 

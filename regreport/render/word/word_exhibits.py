@@ -1,5 +1,6 @@
 """Paints a table or a figure, with its caption, key and notes."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
@@ -36,9 +37,13 @@ ROWS_KEPT_TOGETHER = 3
 """At each end of a table that runs over pages."""
 WIDEST_GAP = 0.26
 """The share of a page that may be left empty to keep a table whole."""
+TALLEST_WHOLE = 0.76
+"""The share of a page up to which a table on the front pages is kept whole."""
+CLOSEST_ROWS = 1.2
+"""The least margin above and below a row."""
 HEADING_SLACK = 1.04
 GUTTER = 10
-MARK_COLORS = {"▲": "brand", "▼": "alert"}
+MARK_COLORS = {"▲": "higher", "▼": "lower"}
 
 
 @dataclass(frozen=True)
@@ -88,22 +93,33 @@ class ExhibitPainter:
 
     def _grid(self, exhibit: Exhibit, grid: TableGrid) -> Iterator[Content]:
         face = self.flow.typeface.face
-        parts = fit_grid(grid, self.flow.width, face, HEADING_SLACK) if grid.header else []
+        width = exhibit.share * self.flow.width
+        parts = fit_grid(grid, width, face, HEADING_SLACK) if grid.header else []
         for number, part in enumerate(parts, 1):
             yield from self._caption(exhibit, number, len(parts))
             key = [entry for entry in grid.key if entry[0] in part.header]
             notes = _notes(exhibit) if number == len(parts) else []
             table = self._table(grid, part)
-            self._keep_together(table, notes, followed=bool(key or notes))
+            self._keep_together(table, notes, bool(key or notes), exhibit.front)
             yield replace(table, title=exhibit.title or exhibit.heading, alt=exhibit.alt)
             yield from self._key(key, bool(notes))
             yield from notes
 
-    def _keep_together(self, table: WordTable, notes: Sequence[Content], followed: bool) -> None:
-        """A table moves whole to the next page, unless it is long or would leave a wide gap."""
+    def _keep_together(
+        self, table: WordTable, notes: Sequence[Content], followed: bool, front: bool
+    ) -> None:
+        """A table closes up its rows if it then fits. Or else it moves whole to the next page,
+        unless it is long or, in the appendix, would leave a wide gap.
+        """
         room, height = self._room(notes), self.flow.height_of([table])
+        down, across, *_ = table.margins
+        closer = math.floor(10 * (down - (height - room.here) / (2 * len(table.rows) or 1))) / 10
+        if CLOSEST_ROWS <= closer < down:
+            table.margins = (closer, across, closer, across)
+            height = self.flow.height_of([table])
         gap = room.here > WIDEST_GAP * self.flow.height
         runs_on = height > room.fresh / 2 or (gap and height > room.here)
+        runs_on &= not front or height > TALLEST_WHOLE * room.fresh
         for index, row in enumerate(table.rows):
             left = len(table.rows) - 1 - index
             at_an_end = index < ROWS_KEPT_TOGETHER or left < ROWS_KEPT_TOGETHER

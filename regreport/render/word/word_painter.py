@@ -68,6 +68,8 @@ class WordPainter:
 
     def _place(self, item: WordParagraph, last: Content | None) -> None:
         style = self.flow.styles[item.style]
+        if self.file.is_ours and item.style == "headline":
+            self.flow.balance(item)
         if style.outline:
             item.bookmark = f"_Toc{900_000_000 + len(self.flow.content)}"
         if last is None:
@@ -83,16 +85,20 @@ class WordPainter:
             if isinstance(block, Exhibit):
                 self.add(ExhibitPainter(self.file, self.flow, self._closing(rest)).paint(block))
             elif opening and rest and isinstance(block, Text):
-                self.add(self._opening(block))
+                self.add(self._opening(block, rest))
             else:
                 self.add(self._block(block))
             opening = isinstance(block, Heading) or (opening and isinstance(block, Text))
 
-    def _opening(self, text: Text) -> list[Content]:
-        """Near the foot of a page, a few words under a heading stay with what they introduce."""
+    def _opening(self, text: Text, rest: Sequence[Block | Exhibit]) -> list[Content]:
+        """A few words under a heading stay with what they introduce.
+
+        In the appendix they do so only near the foot of a page.
+        """
         content = list(self._block(text))
         low = self.flow.room(content)[0] < self.flow.height / 6
-        for item in content if low and self.flow.height_of(content) < self.flow.height / 8 else ():
+        kept = low or any(isinstance(block, Exhibit) and block.front for block in rest)
+        for item in content if kept and self.flow.height_of(content) < self.flow.height / 8 else ():
             item.keep_with_next()
         return content
 

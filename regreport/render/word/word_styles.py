@@ -83,7 +83,7 @@ STYLES = {
     "heading2": replace(_HEADING, name="heading 2", size=12, before=16, after=6, outline=2),
     "heading3": replace(_HEADING, name="heading 3", size=10.5, before=12, after=4, outline=3),
     "lead": Style("Lead", 11, after=9, leading=1.36),
-    "small": replace(_SMALL, name="Small Print", size=8.5, after=6),
+    "small": replace(_SMALL, name="Small Print", after=4),
     "summary": Style("Summary Heading", 11, 12, 3, color="brand", bold=True, keep=True),
     "bullet": replace(_LIST, name="List Bullet"),
     "number": replace(_LIST, name="List Number"),
