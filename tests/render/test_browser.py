@@ -129,3 +129,11 @@ def test_printing_loses_no_cell_or_line_and_strands_no_caption(page):
     assert all(sheet.count("Caption") == sheet.count("Terms") for sheet in sheets)
     assert all("9 March 2024" in sheet for sheet in sheets)
     assert all(x < 545 for sheet in reader.pages for _, x, _, _ in runs(sheet))
+
+
+def test_the_first_heading_of_a_table_without_row_labels_is_not_squeezed(page):
+    row = (b.Cell(value=1.9), b.Cell(value=0.1))
+    table = b.Table(title="Statistics", header=("Durbin-Watson D", "PRESS"), rows=(row,))
+    page.set_viewport_size({"width": 1150, "height": 800})
+    page.set_content(render(specimen.document(table), [".html"])[".html"].decode())
+    assert page.locator("thead th").first.bounding_box()["height"] < 36
