@@ -65,13 +65,21 @@ class Sampler:
         keys = np.append(self._lowest, draw.keys)
         self._lowest = keys[_lowest(keys, self._size)]
         self._draws.append(draw.up_to(self._lowest.max(initial=0)))
+        # Merging at every block would be slow, and never merging would hold ever more rows.
+        if sum(len(own.keys) for own in self._draws) > 2 * self._size:
+            self._draws = [self._merged()]
 
     def frame(self) -> pd.DataFrame:
-        frames = [draw.frame for draw in self._draws if len(draw.keys)] or [self._draws[0].frame]
-        if len(frames) == 1:
-            return frames[0]
-        keys = np.concatenate([draw.keys for draw in self._draws])
-        return pd.concat(frames).iloc[_lowest(keys, self._size)]
+        return self._merged().frame
+
+    def _merged(self) -> Draw:
+        draws = [draw for draw in self._draws if len(draw.keys)] or self._draws[:1]
+        if len(draws) == 1:
+            return draws[0]
+        keys = np.concatenate([draw.keys for draw in draws])
+        kept = _lowest(keys, self._size)
+        frame = pd.concat([draw.frame for draw in draws]).iloc[kept]
+        return Draw(frame, np.arange(len(kept)), keys[kept])
 
 
 class RowSample(Dataset):
