@@ -37,6 +37,14 @@ def test_segments_left_out_for_one_reason_share_a_sentence():
     assert "“c”, “d” and “e” are left out. Each has 10 usable rows" in said
 
 
+def test_the_reason_for_having_no_segments_uses_the_labels():
+    frame = linear([1, 0.5]).assign(part=lambda f: f.index % 2, y=lambda f: f.index % 2 + 2.5)
+    labels = {"y": "Spend", "part": "Plan"}
+    said = words(only("segments", frame, by="part", labels=labels, family="linear"))
+    assert "No value of “Plan” can be analysed on its own." in said
+    assert "“Spend”" in said and "'y'" not in said
+
+
 def test_a_driver_left_out_of_several_segments_gets_one_note():
     frame = linear([1, 0.5, 0.5]).assign(part=lambda f: f.index % 3)
     frame.loc[frame["part"] > 0, "x3"] = 1

@@ -16,7 +16,7 @@ from regreport.data.design.census import Base, Census, take_census
 from regreport.data.design.coded import Design
 from regreport.data.design.records import recoded
 from regreport.data.design.thin_cells import thin_interactions
-from regreport.data.phrases import Sentence, counted
+from regreport.data.phrases import Mention, Sentence, counted
 from regreport.data.terms import Finding, Variable, mentions
 from regreport.errors import DataError
 
@@ -36,8 +36,11 @@ def protected(design: Design, min_base: int) -> Design:
         raise DataError(f"A report would rest on {few}, and so give their answers away.", _ADVICE)
     if census.hardly_varies(design.response):
         raise DataError(
-            f"On {design.response.name!r}, {few} differ from the rest, so a report would give "
-            "their answers away.",
+            Sentence(
+                "On {y}, {few} differ from the rest, so a report would give their answers away.",
+                y=Mention(design.response.name, repr(design.response.name)),
+                few=few,
+            ),
             _ADVICE,
         )
     for reason, excluded in _left_over(census):

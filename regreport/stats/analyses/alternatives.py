@@ -44,7 +44,7 @@ def dominance(problem: Problem) -> Dominance:
     if count > EXACT_BY_DEFAULT:
         raise UndefinedError(
             f"Conditional dominance visits every subset, so it stops at {EXACT_BY_DEFAULT} terms, "
-            f"and there are {count}. Join some with groups, or use lmg in importance(), which is "
+            f"and there are {count}. Join some with groups, or use the LMG importance, which is "
             "its mean over the sizes."
         )
     gains = space.gains(by_size=True).lmg_by_size

@@ -66,6 +66,7 @@ def segments(problem: Problem, measure: Measure, min_base: int = 1) -> Segments:
         raise SpecError("There are no segments. Name their column with the option 'by'.")
     space, alpha = importance_space(problem), problem.confidence.alpha
     names, exact = problem.named(~space.forced), space.exact_is_cheap(EXACT_IN_SEGMENTS)
+    by_label = problem.spec.labels.get(by) or design.dataset.columns[by].label or by
     shares: dict[str, _Shares] = {}
     bases, skipped, findings = {}, {}, []
     for segment, rows in track("Segments", design.split(), len(design.segments)):
@@ -93,8 +94,10 @@ def segments(problem: Problem, measure: Measure, min_base: int = 1) -> Segments:
             if name not in problem.set_aside
         ]
     if not shares:
-        reasons = " ".join(f"{name}: {why}" for name, why in list(skipped.items())[:3])
-        raise UndefinedError(f"No value of {by!r} can be analysed on its own. {reasons}".strip())
+        reason = f"No value of “{by_label}” can be analysed on its own."
+        for name, why in list(skipped.items())[:3]:
+            reason = Sentence("{before} {segment}: {why}", before=reason, segment=name, why=why)
+        raise UndefinedError(reason)
 
     base_table = pd.DataFrame.from_dict(
         bases, orient="index", columns=["rows", "effective_n", "r2", "p"]
@@ -109,7 +112,7 @@ def segments(problem: Problem, measure: Measure, min_base: int = 1) -> Segments:
         findings=(*(found for found in design.ledger.findings if by in found.columns), *findings),
         problem=problem,
         measure=measure,
-        by_label=problem.spec.labels.get(by) or design.dataset.columns[by].label or by,
+        by_label=by_label,
         exact=exact,
     )
 

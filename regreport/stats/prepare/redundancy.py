@@ -7,7 +7,7 @@ import numpy as np
 
 from regreport.arrays import Ints
 from regreport.data.interactions import Interaction
-from regreport.data.phrases import Sentence, counted, listed
+from regreport.data.phrases import Mention, Sentence, counted, listed
 from regreport.data.terms import Term, Variable, mentions
 from regreport.errors import DataError
 from regreport.kernels.factor import Factor
@@ -56,8 +56,12 @@ def screen(
     reasons = dict(set_aside)
     if constant_columns(factor, intercept=True)[-1]:
         raise DataError(
-            f"The response {response.name!r} has the same value in all {cases:,} rows that can be "
-            "used, so there is nothing to explain.",
+            Sentence(
+                "The response {y} has the same value in all {cases:,} rows that can be used, so "
+                "there is nothing to explain.",
+                y=Mention(response.name, repr(response.name)),
+                cases=cases,
+            ),
             "Choose another response or other rows.",
         )
     constant = constant_columns(factor, intercept=intercept)
