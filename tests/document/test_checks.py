@@ -9,6 +9,7 @@ import statsmodels.api as sm
 import regreport as rr
 from benchmarks import claims
 from regreport.data.design.keys import possible_identifiers
+from regreport.document.language.claims import claims_for, surviving
 from regreport.stats.analyses.checks.verdict import verdict
 from regreport.stats.analyses.claim_tests import widest_clear_gap
 from tests.data.coding_helpers import survey
@@ -63,6 +64,20 @@ def test_both_leaders_are_named_where_segments_differ():
     own = analysis(frame.assign(x1=frame.x1 + level, y=frame.y + level), by="make")
     assert "“x1” leads the drivers of “y” overall, but “x2” leads within" in front(own).headline
     assert "“x2” is the strongest" in front(remedied(own, "segments_differ")).headline
+
+
+def test_a_direction_within_segments_is_not_hidden_by_the_differences_between_them():
+    frame = linear([0, 0.7], n=600, seed=9).assign(make=np.tile(["p", "q", "r"], 200))
+    level = frame.make.map({"p": -2, "q": 0, "r": 2})
+    frame = frame.assign(x1=frame.x1 + level, x2=frame.x2 - level / 3, y=frame.y + level)
+    assert frame.x2.corr(frame.y) < 0
+    assert all(own.x2.corr(own.y) > 0 for _, own in frame.groupby("make"))
+    leader = surviving(
+        claims_for(analysis(frame, by="make").importance().problem, "theil")
+    ).drivers[0]
+    assert (leader.name, leader.clear, leader.direction) == ("x2", True, 1)
+    remedy = analysis(frame, predictors=["x1", "x2", "make"], include="make")
+    assert remedy.importance().table.loc["x2", "direction"] == "positive"
 
 
 @pytest.mark.parametrize("how", ["plain", "weights", "impute", "include", "groups", "dask", "file"])

@@ -150,9 +150,17 @@ def _sampling_errors(space: ModelSpace, gains: Gains, errors: Gains) -> dict[str
 
 
 def directions(problem: Problem) -> np.ndarray:
-    """A sign where each column's correlation and coefficient agree; never for levels or curves."""
+    """A sign where each column's correlation and coefficient agree; never for levels or curves.
+
+    Like the shares, the correlations allow for the forced terms, whose own signs mean nothing.
+    """
     full, starts = problem.estimate(problem.names, True), problem.widths.cumsum() - problem.widths
-    correlations = problem.model.moments().correlations[-1, :-1]
+    matrix = problem.model.moments().correlations
+    correlations = matrix[-1, :-1]
+    if problem.forced.any():
+        given = problem.columns_of(problem.named(problem.forced))
+        weights = np.linalg.lstsq(matrix[np.ix_(given, given)], matrix[given, -1])[0]
+        correlations = correlations - weights @ matrix[given, :-1]
     slopes = np.sign(full.coefficients[full.intercepts :])
     for column, sign in parent_signs(problem).items() if problem.interactions else ():
         slopes[problem.columns.index(column)] = sign
