@@ -17,7 +17,7 @@ from regreport.render.word.content import ChartFrame
 ZOOM = 8.5 / 11
 """Charts are laid out as for a slide, with type of 11 points, and shrunk by this for a page."""
 LABEL_SIZE = 11
-LABEL_SHARES = (0.4, 0.52)
+LABEL_SHARES = (0.4, 0.52, 0.62)
 """The shares of the width that are tried for the labels of rows."""
 MOST_LABEL_LINES = 5
 SQUEEZE = 0.7
