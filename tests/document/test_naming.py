@@ -177,6 +177,7 @@ def test_long_questions_get_short_forms_that_are_whole_phrases():
         "Die Mitarbeiterinnen und Mitarbeiter im Kundendienst waren…"
     ]
     assert {
+        "Accuracy of your monthly bill",
         "Cleanliness of the fitting rooms and toilets",
         "Likelihood to recommend Northwind to a friend or colleague",
         "Easy to find the information you were looking for on our website",

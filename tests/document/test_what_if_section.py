@@ -1,6 +1,7 @@
 """What the report says that a driver could gain, and when it says nothing."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from regreport.document.blocks import Figure
@@ -112,3 +113,14 @@ def test_the_simulator_counts_a_bad_outcome_as_the_data_do():
     assert simulator.outcome.startswith("Percentage with a 1")
     assert simulator.level == pytest.approx(100 * frame["y"].mean())
     assert simulator.sliders[0].changes[-1] < 0
+
+
+@pytest.mark.parametrize("centre, is_capped", [(2.5, False), (4.6, True)])
+def test_the_findings_say_why_a_gain_falls_well_short_of_the_slope(centre, is_capped):
+    random = np.random.default_rng(3)
+    answers = np.clip(np.round(random.normal(centre, 1, (600, 3))), 1, 5)
+    overall = answers @ [0.6, 0.2, 0.1] + random.normal(0, 0.6, 600)
+    frame = pd.DataFrame(answers, columns=["x1", "x2", "x3"]).assign(y=overall.round().clip(1, 5))
+    said = words(only("findings", frame))
+    assert "Size of the link" in said
+    assert ("The attainable gain is smaller" in said) == is_capped

@@ -16,7 +16,7 @@ _NUMBER = re.compile(r"^[A-Z]{1,2}\d+[a-z]?(?:[._]\d+)*[.:)]\s+|^Q\d\w*\s+(?:[-â
 _ASIDE = re.compile(r"\s*(?:\([^()]*\)|\[[^][]*\])")
 _INSTRUCTION = re.compile(
     r"(?i)(?<=[.?])\s+(?:please|select|choose|tick|use|using|answer|if you)\b[^:]*$"
-    r"|,?\s+(?:on|using) a (?:\S+ )?scale\b.*$"
+    r"|,?\s+(?:(?:on|using) a (?:\S+ )?scale\b|where \d+ ?(?:is|means|=)).*$"
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:and |now |finally,? )*(?:thinking|based on|considering|taking|on a|using a|where \d"

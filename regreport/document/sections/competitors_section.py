@@ -17,7 +17,7 @@ from regreport.document.language.standing import (
     is_real,
     standing_of,
 )
-from regreport.document.language.wording import agree, capital, portion, sentences
+from regreport.document.language.wording import agree, capital, number, portion, sentences
 from regreport.document.parts import MOST_CHARTED, finite, intervals_note
 from regreport.document.sections import Draft, NotApplicable, NotAsked
 from regreport.document.sections.ranking import (
@@ -145,14 +145,13 @@ _LEGEND: dict[Tone, str] = {"main": "Ahead", "accent": "Behind", "muted": "No cl
 
 def _sides(found: Competition, most: int) -> str:
     """Each side's drivers by name if there are no more than `most`, and otherwise counted."""
+    sides = [[gap for gap in found.gaps if gap.tone == tone] for tone in ("accent", "main")]
     behind, ahead = (
-        found.listed(own)
-        if len(own) <= most
-        else portion(len(own), len(found.gaps), "driver")
-        if own
-        else ""
-        for own in ([gap for gap in found.gaps if gap.tone == tone] for tone in ("accent", "main"))
+        found.listed(own) if len(own) <= most else portion(len(own), len(found.gaps), "driver")
+        for own in sides
     )
+    if min(map(len, sides)) > most:  # "of the nine drivers" is said once
+        ahead = number(len(sides[1]))
     if behind and ahead:
         return f"{found.own} trails its competitors on {behind}, and leads on {ahead}"
     if behind or ahead:

@@ -18,6 +18,7 @@ from regreport.document.language.claims import (
     why_no_intervals,
 )
 from regreport.document.language.direction import effect, leaning, movement, outcome
+from regreport.document.language.gains import attainable_gains
 from regreport.document.language.naming import clip, names_of
 from regreport.document.language.wording import (
     agree,
@@ -29,16 +30,19 @@ from regreport.document.parts import point
 from regreport.document.sections.effect_plots import curve_sentences
 from regreport.document.sections.interaction_plots import interaction_sentences
 from regreport.document.sections.likelihood_tables import separated
+from regreport.errors import UndefinedError
 from regreport.spec import ReportSpec
 from regreport.stats.analyses.claim_tests import (
     widest_clear_gap,
 )
 from regreport.stats.analyses.fit import fit
+from regreport.stats.analyses.mean_changes import in_percentage_points
 from regreport.stats.problem import Problem
 
 MOST_UNCLEAR = 4
 SLIGHT_SHARE = 0.1
 """Of the average share. A driver with less is no example of the size of a link."""
+MUCH_LESS = 0.8
 
 
 def driver_remarks(claims: Claims, options: ReportSpec) -> list[Paragraph]:
@@ -51,7 +55,8 @@ def driver_remarks(claims: Claims, options: ReportSpec) -> list[Paragraph]:
     alone = [d for d in clear if not (d.moderated or d.interaction or d.name in unsettled)]
     major = (d for d in alone if d.share * total >= SLIGHT_SHARE)
     if sized := next((d for d in major if d.direction and len(d.term.columns) == 1), None):
-        points.append(point("Size of the link.", _held_equal(problem, _size(problem, sized))))
+        size = _held_equal(problem, _size(problem, sized))
+        points.append(point("Size of the link.", size, _why_gain_is_less(claims, sized, options)))
     grouped = (
         _widest_gap(problem, d, options.min_base)
         for d in alone
@@ -129,6 +134,23 @@ def _size(problem: Problem, driver: Driver) -> str:
         f"{show(abs(row['beta']), 'decimal2')} of a standard deviation "
         f"{'more' if row['beta'] > 0 else 'less'} of {names.response}"
     )
+
+
+def _why_gain_is_less(claims: Claims, driver: Driver, options: ReportSpec) -> str | None:
+    """The summary may quote the attainable gain, which would seem to contradict the slope."""
+    problem, variable = claims.problem, driver.term.variables[0]
+    if not (claims.aim_known and is_linear(problem)) or problem.response.logged or variable.logged:
+        return None
+    try:
+        gains = attainable_gains(problem, options)
+    except UndefinedError:
+        return None
+    slope = fit(problem, problem.names, True).table.loc[variable.name, "estimate"]
+    uncapped = abs(slope) * (100 if in_percentage_points(problem) else 1)
+    own = (gain for gain in gains.drivers if gain.name == driver.name and not gain.yes_no)
+    if gains.problem is problem and any(abs(gain.size) < MUCH_LESS * uncapped for gain in own):
+        return "The attainable gain is smaller, because many already give it the best rating."
+    return None
 
 
 def _widest_gap(problem: Problem, driver: Driver, min_base: int) -> str | None:
