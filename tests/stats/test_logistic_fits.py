@@ -250,6 +250,16 @@ def test_complete_separation_by_two_terms_stops_nothing(family):
     assert own.fit().likelihood_ratio["p"] < 1e-30
 
 
+@pytest.mark.parametrize("events", [3, 20, 200])
+def test_a_category_of_one_case_gets_firths_estimate_however_rare_its_answer(events):
+    frame = pd.DataFrame({"y": np.arange(1000) < events, "alone": np.arange(1000) == 0}).astype(int)
+    own = analysis(frame)
+    # Firth's estimate for a two-by-two table adds a half to each cell.
+    log_odds_ratio = np.log(1.5 / 0.5) - np.log((events - 0.5) / (1000 - events + 0.5))
+    assert findings(own)["separation"].columns == ("alone",)
+    assert own.fit().table.estimate["alone"] == pytest.approx(log_odds_ratio, abs=1e-4)
+
+
 def test_a_far_off_value_is_not_taken_for_separation():
     frame = answers.survey("logistic")
     row = frame.y.idxmax()

@@ -19,6 +19,7 @@ MOST_FIRTH_STEPS = 300
 SETTLED = 1e-16
 """A step whose mean squared change in the log odds is below this ends the fit."""
 LONGEST_FIRTH_STEP = 5.0
+LEAST_INFORMATION_KEPT = 0.05
 
 Work = Callable[[Comparisons, Floats], Floats]
 Passes = Callable[[Work], Floats]
@@ -83,6 +84,10 @@ def maximise(passes: Passes, start: Floats, cases: float) -> Maximum:
         step, before = _solved(information, score, cases), movement
         gain, movement = float(step @ score), float(step @ step)
         if movement < SETTLED or gain < 1e-18:
+            # From a start far along a separating direction, nothing is left there to move by.
+            amounts, axes = np.linalg.eigh(information)
+            if amounts[0] < RIDGE * np.sqrt(cases):
+                return Maximum(coefficients, information, deviance, "separated", axes[:, 0])
             return Maximum(coefficients + step, information, deviance, "converged", step)
         if gain < 1e-7 and cases * movement > 0.01 and movement > before / 2:
             return Maximum(coefficients, information, max(deviance - gain, 0), "separated", step)
@@ -101,9 +106,8 @@ def firth(passes: Passes, start: Floats, cuts: int, cases: float) -> tuple[Float
 
     Each comparison is given half its leverage as a further "yes", and half as a "no".
     """
-    coefficients = start
+    coefficients, (_, information, score) = start, _evaluate(passes, start)
     for _ in range(MOST_FIRTH_STEPS):
-        _, information, score = _evaluate(passes, coefficients)
         inverse = _solved(information, np.eye(len(score)), cases)
         added = passes(partial(_firth_terms, coefficients, inverse))
         step = _solved(information + added[:-1], score + added[-1], cases)
@@ -112,7 +116,13 @@ def firth(passes: Passes, start: Floats, cuts: int, cases: float) -> tuple[Float
         step *= min(1, LONGEST_FIRTH_STEP / np.abs(step).max())
         while (np.diff((coefficients + step)[:cuts]) >= 0).any():
             step /= 2
-        coefficients = coefficients + step
+        # A rare category can overshoot to where it has no leverage left to draw it back.
+        for length in 0.5 ** np.arange(20):
+            _, information, score = _evaluate(passes, coefficients + length * step)
+            kept = np.linalg.eigvals(inverse @ _ridged(information, cases)).real
+            if kept.min() > LEAST_INFORMATION_KEPT:
+                break
+        coefficients = coefficients + length * step
     # A direction that rests on one far-off case can be left with no information at all.
     return coefficients, _ridged(information, cases)
 
