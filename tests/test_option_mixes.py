@@ -76,7 +76,10 @@ def check(seed, *suffixes):
             analysis = rr.Analysis(frame, RESPONSE, ["*_{brand}"], **options)
             report = analysis.report(sections=SECTIONS)
             files = report.render(".json", *suffixes)
-            assert analysis.scores().table["score"].notna().all()
+            scores = analysis.scores().table
+            # A driver has no score where all its answers are imputed.
+            due = (scores["variable"] == RESPONSE) | ("missing" not in options)
+            assert scores["score"][due].notna().all()
     except rr.RegreportError as error:
         assert len(str(error).split()) > 8  # a cause, and what to do
         return str(error)
@@ -87,6 +90,6 @@ def check(seed, *suffixes):
     return None
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 376, 417, 632])
 def test_a_mix_gives_a_report_or_a_clear_error(seed):
     check(seed, ".html")
