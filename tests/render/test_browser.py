@@ -94,6 +94,11 @@ def test_as_jupyter_sanitises_it_a_fragment_still_shows_its_intervals_and_its_ma
     page.set_content(fragment(figures))
     assert page.eval_on_selector_all("img", script) == []
 
+    # Another notebook in the same page may be trusted, and so have its style sheet.
+    sanitised = re.sub(r"(?s)<(style|svg)\b.*?</\1>|</?rr-output[^>]*>", "", fragment(figures))
+    page.set_content(fragment(figures) + sanitised)
+    assert len(page.eval_on_selector_all("img", script)) == len(rows) + 2
+
 
 def test_a_scrolled_matrix_keeps_the_numbers_that_key_its_columns(page):
     page.set_viewport_size({"width": 700, "height": 600})
